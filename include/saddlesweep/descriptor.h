@@ -1,0 +1,139 @@
+/* What a problem or an algorithm tells the core about itself. Nothing here depends on the CPU path.
+ * Plug-ins include problem.h or algorithm.h, which include this. */
+#ifndef SADDLESWEEP_DESCRIPTOR_H
+#define SADDLESWEEP_DESCRIPTOR_H
+
+#include "key.h"
+#include "random.h"
+#include "rows.h"
+
+#include <stdbool.h>
+
+typedef enum { SS_ALL_SPACE, SS_BALL, SS_BOX, SS_SIMPLEX } ss_set;
+
+enum { SS_DIM = -1, SS_MAX_PARTS = 8 };
+
+/* Consecutive coordinates of x or y, and the set that they stay in. */
+typedef struct {
+    int size; /* SS_DIM for one coordinate per feature; 0 ends the list */
+    ss_set set;
+    double radius;    /* of a ball around 0 */
+    double low, high; /* of a box */
+} ss_part;
+
+/* Bounds that hold for every z and all feasible points. NaN, the default, means unknown. */
+typedef struct {
+    double mu_x;   /* f - mu_x/2 |x|^2 is convex in x; negative if f is only weakly convex */
+    double mu_y;   /* f + mu_y/2 |y|^2 is concave in y */
+    double mu;     /* what `mu` means in a formula; by default the smaller of those two */
+    double beta;   /* the gradient's Lipschitz constant */
+    double L;      /* bounds the norms of the gradients in x and in y */
+    double M;      /* bounds |f| */
+    double f_min;  /* bounds f from below */
+    double pl;     /* the constant of the two-sided Polyak-Lojasiewicz condition */
+    double z_norm; /* for unbounded data, the |z - E z| up to which L and M hold */
+} ss_constants;
+
+/* The problem at one choice of its keys. */
+typedef struct {
+    /* Given by the core. */
+    int n;
+    int dim;
+    const ss_rows *rows; /* the population; NULL for SS_EXACT_MEAN */
+
+    /* Filled in by the problem's `setup`. */
+    ss_part x[SS_MAX_PARTS], y[SS_MAX_PARTS];
+    ss_constants constants;
+    bool has_saddle; /* although f is not convex-concave */
+} ss_shape;
+
+typedef enum {
+    SS_LABELLED_ROWS, /* z is features and a label, from a file, `sample` or the synthetic set */
+    SS_RAW_ROWS,      /* z is the `columns` of a file, or comes from `sample` */
+    SS_EXACT_MEAN     /* z comes from `sample` itself, and f is affine in z; needs a key `dim` */
+} ss_data_kind;
+
+/* A measure of the problem's own, stored as NAME, empirical_NAME and unseen_NAME. The weights pick
+ * out the population, the sample or the rows not in it, and sum to 1. */
+typedef struct {
+    const char *name, *help;
+    double (*compute)(const ss_params *p, const double *x, const double *y, const ss_rows *rows,
+                      const double *weight);
+} ss_measure;
+
+/* A function that a closed form optimizes: the mean of f over some data, with
+ * ridge/2 (|x|^2 - |y|^2) added. */
+typedef struct {
+    int dim;
+    const double *moments; /* of the data: the mean of z if f is affine in z */
+    double ridge;
+    void **memo; /* NULL at first; free for what depends on nothing but moments and ridge */
+    struct ss_memory *memory; /* for ss_allocate; lasts as long as the memo */
+} ss_objective;
+
+/* Closed forms, all optional. Each returns false where it does not apply. Of several solutions it
+ * gives the one of least norm. */
+typedef struct {
+    /* The best x, or y, given the gradient in that variable at 0. That gradient is all they learn
+     * of the other variable, which lets them serve the averaged functions of the weak measures. */
+    bool (*best_x)(const ss_params *p, const ss_objective *objective, const double *slope,
+                   double *x);
+    bool (*best_y)(const ss_params *p, const ss_objective *objective, const double *slope,
+                   double *y);
+    /* The x of least sup over y, and the y that makes a saddle point with it if there is one. */
+    bool (*saddle)(const ss_params *p, const ss_objective *objective, double *x, double *y);
+} ss_closed_forms;
+
+typedef struct {
+    const char *name, *help;
+    const ss_key *keys;
+    size_t params_size;
+    const struct ss_kernels *kernels;
+
+    /* Returns NULL, or why these keys are refused. */
+    const char *(*setup)(ss_params *p, ss_shape *shape);
+
+    /* All that follows is optional. */
+    ss_data_kind data;
+    void (*sample)(const ss_params *p, int dim, ss_random *random, double *z);
+    void (*start)(const ss_params *p, int dim, double *x, double *y);
+    const ss_measure *measures; /* ends with {0} */
+    ss_closed_forms closed;
+
+    /* Both needed for SS_EXACT_MEAN: E z, and the sup over z of |(c - c')(z - E z)|, where c and c'
+     * are the coefficients of z in f at two points (x and y end to end). */
+    void (*mean)(const ss_params *p, double *z);
+    double (*largest_swing)(const ss_params *p, const double *point, const double *other);
+
+    /* Promises that make runs faster. `saddlesweep check` tests them. */
+    bool reads_before_puts; /* `gradient` never reads a coordinate after putting its component */
+    bool isotropic; /* f is unchanged when the features and all SS_DIM parts are rotated alike */
+} ss_problem;
+
+typedef enum { SS_OUTPUT_AVERAGE, SS_OUTPUT_LAST, SS_OUTPUT_MIDPOINT } ss_output;
+
+typedef struct ss_run ss_run;
+
+typedef struct {
+    const char *name, *help;
+    const ss_key *keys;
+    size_t params_size;
+    void (*advance)(ss_run *run, int updates);
+
+    int vectors; /* that it keeps besides the iterate; they start at 0 and are checkpointed */
+
+    /* Defaults of the keys that every iterative algorithm takes, where they are not `gda`'s. */
+    const char *step, *iterations, *batch, *output;
+
+    /* All that follows is optional. */
+    void (*finish)(ss_run *run); /* turns the iterate into the output of `output: last` */
+    bool direct;                 /* one update that solves the problem; it has no step */
+    bool implicit;               /* calls ss_move_implicitly, so a step may be too long for it */
+    bool has_midpoint;           /* takes `output: midpoint` */
+
+    /* Promises that make runs faster. */
+    bool autonomous; /* every update after the first is the same function of the state and step */
+    bool isotropic;  /* it treats all directions alike, as Adam does not */
+} ss_algorithm;
+
+#endif

@@ -1,0 +1,48 @@
+/* A key of the sweep file. One table of keys drives parsing, checks, `list` and the stored sweep.
+ */
+#ifndef SADDLESWEEP_KEY_H
+#define SADDLESWEEP_KEY_H
+
+#include <stddef.h>
+
+/* Each problem or algorithm with keys defines this structure, with one field for each key. */
+typedef struct ss_params ss_params;
+
+typedef enum {
+    SS_KEY_REAL,   /* a double: a number, or a formula in n */
+    SS_KEY_COUNT,  /* an int */
+    SS_KEY_CHOICE, /* an int: the position of one of `words` */
+    /* The rest serve the keys that the core adds. */
+    SS_KEY_FORMULA,  /* in n, dim, mu, beta and L */
+    SS_KEY_SCHEDULE, /* in those, T and t */
+    SS_KEY_TEXT,
+    SS_KEY_PATH, /* relative to the sweep file */
+    SS_KEY_NAMES /* one name or a list of names; the list is not an axis */
+} ss_key_type;
+
+typedef enum { SS_ANY_SIGN, SS_NOT_NEGATIVE, SS_POSITIVE } ss_sign;
+
+/* A table of keys ends with {0}. */
+typedef struct {
+    const char *name;
+    ss_key_type type;
+    const char *fallback; /* the default as a user would write it, an earlier key's name, or NULL */
+    ss_sign sign;
+    const char *help;
+    const char *const *words; /* ends with NULL; a count may have one word, which stands for 0 */
+    int largest;              /* of a count; 0 for INT_MAX */
+    size_t offset;            /* in ss_params */
+} ss_key;
+
+#define SS_KEY(field, ...) .name = #field, .offset = offsetof(ss_params, field), __VA_ARGS__
+
+#define SS_REAL(field, default_, sign_, help_)                                                     \
+    SS_KEY(field, .type = SS_KEY_REAL, .fallback = (default_), .sign = (sign_), .help = (help_))
+
+#define SS_WHOLE(field, default_, sign_, help_)                                                    \
+    SS_KEY(field, .type = SS_KEY_COUNT, .fallback = (default_), .sign = (sign_), .help = (help_))
+
+#define SS_CHOICE(field, default_, words_, help_)                                                  \
+    SS_KEY(field, .type = SS_KEY_CHOICE, .fallback = (default_), .words = (words_), .help = (help_))
+
+#endif

@@ -1,0 +1,11 @@
+/* Random numbers for a problem's sampler. */
+#ifndef SADDLESWEEP_RANDOM_H
+#define SADDLESWEEP_RANDOM_H
+
+typedef struct ss_random ss_random;
+
+double ss_uniform(ss_random *random); /* between 0 and 1, and neither of them */
+double ss_normal(ss_random *random);  /* mean 0, variance 1 */
+double ss_coin(ss_random *random);    /* +1 or -1 */
+
+#endif

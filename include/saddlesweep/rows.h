@@ -1,0 +1,23 @@
+/* A finite population of samples z. */
+#ifndef SADDLESWEEP_ROWS_H
+#define SADDLESWEEP_ROWS_H
+
+#include <stdint.h>
+
+typedef struct {
+    int count;
+    int dim;              /* features in a row */
+    int width;            /* numbers in a row: the features, then the label (+1 or -1) if any */
+    const double *values; /* count by width */
+
+    /* Where at most a quarter of the features are nonzero, row i has those in the ascending columns
+     * column[start[i]] to column[start[i + 1] - 1], with values in `nonzero`. Otherwise NULL. */
+    const int64_t *start;
+    const int32_t *column;
+    const double *nonzero;
+
+    double largest_norm;   /* of a row's features */
+    double positive_share; /* of the labels; NaN without labels */
+} ss_rows;
+
+#endif

@@ -1,0 +1,98 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* AddressSanitizer sees an overrun only at the end of a block, so under it no two arrays share one.
+ */
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_BYTES = 0 };
+#else
+enum { BLOCK_BYTES = 16384 };
+#endif
+enum { SIMD_ALIGNMENT = 64 };
+
+struct ss_arena_block {
+    struct ss_arena_block *older;
+    char *free, *end;
+};
+
+static _Noreturn void out_of_memory(size_t count, size_t size)
+{
+    fprintf(stderr, "saddlesweep: out of memory: cannot allocate %.3g GB\n",
+            1e-9 * (double)count * (double)size);
+    exit(SS_FAILURE);
+}
+
+static char *align_up(char *address, size_t alignment)
+{
+    return address + (-(uintptr_t)address & (alignment - 1));
+}
+
+static bool add_block(ss_arena *arena, size_t bytes)
+{
+    size_t room = SIMD_ALIGNMENT + (bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES);
+    struct ss_arena_block *block = calloc(1, sizeof *block + room);
+    if (!block)
+        return false;
+    char *start = (char *)(block + 1);
+    *block = (struct ss_arena_block){arena->newest, start, start + room};
+    arena->newest = block;
+    return true;
+}
+
+void *ss_arena_alloc(ss_arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        out_of_memory(count, size);
+    const struct ss_arena_block *newest = arena->newest;
+    bool fits = newest && (size_t)(newest->end - newest->free) >= bytes + SIMD_ALIGNMENT;
+    if (!fits && !add_block(arena, bytes))
+        out_of_memory(count, size);
+    char *memory = align_up(arena->newest->free, bytes >= 32 ? SIMD_ALIGNMENT : 16);
+    arena->newest->free = memory + bytes;
+    arena->bytes += bytes;
+    return memory;
+}
+
+void *ss_arena_copy(ss_arena *arena, const void *from, size_t count, size_t size)
+{
+    void *copy = ss_arena_alloc(arena, count, size);
+    return count ? memcpy(copy, from, count * size) : copy;
+}
+
+char *ss_arena_printf(ss_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = ss_arena_alloc(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size)
+{
+    bool full = (count & (count - 1)) == 0; /* Capacities are powers of two. */
+    if (!full)
+        return items;
+    void *larger = ss_arena_alloc(arena, count ? 2 * count : 1, size);
+    return count ? memcpy(larger, items, count * size) : larger;
+}
+
+void ss_arena_free(ss_arena *arena)
+{
+    while (arena->newest) {
+        struct ss_arena_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+    arena->bytes = 0;
+}

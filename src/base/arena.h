@@ -1,0 +1,35 @@
+/* Memory that is freed all at once. Running out of it ends the program with a message, so callers
+ * check sizes that come from users, and never check for NULL. */
+#ifndef SS_BASE_ARENA_H
+#define SS_BASE_ARENA_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+/* An empty arena is {0}. */
+typedef struct {
+    struct ss_arena_block *newest;
+    size_t bytes; /* handed out so far */
+} ss_arena;
+
+/* Zeroed, and aligned for the widest SIMD load if it is large enough for one. */
+void *ss_arena_alloc(ss_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+#define SS_NEW(arena, type, count) ((type *)ss_arena_alloc(arena, count, sizeof(type)))
+
+void *ss_arena_copy(ss_arena *arena, const void *from, size_t count, size_t size);
+char *ss_arena_printf(ss_arena *arena, const char *format, ...) SS_PRINTF(2);
+
+/* Returns an array with room for item number `count`, given one that this function has grown to
+ * `count` items (NULL for none): `items = ss_arena_grow(arena, items, count, sizeof *items)`. */
+void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
+
+/* Leaves the arena empty and usable. */
+void ss_arena_free(ss_arena *arena);
+
+/* Declares an arena that is freed when it goes out of scope. */
+#define SS_SCRATCH(name) __attribute__((cleanup(ss_arena_free))) ss_arena name = {0}
+
+#define SS_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+#endif

@@ -1,0 +1,24 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void ss_error_set(ss_error *error, ss_exit exit, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->exit = exit;
+}
+
+void ss_error_prefix(ss_error *error, const char *format, ...)
+{
+    const ss_error cause = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    strncat(error->message, cause.message, sizeof error->message - strlen(error->message) - 1);
+}

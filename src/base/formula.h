@@ -1,0 +1,37 @@
+/* The arithmetic of a sweep file, such as `1/(mu*(t+100))`. */
+#ifndef SS_BASE_FORMULA_H
+#define SS_BASE_FORMULA_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+typedef enum {
+    SS_SYMBOL_N,
+    SS_SYMBOL_DIM,
+    SS_SYMBOL_MU,
+    SS_SYMBOL_BETA,
+    SS_SYMBOL_L,
+    SS_SYMBOL_ITERATIONS, /* T */
+    SS_SYMBOL_UPDATE,     /* t */
+    SS_SYMBOLS
+} ss_symbol;
+
+typedef struct ss_formula ss_formula;
+
+/* The formula may use the symbols up to and including `last`. */
+const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *arena,
+                                   ss_error *error);
+
+bool ss_formula_uses(const ss_formula *formula, ss_symbol symbol);
+
+double ss_formula_value(const ss_formula *formula, const double symbols[SS_SYMBOLS]);
+
+enum { SS_FORMULA_BLOCK = 256 };
+
+/* The values at t = first, first + 1, ..., equal to the bit to those of ss_formula_value. Step
+ * sizes are on the hot path: what does not depend on t is computed once. */
+void ss_formula_block(const ss_formula *formula, const double symbols[SS_SYMBOLS], int64_t first,
+                      double values[SS_FORMULA_BLOCK]);
+
+#endif

@@ -1,0 +1,7 @@
+#ifndef SS_BASE_VERSION_H
+#define SS_BASE_VERSION_H
+
+extern const char ss_version[];
+extern const char ss_commit[];
+
+#endif

@@ -1,0 +1,60 @@
+/* A command is one file that exports one of these, and one line in main.c. */
+#ifndef SS_CLI_COMMAND_H
+#define SS_CLI_COMMAND_H
+
+#include "base/arena.h"
+
+/* A table of options ends with {0}. It drives both parsing and --help. */
+typedef struct {
+    const char *name;  /* without the dashes */
+    const char *value; /* how --help calls its value; NULL for a switch */
+    const char *help;
+    char letter; /* its short form, or 0 */
+} ss_option;
+
+typedef struct {
+    const char *const *items;
+    int count;
+} ss_words;
+
+typedef struct {
+    ss_words operands;
+    ss_words line; /* the whole command line, from the program's name on */
+    const struct ss_given_option *given;
+    int given_count;
+} ss_arguments;
+
+enum { SS_MAX_OPTION_TABLES = 4 };
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as --help shows them */
+    int fewest_operands, most_operands;
+    const char *summary; /* one line */
+    const char *details; /* more for its own --help, or NULL */
+    const ss_option *options[SS_MAX_OPTION_TABLES];
+
+    /* On false, main prints the error's message, unless it is empty, and exits with its status. */
+    bool (*run)(const ss_arguments *arguments, ss_arena *arena, ss_error *error);
+} ss_command;
+
+bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arguments *arguments,
+                        ss_arena *arena, ss_error *error);
+
+/* The option's last value, "" for a switch that is on, or NULL if it was not given. */
+const char *ss_option_text(const ss_arguments *arguments, const char *name);
+
+/* Every value of an option that may be repeated. */
+ss_words ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena);
+
+/* Both leave the value alone if the option was not given, and refuse one outside low to high. */
+bool ss_option_real(const ss_arguments *arguments, const char *name, double low, double high,
+                    double *value, ss_error *error);
+bool ss_option_whole(const ss_arguments *arguments, const char *name, int low, int high, int *value,
+                     ss_error *error);
+
+/* The position of the option's value among `words`, which ends with NULL. */
+bool ss_option_choice(const ss_arguments *arguments, const char *name, const char *const *words,
+                      int *position, ss_error *error);
+
+#endif

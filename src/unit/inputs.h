@@ -1,0 +1,18 @@
+/* All the randomness that goes into one unit, for `inspect`. */
+#ifndef SS_UNIT_INPUTS_H
+#define SS_UNIT_INPUTS_H
+
+#include "unit/bundle.h"
+
+typedef struct {
+    const double *sample;      /* n by width */
+    const int32_t *replaced;   /* one row number for each replay */
+    const double *replacement; /* replays by width */
+    const int32_t *indices;    /* the batch indices in the order used */
+    int index_count;           /* 0 for a full-batch run */
+} ss_inputs;
+
+/* Of a unit of a finished bundle. At most `most_indices` indices are listed. */
+ss_inputs ss_bundle_inputs(const ss_bundle *bundle, int unit, int most_indices, ss_arena *arena);
+
+#endif

@@ -1,0 +1,73 @@
+"""Runs the program as its users do."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("SADDLESWEEP_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "saddlesweep"
+JOBS = ROOT / "jobs"
+
+# Public data sets are not part of the project. Tests that read one skip unless this names a folder
+# that holds it.
+DATA = os.environ.get("SADDLESWEEP_DATA")
+
+# Lets Open MPI run as root and on more ranks than cores, start quickly, and stay on loopback.
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+}
+
+
+def command(*arguments, ranks=None):
+    launcher = ["mpirun", "-n", str(ranks)] if ranks else []
+    return [*launcher, str(PROGRAM), *map(str, arguments)]
+
+
+def saddlesweep(*arguments, ranks=None, expect=0, env=None, timeout=300):
+    """Runs one command and checks its exit status, unless `expect` is None."""
+    done = subprocess.run(
+        command(*arguments, ranks=ranks),
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+    )
+    assert expect in (None, done.returncode), f"exit {done.returncode}\n{done.stderr}"
+    return done
+
+
+def write_sweep(sweep, name="sweep.yaml"):
+    """Saves a sweep given as text or as a dictionary."""
+    path = Path(name)
+    path.write_text(sweep if isinstance(sweep, str) else json.dumps(sweep, indent=1))
+    return path
+
+
+def run_sweep(sweep, *options, out="out.h5", **keywords):
+    saddlesweep("run", write_sweep(sweep), "-o", out, *options, **keywords)
+    return Path(out)
+
+
+def records(*arguments, **keywords):
+    return json.loads(saddlesweep(*arguments, "--format", "json", **keywords).stdout)
+
+
+def public_data(name):
+    import pytest
+
+    if not DATA or not Path(DATA, name).exists():
+        pytest.skip(f"SADDLESWEEP_DATA names no folder with {name}")
+    return Path(DATA, name).resolve()
