@@ -1,0 +1,19 @@
+/* Keeps a user's text from being taken for anything else where it is written. */
+#ifndef SS_CLI_REPORT_ESCAPE_H
+#define SS_CLI_REPORT_ESCAPE_H
+
+#include <stdio.h>
+
+/* Shows control characters as \xNN. */
+void ss_put_terminal(const char *text, FILE *out);
+
+/* Puts an apostrophe before what a spreadsheet would run as a formula. */
+void ss_put_csv(const char *text, FILE *out);
+
+/* With its quotes. */
+void ss_put_json(const char *text, FILE *out);
+
+/* For text mode, with no package loaded. */
+void ss_put_latex(const char *text, FILE *out);
+
+#endif
