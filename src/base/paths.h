@@ -1,0 +1,30 @@
+/* Paths, whole files and other programs. */
+#ifndef SS_BASE_PATHS_H
+#define SS_BASE_PATHS_H
+
+#include "base/arena.h"
+
+/* All before the last slash, or "." if there is none; and all after it. */
+const char *ss_path_folder(const char *path, ss_arena *arena);
+const char *ss_path_name(const char *path);
+
+/* Where `path` leads if it is relative to the folder of `file`. */
+const char *ss_path_beside(const char *file, const char *path, ss_arena *arena);
+
+/* The absolute path of something that comes with the program, given as in the source tree, such as
+ * "include/saddlesweep" or "analysis/plot.py". It is sought in the folder above the program's, and
+ * in share/saddlesweep there. */
+const char *ss_path_installed(const char *name, ss_arena *arena, ss_error *error);
+
+/* Like mkdir -p. On false, errno says why. */
+bool ss_make_folders(const char *path);
+
+/* A whole file, or a pipe, with a zero byte after it. More than `limit` bytes are refused. */
+char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena, ss_error *error);
+
+/* Runs a program from PATH, with no shell, and waits for it. `arguments` ends with NULL. `streams`
+ * are the descriptors that become its input, output and error; -1 leaves it ours. Returns its exit
+ * status, or -1 with an error if it could not be started or was killed. */
+int ss_run_program(const char *const *arguments, const int streams[3], ss_error *error);
+
+#endif

@@ -1,0 +1,95 @@
+/* The plain description of a grid of units. It needs no catalog, data file or plug-in, so it serves
+ * both a sweep file and a result file. */
+#ifndef SS_SWEEP_GRID_H
+#define SS_SWEEP_GRID_H
+
+#include "unit/cell.h"
+
+enum {
+    SS_MAX_AXES = 16,
+    SS_MAX_VALUES = 10000, /* of one key, of n, and of algorithm entries */
+    SS_MAX_N = 1000000000,
+    SS_MAX_SEEDS = 10000000,
+    SS_MAX_CELLS = 1000000,
+    SS_MAX_UNITS = 1000000000
+};
+
+/* One value of a key. */
+typedef struct {
+    const char *text;    /* as in the sweep file; a list of names has one on each line */
+    double number;       /* NaN unless the text is a number or a constant formula */
+    uint64_t identity;   /* equal for 0.1 and 1e-1, and for formulas that differ only in spelling */
+    const char *content; /* of a file, which is known by this: its hashes or its source; or NULL */
+} ss_choice;
+
+typedef struct {
+    const char *key;
+    const ss_choice *values;
+    int count; /* 1 unless it is an axis */
+    bool is_axis;
+    const char *follows; /* the key whose value it takes, as mu_x takes mu's; then count is 0 */
+} ss_setting;
+
+/* Every key that has a value, defaults included. The first is `name` or `plugin`. */
+typedef struct {
+    const ss_setting *items;
+    int count;
+} ss_settings;
+
+/* One algorithm with one value of each key. None of its settings is an axis or follows another. */
+typedef struct {
+    const char *label;
+    const char *name; /* of a built-in algorithm, or the path of a plug-in */
+    ss_settings settings;
+    int min_n, max_n; /* 1 and SS_MAX_N if not given */
+} ss_entry;
+
+typedef struct {
+    const char *problem_name; /* of a built-in problem, or the path of a plug-in */
+    ss_settings problem;
+    const ss_setting *axes[SS_MAX_AXES]; /* those of the problem's settings that are axes */
+    int axis_count;
+    int variant_count; /* a variant is one value of each axis; the last axis varies fastest */
+
+    const ss_entry *entries;
+    int entry_count;
+    const int32_t *n, *seeds; /* both ascend */
+    int n_count, seed_count;
+    ss_recording recording;
+} ss_grid;
+
+/* Cells are numbered as in an array [entry][variant][n], and unit = cell * seed_count + seed. */
+typedef struct {
+    int entry, variant, n; /* positions */
+} ss_place;
+
+int ss_grid_cells(const ss_grid *grid);
+int64_t ss_grid_units(const ss_grid *grid);
+ss_place ss_grid_place(const ss_grid *grid, int cell);
+int ss_grid_cell(const ss_grid *grid, ss_place place);
+
+/* False where n is outside the entry's min_n to max_n. */
+bool ss_grid_asks(const ss_grid *grid, int cell);
+
+/* The position along one axis of a variant. */
+int ss_grid_position(const ss_grid *grid, int variant, int axis);
+
+/* The value of a problem's key in a variant, or of an entry's key; NULL if it has none. */
+const ss_choice *ss_grid_value(const ss_grid *grid, int variant, const char *key);
+const ss_choice *ss_entry_value(const ss_entry *entry, const char *key);
+
+/* True if every value is a number, so that the axis can be stored and fitted as numbers. */
+bool ss_setting_is_numeric(const ss_setting *setting);
+
+/* For messages: "gda, mu=0.1, n=100". */
+const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
+
+/* For the code that makes grids. */
+
+ss_choice ss_choice_of(const char *text);
+const ss_setting *ss_settings_find(ss_settings settings, const char *key);
+
+/* Fills in problem_name, the axes and variant_count, and refuses a grid past the limits. */
+bool ss_grid_finish(ss_grid *grid, ss_error *error);
+
+#endif
