@@ -1,0 +1,37 @@
+/* What a result file records of each cell, so that analysis needs no problem or data file. */
+#ifndef SS_STORE_FACTS_H
+#define SS_STORE_FACTS_H
+
+#include "unit/cell.h"
+
+/* All doubles, with 0 or 1 for no or yes. NaN where unknown, as in a cell that was never asked for
+ * and for the steps of a direct algorithm. */
+typedef struct {
+    ss_constants constants;
+    double smoothness; /* beta, or the estimate that formulas used */
+    double x_radius, y_radius;
+    double dim, x_size, y_size;
+    double rows; /* of the population; infinite unless it is a finite set */
+
+    double iterations;
+    double step_first, step_last, step_y_first, step_y_last; /* at t = 1 and at t = T */
+    double step_is_constant;                                 /* neither step depends on t */
+    double batch;                                            /* 0 for the whole sample */
+    double regularization;
+} ss_facts;
+
+ss_facts ss_facts_of(const ss_cell *cell);
+
+/* Each field is one variable of the file. */
+typedef struct {
+    const char *name, *long_name;
+    size_t offset;
+    bool of_problem; /* so it is the same for every algorithm, and has no such dimension */
+} ss_fact;
+
+enum { SS_FACTS = sizeof(ss_facts) / sizeof(double) };
+extern const ss_fact ss_fact_table[SS_FACTS];
+
+double *ss_fact_in(ss_facts *facts, const ss_fact *fact);
+
+#endif

@@ -1,0 +1,24 @@
+/* One writer for each file. MPI-IO takes no lock, and one on the file itself would keep readers
+ * out, so the lock is on PATH.lock. It ends with its process, however that ends. */
+#ifndef SS_STORE_LOCK_H
+#define SS_STORE_LOCK_H
+
+#include "base/arena.h"
+
+typedef struct {
+    const char *path; /* of the file, with symbolic links followed */
+    const char *lock_path;
+    const char *draft_path; /* where a new file is built before it takes the place of `path` */
+    int descriptor;
+} ss_lock;
+
+/* Refuses a file that another process holds, and a folder that cannot be written. */
+bool ss_lock_take(ss_lock *lock, const char *path, ss_arena *arena, ss_error *error);
+
+/* Makes the draft durable, and then makes it the file in one step. */
+bool ss_lock_publish(const ss_lock *lock, ss_error *error);
+
+/* Also removes a draft that was not published. Does nothing to a lock of {0} or one not taken. */
+void ss_lock_release(ss_lock *lock);
+
+#endif
