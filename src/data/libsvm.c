@@ -1,0 +1,242 @@
+/* The LIBSVM format: on each line a label, then index:value for the nonzero features. */
+#include "data/classes.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Until the whole file is read, a feature's column is its index, and a label that is passed raw
+ * has this one. */
+enum { LABEL_INDEX = SS_MAX_DIM + 1 };
+
+typedef struct {
+    ss_reader *reader;
+    ss_classes classes;
+    long line;
+    int lowest, highest; /* index */
+} libsvm;
+
+static const char *skip_blanks(const char *at)
+{
+    while (ss_is_blank(*at))
+        at++;
+    return at;
+}
+
+static bool ends_row(char c)
+{
+    return ss_ends_line(c) || c == '#';
+}
+
+static const char *end_of_word(const char *at)
+{
+    while (!ss_is_blank(*at) && !ends_row(*at))
+        at++;
+    return at;
+}
+
+static ss_token word_at(const char *at)
+{
+    return ss_token_read(at, (int)(end_of_word(at) - at), '.');
+}
+
+static bool is_query(const char *at)
+{
+    return *at == 'q' && strncmp(at, "qid:", 4) == 0;
+}
+
+/* Lines vote, since one alone may be a label only, or a title with a time of day in it. */
+bool ss_is_libsvm(const char *text)
+{
+    enum { VOTERS = 25 };
+    int votes = 0, voters = 0;
+    for (; *text && voters < VOTERS; text = ss_next_line(text)) {
+        const char *first = skip_blanks(text), *second = skip_blanks(end_of_word(first));
+        bool delimited = strcspn(first, ",;| \t#\r\n") < (size_t)(end_of_word(first) - first);
+        if (ends_row(*second) && !delimited)
+            continue;
+        const char *colon = second + strspn(second, "0123456789");
+        bool pair = colon > second && *colon == ':' &&
+                    colon + 1 + strcspn(colon + 1, ":;| \t#\r\n") == end_of_word(colon);
+        votes +=
+            is_query(second) || (pair && !delimited && word_at(colon + 1).kind != SS_TOKEN_TEXT);
+        voters++;
+    }
+    return 2 * votes >= voters && votes > 0;
+}
+
+/* The slow way, for a value that is not a plain number. */
+static bool read_odd_value(const libsvm *file, const char *text, int index, double *value,
+                           ss_error *error)
+{
+    const ss_reader *reader = file->reader;
+    ss_token token = word_at(text);
+    *value = NAN;
+    if (token.kind != SS_TOKEN_MISSING)
+        return ss_refuse_line(reader, file->line, error, "feature %d is %s, not a finite number",
+                              index, ss_token_show(token, reader->arena));
+    char where[32];
+    snprintf(where, sizeof where, "feature %d", index);
+    return ss_reader_allows_missing(reader, file->line, where, error);
+}
+
+/* Reads index:value and moves past it. `index` holds the one before it. */
+static bool read_feature(libsvm *file, const char **at, int *index, ss_error *error)
+{
+    ss_reader *reader = file->reader;
+    const char *colon = *at;
+    int next = 0;
+    for (; *colon >= '0' && *colon <= '9'; colon++)
+        next = next > SS_MAX_DIM ? next : 10 * next + (*colon - '0');
+    if (colon == *at || *colon != ':')
+        return ss_refuse_line(reader, file->line, error, "%s is not of the form index:value",
+                              ss_token_show(word_at(*at), reader->arena));
+    if (next > SS_MAX_DIM)
+        return ss_refuse_line(reader, file->line, error, "the index of %s is past the limit of %d",
+                              ss_token_show(word_at(*at), reader->arena), SS_MAX_DIM);
+    if (next <= *index)
+        return ss_refuse_line(reader, file->line, error,
+                              "index %d follows index %d, but indices must ascend", next, *index);
+    double value;
+    const char *end = ss_scan_number(colon + 1, '.', &value);
+    *at = end_of_word(end ? end : colon);
+    if (*at != end && !read_odd_value(file, colon + 1, next, &value, error))
+        return false;
+    ss_sparse_put(&reader->rows, next, value);
+    file->lowest = next < file->lowest ? next : file->lowest;
+    *index = next;
+    return true;
+}
+
+static bool check_label(const libsvm *file, ss_token label, ss_error *error)
+{
+    const ss_reader *reader = file->reader;
+    if (label.kind == SS_TOKEN_MISSING)
+        return ss_reader_allows_missing(reader, file->line, "the label", error);
+    /* Labels may be words, but a word among numbers is a stray line. */
+    const ss_classes *classes = &file->classes;
+    bool fits = reader->request->labelled
+                    ? classes->count == 0 || label.kind == classes->value[0].kind
+                    : label.kind == SS_TOKEN_NUMBER;
+    if (memchr(label.text, ':', label.length))
+        return ss_refuse_line(reader, file->line, error, "the line has no label before %s",
+                              ss_token_show(label, reader->arena));
+    return fits || ss_refuse_line(reader, file->line, error,
+                                  "the label %s mixes words and numbers; start a comment with #",
+                                  ss_token_show(label, reader->arena));
+}
+
+static bool read_row(libsvm *file, const char **at, ss_error *error)
+{
+    ss_sparse *rows = &file->reader->rows;
+    ss_token label = word_at(*at);
+    if (!check_label(file, label, error))
+        return false;
+    *at = skip_blanks(*at + label.length);
+    if (is_query(*at))
+        *at = skip_blanks(end_of_word(*at));
+    int index = -1;
+    for (; !ends_row(**at); *at = skip_blanks(*at))
+        if (!read_feature(file, at, &index, error))
+            return false;
+    file->highest = index > file->highest ? index : file->highest;
+    if (!rows->label)
+        ss_sparse_put(rows, LABEL_INDEX, label.number);
+    ss_sparse_end_row(rows, ss_classes_add(&file->classes, label, file->line));
+    return ss_reader_fits(file->reader, rows->count, file->highest + 1 - file->lowest, error);
+}
+
+static bool find_index(const libsvm *file, const char *key, ss_token name, int *index,
+                       ss_error *error)
+{
+    const ss_reader *reader = file->reader;
+    bool raw = !reader->request->labelled;
+    if (raw && ss_token_is(name, "label"))
+        *index = LABEL_INDEX;
+    else if (name.number >= file->lowest && name.number <= file->highest &&
+             name.number == floor(name.number))
+        *index = (int)name.number;
+    else
+        return ss_refuse_line(reader, 0, error,
+                              "`%s` names %s, but this LIBSVM file has %sthe indices %d to %d", key,
+                              ss_token_show(name, reader->arena), raw ? "'label' and " : "",
+                              file->lowest, file->highest);
+    return true;
+}
+
+/* Lists the indices that become the columns, in order, and sets dim. */
+static bool choose_indices(const libsvm *file, int **chosen, ss_error *error)
+{
+    ss_reader *reader = file->reader;
+    const char *ignore = reader->request->ignore, *columns = reader->request->columns;
+    bool *ignored = SS_NEW(reader->arena, bool, LABEL_INDEX + 1);
+    int *list = *chosen = SS_NEW(reader->arena, int, LABEL_INDEX + 1), index, dim = 0;
+    for (ss_token name; ss_next_name(&ignore, &name); ignored[index] = true) {
+        if (!find_index(file, "ignore", name, &index, error))
+            return false;
+        ss_reader_leave_out(reader, ss_token_show(name, reader->arena), "ignored");
+    }
+    for (ss_token name; ss_next_name(&columns, &name); ignored[index] = true) {
+        if (!find_index(file, "columns", name, &index, error))
+            return false;
+        if (ignored[index])
+            return ss_refuse_line(reader, 0, error, "`columns` and `ignore` name %s twice",
+                                  ss_token_show(name, reader->arena));
+        list[dim++] = index;
+    }
+    for (index = file->lowest; !columns && index <= file->highest; index++)
+        if (!ignored[index])
+            list[dim++] = index;
+    if (!columns && !reader->request->labelled && !ignored[LABEL_INDEX])
+        list[dim++] = LABEL_INDEX;
+    reader->rows.dim = dim;
+    return true;
+}
+
+/* Turns indices into columns, in place. */
+static void renumber(ss_sparse *rows, const int *chosen, ss_arena *arena)
+{
+    int *place = SS_NEW(arena, int, LABEL_INDEX + 1); /* from 1; 0 for none */
+    for (int j = 0; j < rows->dim; j++)
+        place[chosen[j]] = j + 1;
+    int64_t kept = 0, k = 0;
+    for (int i = 0; i < rows->count; i++) {
+        for (; k < rows->start[i + 1]; k++) {
+            int column = place[rows->column[k]] - 1;
+            double value = rows->value[k];
+            if (column < 0)
+                continue;
+            int64_t to = kept++; /* `columns` may reorder a row. */
+            for (; to > rows->start[i] && rows->column[to - 1] > column; to--) {
+                rows->column[to] = rows->column[to - 1];
+                rows->value[to] = rows->value[to - 1];
+            }
+            rows->column[to] = column;
+            rows->value[to] = value;
+        }
+        rows->entries = rows->start[i + 1] = kept;
+    }
+}
+
+bool ss_read_libsvm(ss_reader *reader, ss_error *error)
+{
+    const ss_data_request *request = reader->request;
+    if (request->label)
+        return ss_refuse_line(reader, 0, error,
+                              "a LIBSVM file has its label first on each line; remove `label`");
+    size_t lines = ss_reader_lines(reader), entries = ss_reader_count(reader, ':') + lines;
+    reader->rows = ss_sparse_new(lines, entries, 0, request->labelled, reader->arena);
+    libsvm file = {.reader = reader, .classes = ss_classes_new(request), .lowest = 1};
+    for (const char *at = reader->text; *at; at = ss_next_line(at)) {
+        file.line++;
+        at = skip_blanks(at);
+        if (!ends_row(*at) && !read_row(&file, &at, error))
+            return false;
+    }
+    int *chosen;
+    if (!choose_indices(&file, &chosen, error))
+        return false;
+    renumber(&reader->rows, chosen, reader->arena);
+    reader->format = file.lowest ? "LIBSVM" : "LIBSVM, indices from 0";
+    return !request->labelled || ss_classes_finish(&file.classes, NULL, reader, error);
+}

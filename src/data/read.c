@@ -1,0 +1,114 @@
+#include "data/read.h"
+
+#include "data/reader.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_FILE_BYTES = 2000000000 };
+
+/* Returns what was done, for the description. */
+static const char *mend_missing(ss_reader *reader)
+{
+    ss_missing missing = reader->request->missing;
+    if (missing == SS_MISSING_REFUSE)
+        return "";
+    int dropped = ss_sparse_drop_missing(&reader->rows, missing == SS_MISSING_DROP);
+    long filled = ss_sparse_fill_missing(&reader->rows);
+    const char *done = "";
+    if (dropped)
+        done = ss_arena_printf(reader->arena, "; incomplete rows dropped: %d", dropped);
+    if (filled)
+        done = ss_arena_printf(reader->arena, "%s; values filled with means: %ld", done, filled);
+    return done;
+}
+
+static bool check_rows(const ss_reader *reader, ss_error *error)
+{
+    const ss_sparse *rows = &reader->rows;
+    int positives = ss_sparse_positives(rows);
+    if (rows->count == 0)
+        return ss_refuse_line(reader, 0, error, "no row is complete, so `missing` leaves none");
+    if (rows->dim == 0)
+        return ss_refuse_line(reader, 0, error, "no column is left to be a feature");
+    if (rows->label && (positives == 0 || positives == rows->count))
+        return ss_refuse_line(reader, 0, error, "the rows that `missing` leaves are of one class");
+    return true;
+}
+
+static const char *describe(const ss_reader *reader, const char *mended)
+{
+    const ss_sparse *rows = &reader->rows;
+    ss_arena *arena = reader->arena;
+    const char *text = ss_arena_printf(arena, "%d rows, %d feature%s (%s)", rows->count, rows->dim,
+                                       rows->dim == 1 ? "" : "s", reader->format);
+    if (rows->label) {
+        int positives = ss_sparse_positives(rows);
+        text = ss_arena_printf(arena, "%s; %s, %d positive (%.3g%%)", text, reader->label,
+                               positives, 100.0 * positives / rows->count);
+    }
+    if (reader->left_out)
+        text = ss_arena_printf(arena, "%s; left out: %s", text, reader->left_out);
+    if (reader->left_out_count > SS_MOST_LISTED)
+        text =
+            ss_arena_printf(arena, "%s and %d more", text, reader->left_out_count - SS_MOST_LISTED);
+    return ss_arena_printf(arena, "%s%s", text, mended);
+}
+
+static bool read_rows(ss_reader *reader, ss_error *error)
+{
+    if (strlen(reader->text) != reader->bytes)
+        return ss_refuse_line(reader, 0, error,
+                              "this is not UTF-8 text; unpack it if it is compressed, and save a "
+                              "workbook or UTF-16 text as CSV in UTF-8");
+    if (strncmp(reader->text, "\ufeff", 3) == 0) {
+        reader->text += 3;
+        reader->bytes -= 3;
+    }
+    return ss_is_libsvm(reader->text) ? ss_read_libsvm(reader, error)
+                                      : ss_read_table(reader, error);
+}
+
+const ss_dataset *ss_dataset_parse(const ss_data_request *request, const char *text, size_t bytes,
+                                   ss_arena *arena, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_reader reader = {.request = request, .text = text, .bytes = bytes, .arena = &scratch};
+    if (!read_rows(&reader, error))
+        return NULL;
+    const char *mended = mend_missing(&reader);
+    if (!check_rows(&reader, error))
+        return NULL;
+    ss_scale scale = request->labelled ? request->scale : SS_SCALE_NONE;
+    return ss_dataset_pack(&reader.rows, scale, describe(&reader, mended), arena);
+}
+
+static bool load(const char *path, char **text, size_t *bytes, ss_arena *arena, ss_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return ss_refuse(error, "%s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return ss_refuse(error, "%s: not a regular file", path);
+    if (status.st_size > MAX_FILE_BYTES)
+        return ss_refuse(error, "%s: larger than the limit of %d bytes", path, MAX_FILE_BYTES);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return ss_refuse(error, "%s: %s", path, strerror(errno));
+    *text = SS_NEW(arena, char, status.st_size + 1);
+    *bytes = fread(*text, 1, status.st_size, file);
+    fclose(file);
+    return *bytes == (size_t)status.st_size || ss_fail(error, "%s: cannot read all of it", path);
+}
+
+const ss_dataset *ss_dataset_read(const ss_data_request *request, ss_arena *arena, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    char *text;
+    size_t bytes;
+    if (!load(request->path, &text, &bytes, &scratch, error))
+        return NULL;
+    return ss_dataset_parse(request, text, bytes, arena, error);
+}

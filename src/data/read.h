@@ -1,0 +1,11 @@
+/* Reads a data set from text in memory. */
+#ifndef SS_DATA_READ_H
+#define SS_DATA_READ_H
+
+#include "data/dataset.h"
+
+/* As ss_dataset_read, for `bytes` bytes that are followed by a NUL. */
+const ss_dataset *ss_dataset_parse(const ss_data_request *request, const char *text, size_t bytes,
+                                   ss_arena *arena, ss_error *error);
+
+#endif

@@ -1,0 +1,37 @@
+/* One cell of a table or one word of a LIBSVM line, and what it holds. */
+#ifndef SS_DATA_TOKEN_H
+#define SS_DATA_TOKEN_H
+
+#include "base/arena.h"
+
+typedef enum { SS_TOKEN_MISSING, SS_TOKEN_NUMBER, SS_TOKEN_TEXT } ss_token_kind;
+
+/* The text is a part of a longer string. */
+typedef struct {
+    const char *text;
+    int length;
+    ss_token_kind kind;
+    double number; /* finite for a number, otherwise NaN */
+} ss_token;
+
+/* Reads the plain number that starts at `text`, with `mark` before its decimals, to the nearest
+ * double. Returns its end, or NULL if there is none or it is not finite. */
+const char *ss_scan_number(const char *text, char mark, double *number);
+
+/* A number may also be TRUE or FALSE, or have its digits grouped in threes. */
+ss_token ss_token_read(const char *text, int length, char mark);
+
+/* In any letter case. */
+bool ss_token_is(ss_token token, const char *word);
+bool ss_token_among(ss_token token, const char *const *words);
+
+/* Orders numbers by value, before text in any letter case. */
+int ss_token_compare(ss_token a, ss_token b);
+
+/* The token in quotes, cut short and made printable, for a message. */
+const char *ss_token_show(ss_token token, ss_arena *arena);
+
+/* Takes the next name off a list that has one on each line. False at its end, and for NULL. */
+bool ss_next_name(const char **list, ss_token *name);
+
+#endif
