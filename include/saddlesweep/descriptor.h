@@ -9,6 +9,8 @@
 
 #include <stdbool.h>
 
+typedef enum { SS_X, SS_Y, SS_SIDES } ss_side;
+
 typedef enum { SS_ALL_SPACE, SS_BALL, SS_BOX, SS_SIMPLEX } ss_set;
 
 enum { SS_DIM = -1, SS_MAX_PARTS = 8 };
@@ -61,14 +63,20 @@ typedef struct {
                       const double *weight);
 } ss_measure;
 
+typedef struct ss_memory ss_memory;
+
 /* A function that a closed form optimizes: the mean of f over some data, with
  * ridge/2 (|x|^2 - |y|^2) added. */
 typedef struct {
     int dim;
-    const double *moments; /* of the data: the mean of z if f is affine in z */
     double ridge;
-    void **memo; /* NULL at first; free for what depends on nothing but moments and ridge */
-    struct ss_memory *memory; /* for ss_allocate; lasts as long as the memo */
+
+    /* For SS_EXACT_MEAN, the mean of z. For a problem that `is_quadratic`, the Hessian in (x, y)
+     * row by row and then the gradient at 0, without the ridge. Otherwise NULL. */
+    const double *moments;
+
+    void **memo;       /* NULL at first; free for what depends on nothing but the above */
+    ss_memory *memory; /* for ss_allocate; lasts as long as the memo */
 } ss_objective;
 
 /* Closed forms, all optional. Each returns false where it does not apply. Of several solutions it
@@ -100,13 +108,15 @@ typedef struct {
     const ss_measure *measures; /* ends with {0} */
     ss_closed_forms closed;
 
-    /* Both needed for SS_EXACT_MEAN: E z, and the sup over z of |(c - c')(z - E z)|, where c and c'
-     * are the coefficients of z in f at two points (x and y end to end). */
+    /* Needed for SS_EXACT_MEAN. With c and c' the coefficients of z in f at two points (x followed
+     * by y), they give E z, the variance of c z, and the sup over z of |(c - c')(z - E z)|. */
     void (*mean)(const ss_params *p, double *z);
+    double (*variance)(const ss_params *p, const double *point);
     double (*largest_swing)(const ss_params *p, const double *point, const double *other);
 
     /* Promises that make runs faster. `saddlesweep check` tests them. */
     bool reads_before_puts; /* `gradient` never reads a coordinate after putting its component */
+    bool is_quadratic;      /* in (x, y), for every z */
     bool isotropic; /* f is unchanged when the features and all SS_DIM parts are rotated alike */
 } ss_problem;
 
@@ -118,7 +128,7 @@ typedef struct {
     const char *name, *help;
     const ss_key *keys;
     size_t params_size;
-    void (*advance)(ss_run *run, int updates);
+    void (*update)(ss_run *run);
 
     int vectors; /* that it keeps besides the iterate; they start at 0 and are checkpointed */
 

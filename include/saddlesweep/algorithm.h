@@ -1,0 +1,128 @@
+/* The header of an algorithm. It defines one update,
+ *
+ *     static void update(ss_run *run);
+ *
+ * and ends with `const ss_algorithm SS_EXPORT = {.update = update, ...};`. The core owns the loop,
+ * the step sizes, the average, tracing, stopping and checkpoints.
+ *
+ * Below, P is the gradient of f with its y part negated, so that both players step against it, and
+ * with the entry's regularization. h is `step` in x and `step_y` in y, and Proj projects on the
+ * feasible set. Any vector may be passed in several places. */
+#ifndef SADDLESWEEP_ALGORITHM_H
+#define SADDLESWEEP_ALGORITHM_H
+
+#include "descriptor.h"
+#include "elementary.h"
+
+#ifndef SS_EXPORT
+#define SS_EXPORT ss_plugin_algorithm
+#endif
+
+/* x followed by y. A call that writes a vector may change its `at`, so keep no copy of that. */
+typedef struct {
+    ss_lanes *at;
+} ss_vector;
+
+/* An update reads these, and changes only the contents of the vectors. All that it must remember
+ * goes into them. */
+struct ss_run {
+    ss_vector *iterate;
+    ss_vector *vectors; /* as many as the algorithm declares */
+    int size, x_size;   /* of a vector, and of its x part */
+    int n;
+    int64_t t; /* from 1 */
+    double step[SS_SIDES];
+    ss_output output;
+    const ss_params *params;
+    const struct ss_operations *core;
+};
+
+struct ss_operations {
+    void (*draw)(ss_run *);
+    void (*gradient)(ss_run *, ss_vector *out, const ss_vector *at, bool full);
+    void (*descend)(ss_run *, ss_side, ss_vector *out, const ss_vector *base, const ss_vector *by);
+    void (*average)(ss_run *, const ss_vector *point);
+    void (*move)(ss_run *, ss_vector *out, const ss_vector *base, const ss_vector *at,
+                 bool average);
+    void (*move_implicitly)(ss_run *, ss_vector *point);
+    void (*respond)(ss_run *, ss_vector *point);
+    void (*solve)(ss_run *, ss_vector *point);
+};
+
+/* Draws the next batch. With `batch: full` that is the whole sample. */
+SS_INLINE void ss_draw(ss_run *run)
+{
+    run->core->draw(run);
+}
+
+/* out = P(at) on the batch last drawn. */
+SS_INLINE void ss_gradient(ss_run *run, ss_vector *out, const ss_vector *at)
+{
+    run->core->gradient(run, out, at, false);
+}
+
+/* out = P(at) on the whole sample. */
+SS_INLINE void ss_full_gradient(ss_run *run, ss_vector *out, const ss_vector *at)
+{
+    run->core->gradient(run, out, at, true);
+}
+
+/* out = Proj(base - h direction) in x alone, or in y alone. The rest of `out` stays. */
+SS_INLINE void ss_descend_side(ss_run *run, ss_side side, ss_vector *out, const ss_vector *base,
+                               const ss_vector *direction)
+{
+    run->core->descend(run, side, out, base, direction);
+}
+
+/* out = Proj(base - h direction). */
+SS_INLINE void ss_descend(ss_run *run, ss_vector *out, const ss_vector *base,
+                          const ss_vector *direction)
+{
+    ss_descend_side(run, SS_X, out, base, direction);
+    ss_descend_side(run, SS_Y, out, base, direction);
+}
+
+/* Adds a point to the average. Every update adds exactly one. */
+SS_INLINE void ss_average(ss_run *run, const ss_vector *point)
+{
+    run->core->average(run, point);
+}
+
+/* out = Proj(base - h P(at)) on a fresh batch, in one pass over memory. */
+SS_INLINE void ss_move(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at)
+{
+    run->core->move(run, out, base, at, false);
+}
+
+/* ss_average(at), then ss_move, still in one pass. */
+SS_INLINE void ss_average_and_move(ss_run *run, ss_vector *out, const ss_vector *base,
+                                   const ss_vector *at)
+{
+    run->core->move(run, out, base, at, true);
+}
+
+/* Replaces the point by the v that solves v = Proj(point - h P(v)) on a fresh batch. */
+SS_INLINE void ss_move_implicitly(ss_run *run, ss_vector *point)
+{
+    run->core->move_implicitly(run, point);
+}
+
+/* Replaces the point's y by the best response to its x on the whole sample. */
+SS_INLINE void ss_respond(ss_run *run, ss_vector *point)
+{
+    run->core->respond(run, point);
+}
+
+/* Replaces the point by the saddle point on the whole sample. */
+SS_INLINE void ss_solve(ss_run *run, ss_vector *point)
+{
+    run->core->solve(run, point);
+}
+
+SS_INLINE void ss_copy(const ss_run *run, ss_vector *out, const ss_vector *from)
+{
+    for (int j = 0; j < run->size; j++)
+        out->at[j] = from->at[j];
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* A number for each of several trajectories, one in each SIMD lane. The operators + - * / work on
+ * it as on a double, and may mix it with one. A comparison gives a mask, for ss_select.
+ *
+ * No lane's result depends on another's, so results do not depend on how runs are packed. */
+#ifndef SADDLESWEEP_LANES_H
+#define SADDLESWEEP_LANES_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(__AVX512F__)
+#define SS_WIDTH 8
+#define SS_INTRINSIC(name) _mm512_##name##_pd
+#elif defined(__AVX2__)
+#define SS_WIDTH 4
+#define SS_INTRINSIC(name) _mm256_##name##_pd
+#else
+#define SS_WIDTH 2
+#endif
+
+#ifdef SS_INTRINSIC
+#include <immintrin.h>
+#endif
+
+typedef double ss_lanes __attribute__((vector_size(8 * SS_WIDTH)));
+typedef int64_t ss_mask __attribute__((vector_size(8 * SS_WIDTH))); /* -1 for true, 0 for false */
+
+#define SS_INLINE static inline __attribute__((always_inline, unused))
+#define SS_UNROLLED _Pragma("GCC unroll 16")
+
+/* A double in every lane; lanes stay as they are. Subtracting 0 changes no bit and costs nothing.
+ * The macros below use it so as to take either type. */
+#define ss_all(a) ((a) - (ss_lanes){0})
+
+#define ss_select(mask, yes, no) ss_select_lanes((ss_mask)(mask), ss_all(yes), ss_all(no))
+#define ss_fma(a, b, c) ss_fma_lanes(ss_all(a), ss_all(b), ss_all(c)) /* a b + c */
+#define ss_min(a, b) ss_min_lanes(ss_all(a), ss_all(b))               /* NaN if a is */
+#define ss_max(a, b) ss_max_lanes(ss_all(a), ss_all(b))               /* NaN if a is */
+
+SS_INLINE ss_lanes ss_select_lanes(ss_mask mask, ss_lanes yes, ss_lanes no)
+{
+    return (ss_lanes)(((ss_mask)yes & mask) | ((ss_mask)no & ~mask));
+}
+
+SS_INLINE ss_lanes ss_fma_lanes(ss_lanes a, ss_lanes b, ss_lanes c)
+{
+#ifdef SS_INTRINSIC
+    return SS_INTRINSIC(fmadd)(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+SS_INLINE ss_lanes ss_min_lanes(ss_lanes a, ss_lanes b)
+{
+#ifdef SS_INTRINSIC
+    return SS_INTRINSIC(min)(b, a);
+#else
+    return ss_select(b < a, b, a);
+#endif
+}
+
+SS_INLINE ss_lanes ss_max_lanes(ss_lanes a, ss_lanes b)
+{
+#ifdef SS_INTRINSIC
+    return SS_INTRINSIC(max)(b, a);
+#else
+    return ss_select(b > a, b, a);
+#endif
+}
+
+SS_INLINE ss_lanes ss_sqrt(ss_lanes a)
+{
+#ifdef SS_INTRINSIC
+    return SS_INTRINSIC(sqrt)(a);
+#else
+    return (ss_lanes){sqrt(a[0]), sqrt(a[1])};
+#endif
+}
+
+SS_INLINE bool ss_any(ss_mask mask)
+{
+#if SS_WIDTH == 8
+    return _mm512_movepi64_mask((__m512i)mask);
+#elif SS_WIDTH == 4
+    return _mm256_movemask_pd((__m256d)mask);
+#else
+    return mask[0] | mask[1];
+#endif
+}
+
+SS_INLINE ss_lanes ss_abs(ss_lanes a)
+{
+    return (ss_lanes)((ss_mask)a & INT64_MAX);
+}
+
+SS_INLINE ss_mask ss_is_finite(ss_lanes a)
+{
+    return ss_abs(a) < (double)INFINITY;
+}
+
+/* Four sums, because one would wait for the latency of every addition. */
+SS_INLINE ss_lanes ss_dot(const ss_lanes *a, const ss_lanes *b, int size)
+{
+    ss_lanes sums[4] = {{0}};
+    int j = 0;
+    for (; j + 4 <= size; j += 4) {
+        SS_UNROLLED
+        for (int k = 0; k < 4; k++)
+            sums[k] = ss_fma(a[j + k], b[j + k], sums[k]);
+    }
+    for (; j < size; j++)
+        sums[0] = ss_fma(a[j], b[j], sums[0]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* Takes the place of kernels.h for a problem on labelled rows that sees the features s only through
+ * the score w's, where w is the start of x:
+ *
+ *     f = loss(score, terms(x, y), label) + penalty(x, y)
+ *
+ * A full batch is then two matrix products, dense or sparse. The problem defines, before this:
+ *
+ *     enum { TERMS = ... };
+ *     void terms(p, x, y, int dim, ss_lanes term[TERMS]);
+ *     ss_lanes loss(p, ss_lanes score, const ss_lanes term[TERMS], ss_lanes label);
+ *     ss_lanes slopes(p, score, term, label, ss_lanes by_term[TERMS]);
+ *     ss_lanes penalty(p, x, y, int dim);
+ *     void chain(p, x, y, ss_row s, ss_lanes by_score, const ss_lanes by_term[TERMS], ss_sink
+ * *out);
+ *
+ * `slopes` gives the loss's derivatives by the terms, and returns the one by the score. `chain`
+ * puts the gradient of f, given those. */
+#ifndef SADDLESWEEP_LINEAR_MODEL_H
+#define SADDLESWEEP_LINEAR_MODEL_H
+
+#include "problem.h"
+
+static ss_lanes value(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_row z)
+{
+    ss_lanes term[TERMS];
+    terms(p, x, y, z.dim, term);
+    return loss(p, ss_dot_z(x, z, z.dim), term, ss_label(z)) + penalty(p, x, y, z.dim);
+}
+
+static void gradient(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_row z,
+                     ss_sink *out)
+{
+    ss_lanes term[TERMS], by_term[TERMS];
+    terms(p, x, y, z.dim, term);
+    ss_lanes by_score = slopes(p, ss_dot_z(x, z, z.dim), term, ss_label(z), by_term);
+    chain(p, x, y, z, by_score, by_term, out);
+}
+
+/* Rows are taken a tile at a time: enough independent sums to keep the FMA units busy, and few
+ * enough to stay in registers. Past the end of the batch a tile repeats the last row. */
+enum { SS_TILE = 8 };
+
+typedef struct {
+    const ss_rows *rows;
+    int64_t id[SS_TILE];
+    const double *row[SS_TILE];
+} ss_tile;
+
+SS_INLINE ss_tile ss_tile_at(const ss_batch *batch, int first)
+{
+    ss_tile tile = {.rows = batch->rows};
+    SS_UNROLLED
+    for (int r = 0; r < SS_TILE; r++) {
+        int i = first + r < batch->count ? first + r : batch->count - 1;
+        tile.id[r] = ss_batch_id(batch, i);
+        tile.row[r] = ss_batch_row(batch, i);
+    }
+    return tile;
+}
+
+SS_INLINE void ss_tile_scores(const ss_tile *tile, const ss_lanes *w, ss_lanes score[SS_TILE])
+{
+    const ss_rows *rows = tile->rows;
+    SS_UNROLLED
+    for (int r = 0; r < SS_TILE; r++)
+        score[r] = ss_all(0.0);
+    if (rows->start) {
+        SS_UNROLLED
+        for (int r = 0; r < SS_TILE; r++)
+            for (int64_t k = rows->start[tile->id[r]]; k < rows->start[tile->id[r] + 1]; k++)
+                score[r] = ss_fma(w[rows->column[k]], rows->nonzero[k], score[r]);
+        return;
+    }
+    for (long j = 0; j < rows->dim; j++) {
+        SS_UNROLLED
+        for (int r = 0; r < SS_TILE; r++)
+            score[r] = ss_fma(w[j], tile->row[r][j], score[r]);
+    }
+}
+
+/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. */
+SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_lanes factor[SS_TILE], ss_lanes *sum)
+{
+    const ss_rows *rows = tile->rows;
+    if (rows->start) {
+        SS_UNROLLED
+        for (int r = 0; r < SS_TILE; r++)
+            for (int64_t k = rows->start[tile->id[r]]; k < rows->start[tile->id[r] + 1]; k++)
+                sum[rows->column[k]] = ss_fma(factor[r], rows->nonzero[k], sum[rows->column[k]]);
+        return;
+    }
+    for (long j = 0; j < rows->dim; j++) {
+        ss_lanes total = sum[j];
+        SS_UNROLLED
+        for (int r = 0; r < SS_TILE; r++)
+            total = ss_fma(factor[r], tile->row[r][j], total);
+        sum[j] = total;
+    }
+}
+
+static __attribute__((flatten)) void ss_batch_values(const ss_params *p, const ss_lanes *x,
+                                                     const ss_lanes *y, const ss_batch *batch,
+                                                     int first, int count, ss_lanes *values)
+{
+    const int dim = batch->rows->dim;
+    ss_lanes term[TERMS], score[SS_TILE], rest = penalty(p, x, y, dim);
+    terms(p, x, y, dim, term);
+    for (int i = 0; i < count; i += SS_TILE) {
+        ss_tile tile = ss_tile_at(batch, first + i);
+        ss_tile_scores(&tile, x, score);
+        for (int r = 0; r < SS_TILE && i + r < count; r++)
+            values[i + r] = loss(p, score[r], term, ss_all(tile.row[r][dim])) + rest;
+    }
+}
+
+static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, const ss_lanes *at,
+                                                       int x_size, const ss_batch *batch,
+                                                       ss_lanes *scratch, ss_lanes *out)
+{
+    const ss_params p = *shared;
+    const int dim = batch->rows->dim;
+    ss_lanes term[TERMS], by_term[TERMS], sum_by_term[TERMS] = {{0}}, score[SS_TILE];
+    terms(&p, at, at + x_size, dim, term);
+    for (int j = 0; j < dim; j++)
+        scratch[j] = ss_all(0.0);
+    for (int i = 0; i < batch->count; i += SS_TILE) {
+        ss_tile tile = ss_tile_at(batch, i);
+        ss_tile_scores(&tile, at, score);
+        SS_UNROLLED
+        for (int r = 0; r < SS_TILE; r++) {
+            ss_lanes weight = i + r < batch->count ? ss_batch_weight(batch, i + r) : ss_all(0.0);
+            score[r] = weight * slopes(&p, score[r], term, ss_all(tile.row[r][dim]), by_term);
+            SS_UNROLLED
+            for (int k = 0; k < TERMS; k++)
+                sum_by_term[k] = ss_fma(weight, by_term[k], sum_by_term[k]);
+        }
+        ss_tile_add(&tile, score, scratch);
+    }
+    /* The gradient is linear in by_score * s, so the sum of those stands in for one row. */
+    ss_sink sink = {x_size, at, out, out, .factor = {ss_all(1.0), ss_all(-1.0)}};
+    chain(&p, at, at + x_size, (ss_row){.dim = dim, .lanes = scratch}, ss_all(1.0), sum_by_term,
+          &sink);
+}
+
+#include "kernels.h"
+
+#endif

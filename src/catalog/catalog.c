@@ -1,0 +1,8 @@
+#include "catalog/catalog.h"
+
+#include "catalog/cpu.h"
+
+const ss_catalog *ss_builtins(void)
+{
+    return SS_FOR_THIS_CPU(ss_catalog);
+}
