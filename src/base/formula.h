@@ -25,6 +25,13 @@ const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *a
 
 bool ss_formula_uses(const ss_formula *formula, ss_symbol symbol);
 
+/* NaN if the formula uses a symbol. */
+double ss_formula_constant(const ss_formula *formula);
+
+/* Equal for formulas that differ only in spacing, brackets, the spelling of constants, or the order
+ * of two terms or factors, none of which changes a bit of their value. */
+uint64_t ss_formula_hash(const ss_formula *formula);
+
 double ss_formula_value(const ss_formula *formula, const double symbols[SS_SYMBOLS]);
 
 enum { SS_FORMULA_BLOCK = 256 };

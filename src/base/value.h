@@ -21,6 +21,9 @@ bool ss_value_parse(const ss_key *key, const char *text, ss_value *value, ss_are
 /* Refuses a number that is not finite or has the wrong sign for the key. */
 bool ss_key_accepts(const ss_key *key, double number, ss_error *error);
 
+/* "a, b or c", from words that end with NULL. */
+const char *ss_alternatives(const char *const *words, ss_arena *arena);
+
 int ss_key_count(const ss_key *keys);
 
 /* The position of the key with that name in any letter case, or -1. */

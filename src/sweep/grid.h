@@ -89,6 +89,13 @@ const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
 ss_choice ss_choice_of(const char *text);
 const ss_setting *ss_settings_find(ss_settings settings, const char *key);
 
+/* The same, but the setting that it follows if it follows one. */
+const ss_setting *ss_settings_source(ss_settings settings, const char *key);
+
+/* A combination numbers one value of each axis among the settings, as a variant does. */
+int ss_settings_position(ss_settings settings, int combination, const ss_setting *setting);
+const ss_choice *ss_settings_value(ss_settings settings, int combination, const char *key);
+
 /* Fills in problem_name, the axes and variant_count, and refuses a grid past the limits. */
 bool ss_grid_finish(ss_grid *grid, ss_error *error);
 

@@ -1,0 +1,103 @@
+#include "base/paths.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const char *ss_path_folder(const char *path, ss_arena *arena)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : ss_arena_printf(arena, "%.*s", (int)(slash - path), path);
+}
+
+const char *ss_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *ss_path_beside(const char *file, const char *path, ss_arena *arena)
+{
+    const int folder_length = *path == '/' ? 0 : (int)(ss_path_name(file) - file);
+    return ss_arena_printf(arena, "%.*s%s", folder_length, file, path);
+}
+
+const char *ss_path_installed(const char *name, ss_arena *arena, ss_error *error)
+{
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program)) {
+        ss_error_set(error, SS_FAILURE, "cannot tell where this program is: %s", strerror(errno));
+        return NULL;
+    }
+    const char *prefix = ss_path_folder(ss_path_folder(program, arena), arena);
+    const char *places[] = {ss_arena_printf(arena, "%s/share/saddlesweep/%s", prefix, name),
+                            ss_arena_printf(arena, "%s/%s", prefix, name)};
+    for (int i = 0; i < SS_COUNT(places); i++)
+        if (access(places[i], R_OK) == 0)
+            return places[i];
+    ss_error_set(error, SS_FAILURE,
+                 "found neither %s nor %s; run the program where it was built or installed",
+                 places[0], places[1]);
+    return NULL;
+}
+
+bool ss_make_folders(const char *path)
+{
+    if (mkdir(path, 0777) == 0)
+        return true;
+    struct stat found;
+    if (errno == EEXIST)
+        return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+    SS_SCRATCH(arena);
+    const char *parent = ss_path_folder(path, &arena);
+    return errno == ENOENT && strcmp(parent, path) != 0 && ss_make_folders(parent) &&
+           (mkdir(path, 0777) == 0 || errno == EEXIST);
+}
+
+char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena, ss_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    char *bytes = file ? malloc(limit + 1) : NULL, *kept = NULL;
+    *size = bytes ? fread(bytes, 1, limit + 1, file) : 0;
+    if (!bytes || ferror(file))
+        ss_error_set(error, SS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    else if (*size > limit)
+        ss_error_set(error, SS_BAD_INPUT, "%s is past the limit of %zu bytes", path, limit);
+    else
+        kept = memcpy(ss_arena_alloc(arena, *size + 1, 1), bytes, *size);
+    free(bytes);
+    if (file)
+        fclose(file);
+    return kept;
+}
+
+int ss_run_program(const char *const *arguments, const int streams[3], ss_error *error)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 3; i++)
+        if (streams[i] >= 0)
+            posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    pid_t child;
+    int status = 0;
+    int cause = posix_spawnp(&child, *arguments, &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!cause && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        cause = errno;
+    if (cause)
+        ss_error_set(error, SS_FAILURE, "cannot run %s: %s", *arguments, strerror(cause));
+    else if (WIFSIGNALED(status))
+        ss_error_set(error, SS_FAILURE, "%s was ended: %s", *arguments,
+                     strsignal(WTERMSIG(status)));
+    else
+        return WEXITSTATUS(status);
+    return -1;
+}

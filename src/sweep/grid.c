@@ -1,0 +1,134 @@
+#include "sweep/grid.h"
+
+#include <math.h>
+#include <string.h>
+#include <xxhash.h>
+
+int ss_grid_cells(const ss_grid *grid)
+{
+    return grid->entry_count * grid->variant_count * grid->n_count;
+}
+
+int64_t ss_grid_units(const ss_grid *grid)
+{
+    return (int64_t)ss_grid_cells(grid) * grid->seed_count;
+}
+
+ss_place ss_grid_place(const ss_grid *grid, int cell)
+{
+    const int row = cell / grid->n_count;
+    return (ss_place){row / grid->variant_count, row % grid->variant_count, cell % grid->n_count};
+}
+
+int ss_grid_cell(const ss_grid *grid, ss_place place)
+{
+    return (place.entry * grid->variant_count + place.variant) * grid->n_count + place.n;
+}
+
+bool ss_grid_asks(const ss_grid *grid, int cell)
+{
+    const ss_place place = ss_grid_place(grid, cell);
+    const ss_entry *entry = &grid->entries[place.entry];
+    return entry->min_n <= grid->n[place.n] && grid->n[place.n] <= entry->max_n;
+}
+
+int ss_settings_position(ss_settings settings, int combination, const ss_setting *setting)
+{
+    for (const ss_setting *later = settings.items + settings.count - 1; later > setting; later--)
+        if (later->is_axis)
+            combination /= later->count;
+    return combination % setting->count;
+}
+
+int ss_grid_position(const ss_grid *grid, int variant, int axis)
+{
+    return ss_settings_position(grid->problem, variant, grid->axes[axis]);
+}
+
+const ss_setting *ss_settings_find(ss_settings settings, const char *key)
+{
+    for (int i = 0; i < settings.count; i++)
+        if (strcmp(settings.items[i].key, key) == 0)
+            return &settings.items[i];
+    return NULL;
+}
+
+const ss_setting *ss_settings_source(ss_settings settings, const char *key)
+{
+    const ss_setting *setting = ss_settings_find(settings, key);
+    return setting && setting->follows ? ss_settings_source(settings, setting->follows) : setting;
+}
+
+const ss_choice *ss_settings_value(ss_settings settings, int combination, const char *key)
+{
+    const ss_setting *source = ss_settings_source(settings, key);
+    return source ? &source->values[ss_settings_position(settings, combination, source)] : NULL;
+}
+
+const ss_choice *ss_grid_value(const ss_grid *grid, int variant, const char *key)
+{
+    return ss_settings_value(grid->problem, variant, key);
+}
+
+const ss_choice *ss_entry_value(const ss_entry *entry, const char *key)
+{
+    return ss_settings_value(entry->settings, 0, key);
+}
+
+bool ss_setting_is_numeric(const ss_setting *setting)
+{
+    for (int i = 0; i < setting->count; i++)
+        if (isnan(setting->values[i].number))
+            return false;
+    return true;
+}
+
+const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena)
+{
+    const ss_place place = ss_grid_place(grid, cell);
+    const char *name = grid->entries[place.entry].label;
+    for (int i = 0; i < grid->axis_count; i++)
+        name = ss_arena_printf(arena, "%s, %s=%s", name, grid->axes[i]->key,
+                               ss_grid_value(grid, place.variant, grid->axes[i]->key)->text);
+    return ss_arena_printf(arena, "%s, n=%d", name, grid->n[place.n]);
+}
+
+/* A result file has no table of keys, so the text alone must decide what is the same. */
+ss_choice ss_choice_of(const char *text)
+{
+    SS_SCRATCH(arena);
+    ss_error ignored;
+    const ss_formula *formula = ss_formula_parse(text, SS_SYMBOL_UPDATE, &arena, &ignored);
+    return (ss_choice){
+        .text = text,
+        .number = formula ? ss_formula_constant(formula) : NAN,
+        .identity = formula ? ss_formula_hash(formula) : XXH3_64bits(text, strlen(text)),
+    };
+}
+
+bool ss_grid_finish(ss_grid *grid, ss_error *error)
+{
+    grid->problem_name = grid->problem.items[0].values[0].text;
+    grid->axis_count = 0;
+    double variants = 1;
+    for (int i = 0; i < grid->problem.count; i++) {
+        const ss_setting *setting = &grid->problem.items[i];
+        if (!setting->is_axis)
+            continue;
+        if (grid->axis_count == SS_MAX_AXES)
+            return ss_refuse(error, "a sweep may have at most %d axes", SS_MAX_AXES);
+        grid->axes[grid->axis_count++] = setting;
+        variants *= setting->count;
+    }
+    const double cells = variants * grid->entry_count * grid->n_count;
+    if (cells > SS_MAX_CELLS)
+        return ss_refuse(error,
+                         "%.0f combinations of algorithm, axis values and n are past the "
+                         "limit of %d",
+                         cells, SS_MAX_CELLS);
+    if (cells * grid->seed_count > SS_MAX_UNITS)
+        return ss_refuse(error, "%.0f units are past the limit of %d", cells * grid->seed_count,
+                         SS_MAX_UNITS);
+    grid->variant_count = (int)variants;
+    return true;
+}
