@@ -106,6 +106,42 @@ ss_choice ss_choice_of(const char *text)
     };
 }
 
+ss_choice ss_choice_of_file(const char *path, const char *content)
+{
+    return (ss_choice){path, NAN, XXH3_64bits(content, strlen(content)), content};
+}
+
+int ss_choice_find(const ss_choice *values, int count, const ss_choice *value)
+{
+    for (int i = 0; i < count; i++)
+        if (values[i].identity == value->identity)
+            return i;
+    return -1;
+}
+
+uint64_t ss_settings_hash(ss_settings settings, int combination)
+{
+    uint64_t sum = 0;
+    for (int i = 0; i < settings.count; i++) {
+        const char *key = settings.items[i].key;
+        const ss_choice *value = ss_settings_value(settings, combination, key);
+        sum += XXH3_64bits_withSeed(key, strlen(key), value->identity);
+    }
+    return sum;
+}
+
+uint64_t ss_grid_cell_key(const ss_grid *grid, int cell)
+{
+    const ss_place place = ss_grid_place(grid, cell);
+    const uint64_t parts[] = {ss_settings_hash(grid->problem, place.variant),
+                              ss_settings_hash(grid->entries[place.entry].settings, 0),
+                              grid->n[place.n],
+                              grid->recording.replays,
+                              grid->recording.trace_points,
+                              grid->recording.trace_is_linear};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
 bool ss_grid_finish(ss_grid *grid, ss_error *error)
 {
     grid->problem_name = grid->problem.items[0].values[0].text;

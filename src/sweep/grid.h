@@ -84,9 +84,18 @@ bool ss_setting_is_numeric(const ss_setting *setting);
 /* For messages: "gda, mu=0.1, n=100". */
 const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
 
+/* A hash of all that decides the results of a cell, other than the seed. Its label and its position
+ * play no part, so it outlasts growing. */
+uint64_t ss_grid_cell_key(const ss_grid *grid, int cell);
+
 /* For the code that makes grids. */
 
 ss_choice ss_choice_of(const char *text);
+ss_choice ss_choice_of_file(const char *path, const char *content);
+
+/* The position of the value with that identity, or -1. */
+int ss_choice_find(const ss_choice *values, int count, const ss_choice *value);
+
 const ss_setting *ss_settings_find(ss_settings settings, const char *key);
 
 /* The same, but the setting that it follows if it follows one. */
@@ -95,6 +104,7 @@ const ss_setting *ss_settings_source(ss_settings settings, const char *key);
 /* A combination numbers one value of each axis among the settings, as a variant does. */
 int ss_settings_position(ss_settings settings, int combination, const ss_setting *setting);
 const ss_choice *ss_settings_value(ss_settings settings, int combination, const char *key);
+uint64_t ss_settings_hash(ss_settings settings, int combination);
 
 /* Fills in problem_name, the axes and variant_count, and refuses a grid past the limits. */
 bool ss_grid_finish(ss_grid *grid, ss_error *error);

@@ -7,7 +7,7 @@
 
 #include "sweep/grid.h"
 
-enum { SS_MAX_SWEEP_BYTES = 4 << 20 };
+enum { SS_MAX_SWEEP_BYTES = 1 << 20 };
 
 typedef struct {
     const char *path; /* for messages, and the paths in the sweep are relative to it */
