@@ -153,8 +153,7 @@ static bool find_index(const libsvm *file, const char *key, ss_token name, int *
     bool raw = !reader->request->labelled;
     if (raw && ss_token_is(name, "label"))
         *index = LABEL_INDEX;
-    else if (name.number >= file->lowest && name.number <= file->highest &&
-             name.number == floor(name.number))
+    else if (ss_token_is_whole(name) && name.number >= file->lowest && name.number <= file->highest)
         *index = (int)name.number;
     else
         return ss_refuse_line(reader, 0, error,
@@ -164,13 +163,13 @@ static bool find_index(const libsvm *file, const char *key, ss_token name, int *
     return true;
 }
 
-/* Lists the indices that become the columns, in order, and sets dim. */
-static bool choose_indices(const libsvm *file, int **chosen, ss_error *error)
+/* Turns indices into columns, as `ignore` and `columns` ask. */
+static bool select_columns(const libsvm *file, ss_error *error)
 {
     ss_reader *reader = file->reader;
     const char *ignore = reader->request->ignore, *columns = reader->request->columns;
     bool *ignored = SS_NEW(reader->arena, bool, LABEL_INDEX + 1);
-    int *list = *chosen = SS_NEW(reader->arena, int, LABEL_INDEX + 1), index, dim = 0;
+    int *list = SS_NEW(reader->arena, int, LABEL_INDEX + 1), index, dim = 0;
     for (ss_token name; ss_next_name(&ignore, &name); ignored[index] = true) {
         if (!find_index(file, "ignore", name, &index, error))
             return false;
@@ -189,33 +188,8 @@ static bool choose_indices(const libsvm *file, int **chosen, ss_error *error)
             list[dim++] = index;
     if (!columns && !reader->request->labelled && !ignored[LABEL_INDEX])
         list[dim++] = LABEL_INDEX;
-    reader->rows.dim = dim;
+    ss_sparse_select(&reader->rows, list, dim);
     return true;
-}
-
-/* Turns indices into columns, in place. */
-static void renumber(ss_sparse *rows, const int *chosen, ss_arena *arena)
-{
-    int *place = SS_NEW(arena, int, LABEL_INDEX + 1); /* from 1; 0 for none */
-    for (int j = 0; j < rows->dim; j++)
-        place[chosen[j]] = j + 1;
-    int64_t kept = 0, k = 0;
-    for (int i = 0; i < rows->count; i++) {
-        for (; k < rows->start[i + 1]; k++) {
-            int column = place[rows->column[k]] - 1;
-            double value = rows->value[k];
-            if (column < 0)
-                continue;
-            int64_t to = kept++; /* `columns` may reorder a row. */
-            for (; to > rows->start[i] && rows->column[to - 1] > column; to--) {
-                rows->column[to] = rows->column[to - 1];
-                rows->value[to] = rows->value[to - 1];
-            }
-            rows->column[to] = column;
-            rows->value[to] = value;
-        }
-        rows->entries = rows->start[i + 1] = kept;
-    }
 }
 
 bool ss_read_libsvm(ss_reader *reader, ss_error *error)
@@ -225,7 +199,7 @@ bool ss_read_libsvm(ss_reader *reader, ss_error *error)
         return ss_refuse_line(reader, 0, error,
                               "a LIBSVM file has its label first on each line; remove `label`");
     size_t lines = ss_reader_lines(reader), entries = ss_reader_count(reader, ':') + lines;
-    reader->rows = ss_sparse_new(lines, entries, 0, request->labelled, reader->arena);
+    reader->rows = ss_sparse_new(lines, entries, LABEL_INDEX + 1, request->labelled, reader->arena);
     libsvm file = {.reader = reader, .classes = ss_classes_new(request), .lowest = 1};
     for (const char *at = reader->text; *at; at = ss_next_line(at)) {
         file.line++;
@@ -233,10 +207,8 @@ bool ss_read_libsvm(ss_reader *reader, ss_error *error)
         if (!ends_row(*at) && !read_row(&file, &at, error))
             return false;
     }
-    int *chosen;
-    if (!choose_indices(&file, &chosen, error))
+    if (!select_columns(&file, error))
         return false;
-    renumber(&reader->rows, chosen, reader->arena);
     reader->format = file.lowest ? "LIBSVM" : "LIBSVM, indices from 0";
     return !request->labelled || ss_classes_finish(&file.classes, NULL, reader, error);
 }

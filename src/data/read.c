@@ -49,11 +49,9 @@ static const char *describe(const ss_reader *reader, const char *mended)
         text = ss_arena_printf(arena, "%s; %s, %d positive (%.3g%%)", text, reader->label,
                                positives, 100.0 * positives / rows->count);
     }
-    if (reader->left_out)
-        text = ss_arena_printf(arena, "%s; left out: %s", text, reader->left_out);
-    if (reader->left_out_count > SS_MOST_LISTED)
-        text =
-            ss_arena_printf(arena, "%s and %d more", text, reader->left_out_count - SS_MOST_LISTED);
+    if (reader->left_out.count)
+        text = ss_arena_printf(arena, "%s; left out: %s", text,
+                               ss_list_text(&reader->left_out, arena));
     return ss_arena_printf(arena, "%s%s", text, mended);
 }
 

@@ -1,5 +1,19 @@
 #include "data/reader.h"
 
+enum { MOST_LISTED = 12 };
+
+void ss_list_add(ss_list *list, const char *item, ss_arena *arena)
+{
+    if (list->count++ < MOST_LISTED)
+        list->first = list->first ? ss_arena_printf(arena, "%s, %s", list->first, item) : item;
+}
+
+const char *ss_list_text(const ss_list *list, ss_arena *arena)
+{
+    int more = list->count - MOST_LISTED;
+    return more > 0 ? ss_arena_printf(arena, "%s and %d more", list->first, more) : list->first;
+}
+
 void ss_reader_locate(const ss_reader *reader, long line, ss_error *error)
 {
     if (line)
@@ -34,10 +48,8 @@ bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *wh
 
 void ss_reader_leave_out(ss_reader *reader, const char *what, const char *why)
 {
-    const char *before = reader->left_out;
-    if (reader->left_out_count++ < SS_MOST_LISTED)
-        reader->left_out = ss_arena_printf(reader->arena, "%s%s%s (%s)", before ? before : "",
-                                           before ? ", " : "", what, why);
+    ss_list_add(&reader->left_out, ss_arena_printf(reader->arena, "%s (%s)", what, why),
+                reader->arena);
 }
 
 size_t ss_reader_count(const ss_reader *reader, char byte)

@@ -8,8 +8,14 @@
 /* Rows times features. A data set is held dense, so this is 8 GB. */
 enum { SS_MAX_CELLS = 1000000000 };
 
-/* A list in a message is cut after this many items. */
-enum { SS_MOST_LISTED = 12 };
+/* Items for a message, of which only the first few are spelled out. An empty list is {0}. */
+typedef struct {
+    const char *first;
+    int count;
+} ss_list;
+
+void ss_list_add(ss_list *list, const char *item, ss_arena *arena);
+const char *ss_list_text(const ss_list *list, ss_arena *arena);
 
 typedef struct {
     const ss_data_request *request;
@@ -18,8 +24,8 @@ typedef struct {
     ss_arena *arena; /* freed once the data set is made */
 
     ss_sparse rows;
-    const char *format, *label, *left_out; /* for the description; the last two may be NULL */
-    int left_out_count;
+    const char *format, *label; /* for the description */
+    ss_list left_out;
 } ss_reader;
 
 bool ss_is_libsvm(const char *text);

@@ -14,6 +14,32 @@ ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, bool labelled, ss_
     };
 }
 
+void ss_sparse_select(ss_sparse *rows, const int *chosen, int dim)
+{
+    SS_SCRATCH(scratch);
+    int *place = SS_NEW(&scratch, int, rows->dim); /* from 1; 0 for none */
+    for (int j = 0; j < dim; j++)
+        place[chosen[j]] = j + 1;
+    rows->dim = dim;
+    int64_t kept = 0, k = 0;
+    for (int i = 0; i < rows->count; i++) {
+        for (; k < rows->start[i + 1]; k++) {
+            int column = place[rows->column[k]] - 1;
+            double value = rows->value[k];
+            if (column < 0)
+                continue;
+            int64_t to = kept++; /* The choice may reorder a row. */
+            for (; to > rows->start[i] && rows->column[to - 1] > column; to--) {
+                rows->column[to] = rows->column[to - 1];
+                rows->value[to] = rows->value[to - 1];
+            }
+            rows->column[to] = column;
+            rows->value[to] = value;
+        }
+        rows->entries = rows->start[i + 1] = kept;
+    }
+}
+
 int ss_sparse_drop_missing(ss_sparse *rows, bool any)
 {
     const int count = rows->count;

@@ -31,6 +31,9 @@ static inline void ss_sparse_end_row(ss_sparse *rows, double label)
     rows->start[++rows->count] = rows->entries;
 }
 
+/* Keeps `dim` distinct columns, in the order given. */
+void ss_sparse_select(ss_sparse *rows, const int *chosen, int dim);
+
 /* Drops each row that lacks its label or, if `any`, a value. Returns how many. */
 int ss_sparse_drop_missing(ss_sparse *rows, bool any);
 

@@ -1,6 +1,87 @@
-#include "data/reader.h"
+#include "data/table.h"
+
+#include "data/layout.h"
+
+static ss_table new_table(ss_reader *reader, const ss_layout *layout)
+{
+    ss_arena *arena = reader->arena;
+    size_t width = layout->width, lines = ss_reader_lines(reader);
+    size_t most = reader->bytes / width + 1; /* Each cell takes a byte. */
+    size_t rows = lines < most ? lines : most, kept = rows < SS_KEPT_CELLS ? rows : SS_KEPT_CELLS;
+    reader->rows =
+        ss_sparse_new(rows, rows * width, layout->width, reader->request->labelled, arena);
+    ss_table table = {.reader = reader,
+                      .width = layout->width,
+                      .columns = SS_NEW(arena, ss_column, width),
+                      .signs = SS_NEW(arena, int8_t, rows * width)};
+    for (int j = 0; j < table.width; j++) {
+        table.columns[j] = (ss_column){.number = j + 1,
+                                       .name = layout->names ? layout->names[j] : (ss_token){0},
+                                       .kept = SS_NEW(arena, ss_token, kept),
+                                       .classes = ss_classes_new(reader->request)};
+    }
+    return table;
+}
+
+static void add_row(ss_table *table, const ss_records *record)
+{
+    ss_sparse *rows = &table->reader->rows;
+    int8_t *signs = table->signs + (size_t)rows->count * table->width;
+    for (int j = 0; j < table->width; j++) {
+        ss_column *column = &table->columns[j];
+        ss_token cell = record->cells[j];
+        ss_column_add(column, cell, record->line);
+        if (column->classes.count <= 2 || column == table->label)
+            signs[j] = (int8_t)ss_classes_add(&column->classes, cell, record->line);
+        ss_sparse_put(rows, j, cell.number);
+    }
+    ss_sparse_end_row(rows, 0);
+}
+
+static bool is_note(const ss_layout *layout, const ss_records *record)
+{
+    return record->numbers == 0 && record->cells[0].kind == SS_TOKEN_TEXT &&
+           (record->used == 1 || !ss_layout_fits(layout, record));
+}
+
+/* Notes may follow the table, but one inside it may part two tables. */
+static bool read_body(ss_table *table, const ss_layout *layout, ss_error *error)
+{
+    ss_reader *reader = table->reader;
+    long note = 0;
+    for (ss_records record = layout->body; ss_records_next(&record);) {
+        if (is_note(layout, &record)) {
+            note = note ? note : record.line;
+            continue;
+        }
+        if (note)
+            return ss_refuse_line(
+                reader, note, error,
+                "this line inside the table has no numbers; remove it, or start it with #");
+        if (!ss_layout_fits(layout, &record))
+            return ss_refuse_line(reader, record.line, error, "%d cells, but other rows have %d",
+                                  record.count, table->width);
+        if (!ss_reader_fits(reader, reader->rows.count + 1, 0, error))
+            return false;
+        add_row(table, &record);
+    }
+    if (note)
+        ss_reader_leave_out(reader, ss_arena_printf(reader->arena, "all from line %ld", note),
+                            "text");
+    return reader->rows.count > 0 ||
+           ss_refuse_line(reader, 0, error, "the file has no rows of numbers");
+}
 
 bool ss_read_table(ss_reader *reader, ss_error *error)
 {
-    return ss_refuse_line(reader, 0, error, "this is not a LIBSVM file");
+    ss_layout layout;
+    if (!ss_find_layout(reader, &layout, error))
+        return false;
+    ss_table table = new_table(reader, &layout);
+    const char *label = reader->request->labelled ? reader->request->label : NULL;
+    ss_token name;
+    if (ss_next_name(&label, &name) && !ss_table_find(&table, "label", name, &table.label, error))
+        return false;
+    return read_body(&table, &layout, error) && ss_table_assign_roles(&table, error) &&
+           ss_reader_fits(reader, reader->rows.count, reader->rows.dim, error);
 }

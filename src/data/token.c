@@ -139,6 +139,14 @@ ss_token ss_token_read(const char *text, int length, char mark)
     return (ss_token){text, length, SS_TOKEN_TEXT, NAN};
 }
 
+bool ss_token_is_whole(ss_token token)
+{
+    int digits = 0;
+    while (digits < token.length && is_digit(token.text[digits]))
+        digits++;
+    return token.kind == SS_TOKEN_NUMBER && digits == token.length;
+}
+
 bool ss_token_is(ss_token token, const char *word)
 {
     /* The first test only saves time. */

@@ -21,6 +21,9 @@ const char *ss_scan_number(const char *text, char mark, double *number);
 /* A number may also be TRUE or FALSE, or have its digits grouped in threes. */
 ss_token ss_token_read(const char *text, int length, char mark);
 
+/* Whether it is digits and nothing else. */
+bool ss_token_is_whole(ss_token token);
+
 /* In any letter case. */
 bool ss_token_is(ss_token token, const char *word);
 bool ss_token_among(ss_token token, const char *const *words);

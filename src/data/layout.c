@@ -1,0 +1,202 @@
+#include "data/layout.h"
+
+#include "data/classes.h"
+#include "data/dialect.h"
+
+#include <string.h>
+
+/* Room for a label, and for columns that are left out. */
+enum { MAX_COLUMNS = SS_MAX_DIM + 1000 };
+
+/* What the first rows hold in one column. */
+typedef struct {
+    int numbers, fractions, texts;
+    ss_classes classes;
+} profile;
+
+/* The commonest number of cells in a record with a number; of two, the later. */
+static int usual_width(const ss_records *start, ss_arena *arena)
+{
+    int *votes = SS_NEW(arena, int, start->capacity + 1), width = 0;
+    for (ss_records records = *start; ss_records_sample(&records, start);) {
+        int count = records.count < start->capacity ? records.count : start->capacity;
+        votes[count] += records.numbers > 0;
+        width = votes[count] >= votes[width] ? count : width;
+    }
+    return width;
+}
+
+static profile *profile_columns(const ss_layout *layout, const ss_records *start, ss_arena *arena)
+{
+    profile *columns = SS_NEW(arena, profile, layout->width);
+    for (ss_records records = *start; ss_records_sample(&records, start);) {
+        for (int j = 0; records.numbers && ss_layout_fits(layout, &records) && j < layout->width;
+             j++) {
+            ss_token cell = records.cells[j];
+            columns[j].numbers += cell.kind == SS_TOKEN_NUMBER;
+            columns[j].fractions += cell.kind == SS_TOKEN_NUMBER && !ss_token_is_whole(cell);
+            columns[j].texts += cell.kind == SS_TOKEN_TEXT;
+            ss_classes_add(&columns[j].classes, cell, records.line);
+        }
+    }
+    return columns;
+}
+
+/* The cells of text where the table has numbers or nothing. */
+static int misplaced_texts(const ss_layout *layout, const profile *columns,
+                           const ss_records *record)
+{
+    int expected = 0;
+    for (int j = 0; j < record->count && j < layout->width; j++)
+        expected += record->cells[j].kind == SS_TOKEN_TEXT && columns[j].texts > columns[j].numbers;
+    return record->texts - expected;
+}
+
+/* Whether a record is a title or a header. One in doubt is a row, so that a damaged first row is
+ * refused and not lost. */
+static bool is_heading(const ss_layout *layout, const profile *columns, const ss_records *record)
+{
+    int misplaced = misplaced_texts(layout, columns, record);
+    bool full = ss_layout_fits(layout, record) && 2 * record->used > layout->width;
+    if (full && misplaced > 0)
+        return record->texts > record->numbers + 1 || record->numbers == 0;
+    return !full &&
+           (misplaced > 0 || (record->numbers == 0 && record->cells[0].kind == SS_TOKEN_TEXT));
+}
+
+/* How many numbers a record has if they could name columns, as 0, 1, 2 or years do; else 0. */
+static int numbers_in_step(const ss_token *cells, int width, double *first)
+{
+    int count = 0;
+    double last = 0, step = 0;
+    for (int j = 0; j < width; j++) {
+        if (cells[j].kind != SS_TOKEN_NUMBER)
+            continue;
+        *first = count == 0 ? cells[j].number : *first;
+        step = count == 1 ? cells[j].number - last : step;
+        if (!ss_token_is_whole(cells[j]) ||
+            (count && (step <= 0 || cells[j].number != last + step)))
+            return 0;
+        last = cells[j].number;
+        count++;
+    }
+    return count > 2 || step == 1 ? count : 0;
+}
+
+/* Whether a record is a header of numbers, such as pandas gives columns that have no names. It
+ * must also stand out from the rows below it. */
+static bool is_numbered_header(const ss_layout *layout, const ss_records *record, ss_arena *arena)
+{
+    enum { TOO_MANY_FOR_CHANCE = 6 };
+    double first = 0;
+    int count =
+        ss_layout_fits(layout, record) ? numbers_in_step(record->cells, layout->width, &first) : 0;
+    if (count == 0)
+        return false;
+    ss_token *cells = ss_arena_copy(arena, record->cells, layout->width, sizeof *cells);
+    profile *below = profile_columns(layout, record, arena);
+    bool stands_out = first == 0 && (count >= TOO_MANY_FOR_CHANCE || cells[0].length == 0);
+    for (int j = 0; j < layout->width; j++) {
+        bool text = cells[j].kind == SS_TOKEN_TEXT, two_valued = below[j].classes.count == 2;
+        ss_classes_add(&below[j].classes, cells[j], 0);
+        bool third_class = two_valued && below[j].classes.count > 2;
+        stands_out |= third_class && (text || (first == 0 && j == layout->width - 1));
+        stands_out |= text && below[j].texts == 0 && (count > 2 || first == 0);
+    }
+    return stands_out;
+}
+
+/* R's write.table leaves the column of row names out of the header. */
+static bool lacks_first_name(const ss_layout *layout, const profile *columns,
+                             const ss_records *header)
+{
+    const profile *last = &columns[layout->width - 1];
+    return header->count == layout->width - 1 && header->texts == header->count &&
+           last->numbers + last->texts > 0 && columns[0].fractions == 0;
+}
+
+/* Takes the names from the latest record, if it has as many as the table has columns. */
+static bool take_names(ss_layout *layout, const profile *columns, const ss_records *header,
+                       ss_arena *arena)
+{
+    int shift = lacks_first_name(layout, columns, header), width = layout->width;
+    int needed = width;
+    while (needed > 0 && columns[needed - 1].numbers + columns[needed - 1].texts == 0)
+        needed--;
+    if (header->count + shift < needed || header->used + shift > width)
+        return false;
+    layout->names = SS_NEW(arena, ss_token, width);
+    for (int j = 0; j < width; j++) {
+        bool named = j >= shift && j - shift < header->count;
+        layout->names[j] = named ? header->cells[j - shift] : ss_token_read("", 0, '.');
+    }
+    return true;
+}
+
+/* NumPy's savetxt writes its header as a comment. */
+static void take_names_from_comment(ss_layout *layout, const profile *columns, ss_arena *arena)
+{
+    ss_records records = layout->body;
+    if (!ss_records_next(&records) || !records.comment)
+        return;
+    records.at =
+        ss_arena_printf(arena, "%.*s", (int)strcspn(records.comment, "\r\n"), records.comment);
+    if (ss_records_next(&records) && records.numbers == 0 && records.count == layout->width)
+        take_names(layout, columns, &records, arena);
+}
+
+/* Moves the body past the headings. The header is the one with the most names. */
+static bool pass_headings(ss_reader *reader, ss_layout *layout, ss_error *error)
+{
+    const profile *columns = profile_columns(layout, &layout->body, reader->arena);
+    int headings = 0, most = layout->width / 2;
+    long misfit = 0;
+    ss_records record = layout->body;
+    for (; ss_records_next(&record); layout->body = record, headings++) {
+        if (!is_heading(layout, columns, &record)) {
+            if (layout->names || !is_numbered_header(layout, &record, reader->arena))
+                break;
+            record = layout->body; /* Its cells were overwritten. */
+            ss_records_next(&record);
+        }
+        /* Where spaces delimit, a title may have as many words as the header below it. */
+        int names = record.texts + record.numbers, spaced = record.delimiter == ' ';
+        if (names + spaced > most && take_names(layout, columns, &record, reader->arena))
+            most = names;
+        else
+            misfit = names > most && names > 1 && !spaced ? record.line : 0;
+    }
+    if (!layout->names && misfit)
+        return ss_refuse_line(
+            reader, misfit, error,
+            "the header does not have one name for each of the %d columns below it", layout->width);
+    int titles = headings - (layout->names != NULL);
+    if (titles)
+        ss_reader_leave_out(reader,
+                            ss_arena_printf(reader->arena, "%d line%s above the table", titles,
+                                            titles == 1 ? "" : "s"),
+                            "text");
+    if (!layout->names)
+        take_names_from_comment(layout, columns, reader->arena);
+    return true;
+}
+
+bool ss_find_layout(ss_reader *reader, ss_layout *layout, ss_error *error)
+{
+    int capacity = reader->bytes < MAX_COLUMNS ? (int)reader->bytes + 2 : MAX_COLUMNS + 1;
+    ss_records start = {.at = reader->text,
+                        .capacity = capacity,
+                        .cells = SS_NEW(reader->arena, ss_token, capacity)};
+    const char *delimiter = ss_choose_delimiter(&start);
+    *layout = (ss_layout){.width = usual_width(&start, reader->arena), .body = start};
+    if (layout->width == 0)
+        return ss_refuse_line(reader, 0, error, "the file has no rows");
+    if (layout->width > MAX_COLUMNS)
+        return ss_refuse_line(reader, 0, error, "more features than the limit of %d", SS_MAX_DIM);
+    if (!pass_headings(reader, layout, error) || !ss_choose_mark(&layout->body, reader, error))
+        return false;
+    reader->format = ss_arena_printf(reader->arena, "table with %s%s, %s", delimiter,
+                                     layout->body.mark == ',' ? " and decimal commas" : "",
+                                     layout->names ? "header" : "no header");
+    return true;
+}
