@@ -142,8 +142,27 @@ uint64_t ss_grid_cell_key(const ss_grid *grid, int cell)
     return XXH3_64bits(parts, sizeof parts);
 }
 
+const ss_choice *ss_grid_plugins(const ss_grid *grid, int *count, ss_arena *arena)
+{
+    ss_choice *plugins = SS_NEW(arena, ss_choice, grid->entry_count + 1);
+    *count = 0;
+    for (int i = -1; i < grid->entry_count; i++) {
+        const ss_choice *file = (i < 0 ? grid->problem : grid->entries[i].settings).items[0].values;
+        bool is_new = file->content;
+        for (int j = 0; is_new && j < *count; j++)
+            is_new = strcmp(plugins[j].text, file->text) != 0;
+        if (is_new)
+            plugins[(*count)++] = *file;
+    }
+    return plugins;
+}
+
 bool ss_grid_finish(ss_grid *grid, ss_error *error)
 {
+    if (grid->n_count > SS_MAX_VALUES || grid->entry_count > SS_MAX_VALUES)
+        return ss_refuse(error, "n and algorithms may each have at most %d values", SS_MAX_VALUES);
+    if (grid->seed_count > SS_MAX_SEEDS)
+        return ss_refuse(error, "there may be at most %d seeds", SS_MAX_SEEDS);
     grid->problem_name = grid->problem.items[0].values[0].text;
     grid->axis_count = 0;
     double variants = 1;

@@ -106,6 +106,9 @@ int ss_settings_position(ss_settings settings, int combination, const ss_setting
 const ss_choice *ss_settings_value(ss_settings settings, int combination, const char *key);
 uint64_t ss_settings_hash(ss_settings settings, int combination);
 
+/* The plug-ins of the problem and the entries, each path once. */
+const ss_choice *ss_grid_plugins(const ss_grid *grid, int *count, ss_arena *arena);
+
 /* Fills in problem_name, the axes and variant_count, and refuses a grid past the limits. */
 bool ss_grid_finish(ss_grid *grid, ss_error *error);
 

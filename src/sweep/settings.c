@@ -1,0 +1,251 @@
+#include "sweep/settings.h"
+
+#include <ctype.h>
+#include <gsl/gsl_math.h>
+#include <string.h>
+#include <strings.h>
+
+/* The Levenshtein distance between the first few letters of two words. */
+static int edit_distance(const char *a, const char *b)
+{
+    enum { LETTERS = 64 };
+    const int a_length = (int)strnlen(a, LETTERS), b_length = (int)strnlen(b, LETTERS);
+    int row[LETTERS + 1];
+    for (int j = 0; j <= LETTERS; j++)
+        row[j] = j;
+    for (int i = 0; i < a_length; i++) {
+        int diagonal = row[0]++;
+        for (int j = 0; j < b_length; j++) {
+            const int replace =
+                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
+            diagonal = row[j + 1];
+            row[j + 1] = GSL_MIN(replace, 1 + GSL_MIN(row[j], diagonal));
+        }
+    }
+    return row[b_length];
+}
+
+/* A word such as `iters` or `step_size` is nearest to the name that it starts like. */
+static int remoteness(const char *word, const char *name)
+{
+    return edit_distance(word, name) - (strncasecmp(word, name, 4) == 0 ? 3 : 0);
+}
+
+int ss_read_name(const ss_node *at, const char *word, const char *const *names, const char *what,
+                 ss_error *error)
+{
+    int nearest = 0;
+    for (int i = 0; names[i]; i++) {
+        if (strcasecmp(word, names[i]) == 0)
+            return i;
+        if (remoteness(word, names[i]) < remoteness(word, names[nearest]))
+            nearest = i;
+    }
+    SS_SCRATCH(arena);
+    ss_error_set(error, SS_BAD_INPUT, "unknown %s '%.100s'%s; the nearest is '%s', out of %s", what,
+                 word, strchr(word, ':') ? " (a colon needs a space after it)" : "", names[nearest],
+                 ss_alternatives(names, &arena));
+    ss_node_locate(at, error);
+    return -1;
+}
+
+bool ss_read_known_keys(const ss_node *map, const ss_key *keys, const ss_key *more, ss_error *error)
+{
+    SS_SCRATCH(arena);
+    const int count = ss_key_count(keys), total = count + ss_key_count(more);
+    const char **names = SS_NEW(&arena, const char *, total + 1);
+    for (int i = 0; i < total; i++)
+        names[i] = i < count ? keys[i].name : more[i - count].name;
+    for (int i = 0; i < map->count; i++)
+        if (ss_read_name(&map->items[i], map->items[i].key, names, "key", error) < 0)
+            return false;
+    return true;
+}
+
+const ss_node *ss_read_required(const ss_node *map, const ss_key *key, ss_error *error)
+{
+    const ss_node *node = ss_node_find(map, key->name);
+    if (!node) {
+        ss_error_set(error, SS_BAD_INPUT, "the key '%s' is missing: %s", key->name, key->help);
+        ss_node_locate(map, error);
+    }
+    return node;
+}
+
+bool ss_read_value(const ss_node *node, const ss_key *key, ss_value *value, ss_arena *arena,
+                   ss_error *error)
+{
+    if (node->kind == SS_NODE_LIST || node->kind == SS_NODE_MAP)
+        return ss_node_refuse(node, error, "expected one value of %s here, not a %s", key->name,
+                              node->kind == SS_NODE_LIST ? "list" : "map");
+    if (!*node->text)
+        return ss_node_refuse(node, error, "%s has no value", key->name);
+    for (const char *c = node->text; *c; c++)
+        if (iscntrl((unsigned char)*c) && !(*c == '\n' && key->type == SS_KEY_NAMES))
+            return ss_node_refuse(node, error,
+                                  "%s holds a line break or another control "
+                                  "character",
+                                  key->name);
+    return ss_value_parse(key, node->text, value, arena, error) || ss_node_blame(node, error);
+}
+
+bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_error *error)
+{
+    SS_SCRATCH(arena);
+    ss_node fallback = {SS_NODE_TEXT, .text = key->fallback, map->origin, map->line, false};
+    const ss_node *node = key->fallback && !ss_node_find(map, key->name)
+                              ? &fallback
+                              : ss_read_required(map, key, error);
+    ss_value value;
+    if (!node || !ss_read_value(node, key, &value, &arena, error))
+        return false;
+    *number = value.number;
+    return !isnan(*number) || ss_node_refuse(node, error, "%s must be a number", key->name);
+}
+
+ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena)
+{
+    return (ss_setting){key, ss_arena_copy(arena, &value, 1, sizeof value), .count = 1};
+}
+
+static bool add_value(const ss_node *node, const ss_key *key, ss_setting *setting, ss_arena *arena,
+                      ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_value value;
+    if (!ss_read_value(node, key, &value, &scratch, error))
+        return false;
+    const ss_choice choice = ss_choice_of(value.text);
+    if (ss_choice_find(setting->values, setting->count, &choice) >= 0)
+        return ss_node_refuse(node, error, "%s has the value %s twice", key->name, value.text);
+    if (setting->count == SS_MAX_VALUES)
+        return ss_node_refuse(node, error, "%s may have at most %d values", key->name,
+                              SS_MAX_VALUES);
+    ss_choice *values =
+        ss_arena_grow(arena, (void *)setting->values, setting->count, sizeof choice);
+    values[setting->count++] = choice;
+    setting->values = values;
+    return true;
+}
+
+enum { FROM, TO, POINTS, SPACING, RANGE_KEYS };
+
+static const ss_key range_keys[RANGE_KEYS + 1] = {
+    [FROM] = {"from", SS_KEY_REAL, .help = "the first value of the range"},
+    [TO] = {"to", SS_KEY_REAL, .help = "the last value of the range"},
+    [POINTS] = {"points", SS_KEY_COUNT, .sign = SS_POSITIVE, .largest = SS_MAX_VALUES,
+                .help = "how many values the range has"},
+    [SPACING] = {"spacing", SS_KEY_CHOICE, "log",
+                 .words = (const char *const[]){"log", "linear", NULL}},
+};
+
+static bool read_range(const ss_node *map, double range[RANGE_KEYS], ss_error *error)
+{
+    if (!ss_read_known_keys(map, range_keys, NULL, error))
+        return false;
+    for (int i = 0; i < RANGE_KEYS; i++)
+        if (!ss_read_number(map, &range_keys[i], &range[i], error))
+            return false;
+    if (range[POINTS] == 1 && range[FROM] != range[TO])
+        return ss_node_refuse(map, error, "a range needs 2 points or more");
+    if (!range[SPACING] && !(range[FROM] / range[TO] > 0 && range[TO] != 0))
+        return ss_node_refuse(map, error,
+                              "a log-spaced range cannot reach 0; start it elsewhere, "
+                              "or add `spacing: linear`");
+    return true;
+}
+
+/* Twelve digits make 0.01 come out as 0.01, and the same with any C library. */
+static const char *range_text(const double range[RANGE_KEYS], int i, bool whole, ss_arena *arena)
+{
+    const double share = i ? i / (range[POINTS] - 1) : 0, from = range[FROM], to = range[TO];
+    double value = range[SPACING] ? from * (1 - share) + to * share : from * pow(to / from, share);
+    if (range[SPACING] && fabs(value) < 1e-14 * fmin(fabs(from), fabs(to)))
+        value = 0;
+    return ss_arena_printf(arena, "%.12g", whole ? round(value) : value);
+}
+
+static bool add_range(const ss_node *map, const ss_key *key, ss_setting *setting, ss_arena *arena,
+                      ss_error *error)
+{
+    double range[RANGE_KEYS];
+    if (key->type == SS_KEY_CHOICE || key->type == SS_KEY_TEXT || key->type == SS_KEY_PATH)
+        return ss_node_refuse(map, error, "%s takes one value or a list, not a map", key->name);
+    if (!read_range(map, range, error))
+        return false;
+    ss_node point = {SS_NODE_TEXT, .text = "", map->origin, map->line, false};
+    for (int i = 0; i < range[POINTS]; i++) {
+        const char *previous = point.text;
+        point.text = range_text(range, i, key->type == SS_KEY_COUNT, arena);
+        if (strcmp(point.text, previous) != 0 && !add_value(&point, key, setting, arena, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_names(const ss_node *list, const ss_key *key, ss_setting *setting, ss_arena *arena,
+                       ss_error *error)
+{
+    size_t size = 0;
+    for (int i = 0; i < list->count; i++) {
+        ss_value value;
+        if (!ss_read_value(&list->items[i], key, &value, arena, error))
+            return false;
+        size += strlen(value.text) + 1;
+    }
+    char *text = SS_NEW(arena, char, size), *end = text;
+    for (int i = 0; i < list->count; i++)
+        end = stpcpy(stpcpy(end, i ? "\n" : ""), list->items[i].text);
+    *setting = ss_setting_of(key->name, ss_choice_of(text), arena);
+    return true;
+}
+
+bool ss_read_setting(const ss_node *node, const ss_key *key, ss_setting *setting, ss_arena *arena,
+                     ss_error *error)
+{
+    const ss_node list = ss_node_as_list(node);
+    if (list.count == 0)
+        return ss_node_refuse(node, error, "%s is an empty list", key->name);
+    if (key->type == SS_KEY_NAMES)
+        return read_names(&list, key, setting, arena, error);
+    *setting = (ss_setting){key->name, .is_axis = node->kind != SS_NODE_TEXT};
+    for (int i = 0; i < list.count; i++) {
+        const ss_node *item = &list.items[i];
+        if (!(item->kind == SS_NODE_MAP ? add_range : add_value)(item, key, setting, arena, error))
+            return false;
+    }
+    return true;
+}
+
+/* The node that gives a key its value, which may be `fallback` filled in with the default. */
+static const ss_node *given_or_default(const ss_node *map, const ss_key *key, ss_node *fallback)
+{
+    const ss_node *node = ss_node_find(map, key->name);
+    const bool no_names = node && key->type == SS_KEY_NAMES && ss_node_as_list(node).count == 0;
+    if (node && !no_names)
+        return node;
+    *fallback = (ss_node){SS_NODE_TEXT, .text = key->fallback, map->origin, map->line, false};
+    return key->fallback ? fallback : NULL;
+}
+
+bool ss_read_settings(const ss_node *map, ss_setting identity, const ss_key *keys,
+                      ss_settings *settings, ss_arena *arena, ss_error *error)
+{
+    ss_setting *items = SS_NEW(arena, ss_setting, ss_key_count(keys) + 1);
+    items[0] = identity;
+    *settings = (ss_settings){items, 1};
+    for (const ss_key *key = keys; key->name; key++) {
+        ss_node fallback;
+        const ss_node *node = given_or_default(map, key, &fallback);
+        const int leader = key->fallback ? ss_key_find(keys, key->fallback) : -1;
+        if (!node)
+            continue;
+        if (leader >= 0 && keys + leader < key && strcasecmp(node->text, key->fallback) == 0) {
+            if (ss_settings_find(*settings, keys[leader].name))
+                items[settings->count++] = (ss_setting){key->name, .follows = keys[leader].name};
+        } else if (!ss_read_setting(node, key, &items[settings->count++], arena, error)) {
+            return false;
+        }
+    }
+    return true;
+}

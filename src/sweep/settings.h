@@ -1,0 +1,38 @@
+/* From YAML to the values of keys: single values, lists, ranges and defaults. */
+#ifndef SS_SWEEP_SETTINGS_H
+#define SS_SWEEP_SETTINGS_H
+
+#include "sweep/grid.h"
+#include "sweep/node.h"
+
+/* The position of a word among names that end with NULL, in any letter case. Otherwise -1, with an
+ * error that gives the nearest. `what` is "key", "problem" and so on. */
+int ss_read_name(const ss_node *at, const char *word, const char *const *names, const char *what,
+                 ss_error *error);
+
+/* Refuses a key that is in neither table. `more` may be NULL. */
+bool ss_read_known_keys(const ss_node *map, const ss_key *keys, const ss_key *more,
+                        ss_error *error);
+
+/* The item of the map, or NULL with an error that says it is missing. */
+const ss_node *ss_read_required(const ss_node *map, const ss_key *key, ss_error *error);
+
+/* A node that must be one value. */
+bool ss_read_value(const ss_node *node, const ss_key *key, ss_value *value, ss_arena *arena,
+                   ss_error *error);
+
+/* The one value of a key of a map, or its default. */
+bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_error *error);
+
+/* One value, a range, or a list of values and ranges with no repeats. */
+bool ss_read_setting(const ss_node *node, const ss_key *key, ss_setting *setting, ss_arena *arena,
+                     ss_error *error);
+
+/* `identity`, which is the name or the plug-in, then each of the keys that has a value. */
+bool ss_read_settings(const ss_node *map, ss_setting identity, const ss_key *keys,
+                      ss_settings *settings, ss_arena *arena, ss_error *error);
+
+/* A setting that is no axis. */
+ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena);
+
+#endif

@@ -1,0 +1,114 @@
+#include "sweep/stored.h"
+
+#include "sweep/outline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    ss_choice *files; /* data files and plug-ins */
+    int file_count;
+    ss_arena *arena;
+    ss_error *error;
+} reader;
+
+/* Both lists of files have lines "WORD PATH". The word is the content, or else its length. */
+static bool read_files(reader *r, const char *text, bool content_follows)
+{
+    const char *const limit = text + strlen(text);
+    while (text < limit) {
+        const char *space = strchrnul(text, ' '), *end = strchrnul(space, '\n');
+        const char *content = content_follows ? end + 1 : text;
+        const size_t length = content_follows ? strtoul(text, NULL, 10) : (size_t)(space - text);
+        if (!*end || length > (size_t)(limit - content))
+            return ss_refuse(r->error, "the stored list of data files or plug-ins is damaged");
+        r->files = ss_arena_grow(r->arena, r->files, r->file_count, sizeof *r->files);
+        r->files[r->file_count++] =
+            ss_choice_of_file(ss_arena_printf(r->arena, "%.*s", (int)(end - space - 1), space + 1),
+                              ss_arena_printf(r->arena, "%.*s", (int)length, content));
+        text = content_follows ? content + length : end + 1;
+    }
+    return true;
+}
+
+static ss_choice stored_value(const reader *r, const char *key, const char *text)
+{
+    const bool is_file = strcmp(key, "data") == 0 || strcmp(key, "plugin") == 0;
+    for (int i = 0; is_file && i < r->file_count; i++)
+        if (strcmp(r->files[i].text, text) == 0)
+            return r->files[i];
+    return ss_choice_of(text);
+}
+
+static bool read_setting(reader *r, const ss_node *node, ss_settings earlier, ss_setting *setting)
+{
+    if (!node->quoted && ss_settings_find(earlier, node->text)) {
+        *setting = (ss_setting){node->key, .follows = node->text};
+        return true;
+    }
+    const ss_node list = ss_node_as_list(node);
+    if (list.count < 1 || list.count > SS_MAX_VALUES)
+        return ss_node_refuse(node, r->error, "%s has %d values", node->key, list.count);
+    ss_choice *values = SS_NEW(r->arena, ss_choice, list.count);
+    for (int i = 0; i < list.count; i++) {
+        if (list.items[i].kind != SS_NODE_TEXT)
+            return ss_node_refuse(node, r->error, "%s has no value", node->key);
+        values[i] = stored_value(r, node->key, list.items[i].text);
+    }
+    *setting = (ss_setting){node->key, values, list.count, .is_axis = node->kind == SS_NODE_LIST};
+    return true;
+}
+
+static bool read_settings(reader *r, const ss_node *map, bool in_entry, ss_settings *settings)
+{
+    ss_setting *items = SS_NEW(r->arena, ss_setting, map->count);
+    *settings = (ss_settings){items, 0};
+    for (int i = 0; map->kind == SS_NODE_MAP && i < map->count; i++) {
+        const ss_node *node = &map->items[i];
+        const bool is_identity = ss_key_find(ss_problem_identity_keys, node->key) >= 0;
+        if (in_entry && !is_identity && ss_key_find(ss_entry_keys, node->key) >= 0)
+            continue;
+        ss_setting *setting = &items[settings->count];
+        if (!read_setting(r, node, *settings, setting))
+            return false;
+        if (is_identity != (settings->count++ == 0) ||
+            ((in_entry || is_identity) && (setting->is_axis || setting->follows)))
+            return ss_node_refuse(node, r->error, "%s is out of place", node->key);
+    }
+    return settings->count > 0 || ss_node_refuse(map, r->error, "a name is missing");
+}
+
+static bool read_entries(reader *r, const ss_node *node, ss_grid *grid)
+{
+    const ss_node list = ss_node_as_list(node);
+    if (list.count < 1 || list.count > SS_MAX_VALUES)
+        return ss_node_refuse(node, r->error, "there are %d algorithms", list.count);
+    ss_entry *entries = SS_NEW(r->arena, ss_entry, list.count);
+    for (int i = 0; i < list.count; i++) {
+        const ss_node *map = &list.items[i], *label = ss_node_find(map, "label");
+        if (!read_settings(r, map, true, &entries[i].settings) ||
+            !ss_read_n_limits(map, &entries[i], r->error))
+            return false;
+        entries[i].name = entries[i].settings.items[0].values[0].text;
+        entries[i].label = label ? label->text : entries[i].name;
+    }
+    grid->entries = entries;
+    grid->entry_count = list.count;
+    return true;
+}
+
+const ss_grid *ss_grid_read(const ss_stored_grid *stored, ss_arena *arena, ss_error *error)
+{
+    reader r = {.arena = arena, .error = error};
+    ss_grid *grid = SS_NEW(arena, ss_grid, 1);
+    ss_node root;
+    const bool read = read_files(&r, stored->data_hashes, false) &&
+                      read_files(&r, stored->plugin_sources, true) &&
+                      ss_node_parse(stored->sweep, strlen(stored->sweep), "the stored sweep", true,
+                                    &root, arena, error) &&
+                      ss_read_outline(&root, grid, arena, error) &&
+                      read_settings(&r, ss_node_find(&root, "problem"), false, &grid->problem) &&
+                      read_entries(&r, ss_node_find(&root, "algorithms"), grid) &&
+                      ss_grid_finish(grid, error);
+    return read ? grid : NULL;
+}

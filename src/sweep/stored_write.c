@@ -1,0 +1,212 @@
+#include "sweep/stored.h"
+
+#include "sweep/outline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+/* Writing. A key that follows another is written as that key's bare name, so a value that looks the
+ * same goes in quotes. Events fail only for lack of memory, and then the text cannot be read back.
+ */
+
+static void put_text(yaml_emitter_t *out, const char *text, bool quoted)
+{
+    yaml_event_t event;
+    const bool looks_null = strcasecmp(text, "null") == 0 || strcmp(text, "~") == 0;
+    if (yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, 1, 1,
+                                     quoted || looks_null ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
+                                                          : YAML_ANY_SCALAR_STYLE))
+        yaml_emitter_emit(out, &event);
+}
+
+static void put_number(yaml_emitter_t *out, const char *key, int number)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%d", number);
+    if (key)
+        put_text(out, key, false);
+    put_text(out, text, false);
+}
+
+typedef enum { BLOCK_MAP, INLINE_MAP, BLOCK_LIST, INLINE_LIST } bracket;
+
+static void begin(yaml_emitter_t *out, const char *key, bracket kind)
+{
+    yaml_event_t event;
+    if (key)
+        put_text(out, key, false);
+    if (kind <= INLINE_MAP)
+        yaml_mapping_start_event_initialize(&event, NULL, NULL, 1,
+                                            kind == INLINE_MAP ? YAML_FLOW_MAPPING_STYLE
+                                                               : YAML_BLOCK_MAPPING_STYLE);
+    else
+        yaml_sequence_start_event_initialize(&event, NULL, NULL, 1,
+                                             kind == INLINE_LIST ? YAML_FLOW_SEQUENCE_STYLE
+                                                                 : YAML_BLOCK_SEQUENCE_STYLE);
+    yaml_emitter_emit(out, &event);
+}
+
+static void put_end(yaml_emitter_t *out, yaml_event_type_t type)
+{
+    yaml_emitter_emit(out, &(yaml_event_t){.type = type});
+}
+
+static void put_settings(yaml_emitter_t *out, ss_settings settings)
+{
+    for (const ss_setting *s = settings.items; s < settings.items + settings.count; s++) {
+        put_text(out, s->key, false);
+        if (s->follows)
+            put_text(out, s->follows, false);
+        if (s->is_axis)
+            begin(out, NULL, INLINE_LIST);
+        for (int i = 0; i < s->count; i++) {
+            const char *text = s->values[i].text;
+            put_text(out, text, strchr(text, '\n') || ss_settings_find(settings, text));
+        }
+        if (s->is_axis)
+            put_end(out, YAML_SEQUENCE_END_EVENT);
+    }
+}
+
+static void put_seeds(yaml_emitter_t *out, const int32_t *seeds, int count)
+{
+    if (seeds[count - 1] == count - 1) {
+        put_number(out, "seeds", count);
+        return;
+    }
+    begin(out, "seeds", INLINE_LIST);
+    for (int first = 0, last; first < count; first = last + 1) {
+        for (last = first; last + 1 < count && seeds[last + 1] - 1 == seeds[last];)
+            last++;
+        if (last == first) {
+            put_number(out, NULL, seeds[first]);
+            continue;
+        }
+        begin(out, NULL, INLINE_MAP);
+        put_number(out, "from", seeds[first]);
+        put_number(out, "to", seeds[last]);
+        put_end(out, YAML_MAPPING_END_EVENT);
+    }
+    put_end(out, YAML_SEQUENCE_END_EVENT);
+}
+
+static void put_pair(yaml_emitter_t *out, const char *key, const char *text)
+{
+    put_text(out, key, false);
+    put_text(out, text, false);
+}
+
+static void put_recording(yaml_emitter_t *out, ss_recording recording)
+{
+    put_number(out, "replays", recording.replays);
+    if (recording.trace_is_linear) {
+        begin(out, "trace", INLINE_MAP);
+        put_number(out, "points", recording.trace_points);
+        put_pair(out, "spacing", "linear");
+        put_end(out, YAML_MAPPING_END_EVENT);
+    } else {
+        put_number(out, "trace", recording.trace_points);
+    }
+    put_pair(out, "keep_solutions", recording.keep_solutions ? "true" : "false");
+}
+
+static void put_entry(yaml_emitter_t *out, const ss_entry *entry)
+{
+    begin(out, NULL, BLOCK_MAP);
+    put_pair(out, "label", entry->label);
+    put_settings(out, entry->settings);
+    if (entry->min_n > 1)
+        put_number(out, "min_n", entry->min_n);
+    if (entry->max_n < SS_MAX_N)
+        put_number(out, "max_n", entry->max_n);
+    put_end(out, YAML_MAPPING_END_EVENT);
+}
+
+static void put_grid(yaml_emitter_t *out, const ss_grid *grid)
+{
+    begin(out, NULL, BLOCK_MAP);
+    begin(out, "problem", BLOCK_MAP);
+    put_settings(out, grid->problem);
+    put_end(out, YAML_MAPPING_END_EVENT);
+    begin(out, "n", INLINE_LIST);
+    for (int i = 0; i < grid->n_count; i++)
+        put_number(out, NULL, grid->n[i]);
+    put_end(out, YAML_SEQUENCE_END_EVENT);
+    put_seeds(out, grid->seeds, grid->seed_count);
+    put_recording(out, grid->recording);
+    begin(out, "algorithms", BLOCK_LIST);
+    for (int i = 0; i < grid->entry_count; i++)
+        put_entry(out, &grid->entries[i]);
+    put_end(out, YAML_SEQUENCE_END_EVENT);
+    put_end(out, YAML_MAPPING_END_EVENT);
+}
+
+static void write_sweep(FILE *file, const ss_grid *grid)
+{
+    yaml_emitter_t out;
+    if (!yaml_emitter_initialize(&out))
+        return;
+    yaml_emitter_set_output_file(&out, file);
+    yaml_emitter_set_unicode(&out, 1);
+    yaml_emitter_set_width(&out, -1);
+    yaml_emitter_open(&out);
+    yaml_emitter_emit(
+        &out, &(yaml_event_t){YAML_DOCUMENT_START_EVENT, .data.document_start.implicit = 1});
+    put_grid(&out, grid);
+    yaml_emitter_emit(&out,
+                      &(yaml_event_t){YAML_DOCUMENT_END_EVENT, .data.document_end.implicit = 1});
+    yaml_emitter_delete(&out);
+}
+
+/* One line for each file: "HASH,HASH PATH". */
+static void write_data_hashes(FILE *file, const ss_grid *grid)
+{
+    const ss_setting *data = ss_settings_find(grid->problem, "data");
+    for (int i = 0; data && i < data->count; i++)
+        if (data->values[i].content)
+            fprintf(file, "%s %s\n", data->values[i].content, data->values[i].text);
+}
+
+/* For each file, a line "BYTES PATH" and then its source, which need not be UTF-8 as YAML must. */
+static void write_plugin_sources(FILE *file, const ss_grid *grid)
+{
+    SS_SCRATCH(arena);
+    int count;
+    const ss_choice *plugins = ss_grid_plugins(grid, &count, &arena);
+    for (int i = 0; i < count; i++)
+        fprintf(file, "%zu %s\n%s", strlen(plugins[i].content), plugins[i].text,
+                plugins[i].content);
+}
+
+static const char *written(void (*write)(FILE *, const ss_grid *), const ss_grid *grid,
+                           ss_arena *arena)
+{
+    char *bytes = NULL;
+    size_t size;
+    FILE *file = open_memstream(&bytes, &size);
+    if (file) {
+        write(file, grid);
+        fclose(file);
+    }
+    const char *text = ss_arena_printf(arena, "%s", bytes ? bytes : "");
+    free(bytes);
+    return text;
+}
+
+ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena)
+{
+    return (ss_stored_grid){written(write_sweep, grid, arena),
+                            written(write_data_hashes, grid, arena),
+                            written(write_plugin_sources, grid, arena)};
+}
+
+bool ss_grid_equal(const ss_grid *a, const ss_grid *b)
+{
+    SS_SCRATCH(arena);
+    const ss_stored_grid left = ss_grid_write(a, &arena), right = ss_grid_write(b, &arena);
+    return strcmp(left.sweep, right.sweep) == 0 &&
+           strcmp(left.data_hashes, right.data_hashes) == 0 &&
+           strcmp(left.plugin_sources, right.plugin_sources) == 0;
+}

@@ -1,0 +1,320 @@
+#include "sweep/union.h"
+
+#include <gsl/gsl_minmax.h>
+#include <string.h>
+
+/* A data file has one hash for each way in which the sweep reads it, and growing may add ways. */
+static bool has_every_hash(const char *hashes, const char *of)
+{
+    for (size_t length; *of; of += length + (of[length] == ',')) {
+        length = strcspn(of, ",");
+        if (!memmem(hashes, strlen(hashes), of, length))
+            return false;
+    }
+    return true;
+}
+
+static int find_value(const ss_setting *setting, const ss_choice *value)
+{
+    const int equal = ss_choice_find(setting->values, setting->count, value);
+    if (equal >= 0 || !value->content || strcmp(setting->key, "data") != 0)
+        return equal;
+    for (int i = 0; i < setting->count; i++) {
+        const char *hashes = setting->values[i].content;
+        if (hashes &&
+            (has_every_hash(hashes, value->content) || has_every_hash(value->content, hashes)))
+            return i;
+    }
+    return -1;
+}
+
+static const char *shown(const ss_setting *setting, ss_arena *arena)
+{
+    if (!setting)
+        return "not set";
+    if (setting->follows)
+        return ss_arena_printf(arena, "the same as %s", setting->follows);
+    char *text = ss_arena_printf(arena, setting->is_axis ? "[%s%s]" : "%s%s",
+                                 setting->values[0].text, setting->count > 1 ? ", ..." : "");
+    for (char *c = text; (c = strchr(c, '\n'));)
+        *c = ',';
+    return text;
+}
+
+static bool refuse_change(const ss_setting *old, const ss_setting *new, const char *remedy,
+                          ss_error *error)
+{
+    SS_SCRATCH(arena);
+    return ss_refuse(error, "%s was %s and is now %s%s", (old ? old : new)->key, shown(old, &arena),
+                     shown(new, &arena), remedy);
+}
+
+static bool check_files(const char *key, const ss_choice *old, const ss_choice *new, int new_count,
+                        ss_error *error)
+{
+    for (int i = 0; old->content && i < new_count; i++)
+        if (strcmp(old->text, new[i].text) == 0)
+            return ss_refuse(error,
+                             "%s: %s has changed since the stored units were run; keep the "
+                             "new version under another name",
+                             key, old->text);
+    return true;
+}
+
+/* The problem */
+
+static bool unite_values(const ss_setting *old, const ss_setting *new, ss_setting *both,
+                         ss_arena *arena, ss_error *error)
+{
+    ss_choice *values = SS_NEW(arena, ss_choice, old->count + new->count);
+    memcpy(values, new->values, new->count * sizeof *values);
+    *both = (ss_setting){new->key, values, new->count, .is_axis = old->is_axis || new->is_axis};
+    for (const ss_choice *value = old->values; value < old->values + old->count; value++) {
+        const int same = find_value(new, value);
+        if (same >= 0 && value->content && strlen(value->content) > strlen(values[same].content))
+            values[same] = ss_choice_of_file(values[same].text, value->content);
+        if (same >= 0)
+            continue;
+        if (!check_files(old->key, value, new->values, new->count, error))
+            return false;
+        const bool can_be_axis = !strchr(value->text, '\n') && strcmp(old->key, "name") != 0 &&
+                                 strcmp(old->key, "plugin") != 0;
+        if (!old->is_axis)
+            return refuse_change(old, new,
+                                 can_be_axis ? "; to keep both, give a list with both" : "", error);
+        values[both->count++] = *value;
+    }
+    return both->count <= SS_MAX_VALUES ||
+           ss_refuse(error, "%s would have more than %d values", new->key, SS_MAX_VALUES);
+}
+
+/* True if the key has the value of `leader` throughout, whether it says so or gives the number. */
+static bool keeps_up(ss_settings settings, const char *key, const char *leader)
+{
+    const ss_setting *own = ss_settings_source(settings, key),
+                     *led = ss_settings_source(settings, leader);
+    return own == led ||
+           (led && !own->is_axis && led->count == 1 && find_value(led, own->values) == 0);
+}
+
+static bool unite_setting(ss_settings stored, ss_settings wanted, const ss_setting *new,
+                          ss_setting *both, ss_arena *arena, ss_error *error)
+{
+    const ss_setting *old = ss_settings_find(stored, new->key);
+    if (!old)
+        return refuse_change(old, new, "", error);
+    const char *leader = new->follows ? new->follows : old->follows;
+    if (leader && keeps_up(stored, new->key, leader) && keeps_up(wanted, new->key, leader)) {
+        *both = (ss_setting){new->key, .follows = leader};
+        return true;
+    }
+    const ss_setting *old_source = ss_settings_source(stored, new->key);
+    const ss_setting *new_source = ss_settings_source(wanted, new->key);
+    if ((old->follows && old_source->count > 1) || (new->follows && new_source->count > 1))
+        return refuse_change(old, new, "", error);
+    return unite_values(
+        &(ss_setting){new->key, old_source->values, old_source->count, old->is_axis, NULL},
+        &(ss_setting){new->key, new_source->values, new_source->count, new->is_axis, NULL}, both,
+        arena, error);
+}
+
+static bool unite_problem(ss_settings stored, ss_settings wanted, ss_settings *both,
+                          ss_arena *arena, ss_error *error)
+{
+    ss_setting *items = SS_NEW(arena, ss_setting, wanted.count);
+    *both = (ss_settings){items, wanted.count};
+    bool same = true;
+    for (int i = 0; same && i < wanted.count; i++)
+        same = unite_setting(stored, wanted, &wanted.items[i], &items[i], arena, error);
+    for (int i = 0; same && i < stored.count; i++)
+        if (!ss_settings_find(wanted, stored.items[i].key))
+            same = refuse_change(&stored.items[i], NULL, "", error);
+    if (!same)
+        ss_error_prefix(error, "problem.");
+    return same;
+}
+
+/* The algorithms */
+
+/* For each entry of `from`, one of `to` with the same settings, or -1. Labels only break ties. */
+static int *match_entries(const ss_grid *from, const ss_grid *to, ss_arena *arena)
+{
+    int *match = SS_NEW(arena, int, from->entry_count);
+    uint64_t *hashes = SS_NEW(arena, uint64_t, to->entry_count);
+    bool *taken = SS_NEW(arena, bool, to->entry_count);
+    for (int j = 0; j < to->entry_count; j++)
+        hashes[j] = ss_settings_hash(to->entries[j].settings, 0);
+    for (int i = 0; i < from->entry_count; i++)
+        match[i] = -1;
+    for (int any_label = 0; any_label <= 1; any_label++) {
+        for (int i = 0; i < from->entry_count; i++) {
+            const uint64_t hash = ss_settings_hash(from->entries[i].settings, 0);
+            for (int j = 0; match[i] < 0 && j < to->entry_count; j++)
+                if (hashes[j] == hash && !taken[j] &&
+                    (any_label || strcmp(from->entries[i].label, to->entries[j].label) == 0))
+                    taken[match[i] = j] = true;
+        }
+    }
+    return match;
+}
+
+/* An entry that only the file has keeps its label, so the sweep may not give that to another. */
+static bool check_label(const ss_entry *old, const ss_entry *new, ss_error *error)
+{
+    if (strcmp(old->label, new->label) != 0)
+        return true;
+    ss_error_set(error, SS_BAD_INPUT, "label now stands for other settings");
+    for (int i = old->settings.count - 1; i >= 0; i--) {
+        const ss_setting *was = &old->settings.items[i],
+                         *is = ss_settings_find(new->settings, was->key);
+        if (!is || find_value(is, was->values) < 0)
+            refuse_change(was, is, "; to keep both, list both values or give a new label", error);
+    }
+    ss_error_prefix(error, "algorithms.%s.", old->label);
+    return false;
+}
+
+static bool check_plugins(const ss_grid *stored, const ss_grid *wanted, ss_error *error)
+{
+    SS_SCRATCH(arena);
+    int old_count, new_count;
+    const ss_choice *old = ss_grid_plugins(stored, &old_count, &arena);
+    const ss_choice *new = ss_grid_plugins(wanted, &new_count, &arena);
+    for (int i = 0; i < old_count; i++)
+        for (int j = 0; j < new_count; j++)
+            if (old[i].identity != new[j].identity &&
+                !check_files("plugin", &old[i], &new[j], 1, error))
+                return false;
+    return true;
+}
+
+static bool unite_entries(const ss_grid *stored, const ss_grid *wanted, ss_grid *both,
+                          ss_arena *arena, ss_error *error)
+{
+    ss_entry *entries = SS_NEW(arena, ss_entry, stored->entry_count + wanted->entry_count);
+    both->entries = memcpy(entries, wanted->entries, wanted->entry_count * sizeof *entries);
+    const int *match = match_entries(stored, wanted, arena);
+    for (int i = 0; i < stored->entry_count; i++) {
+        const ss_entry *old = &stored->entries[i];
+        if (match[i] >= 0) {
+            entries[match[i]].min_n = GSL_MIN(entries[match[i]].min_n, old->min_n);
+            entries[match[i]].max_n = GSL_MAX(entries[match[i]].max_n, old->max_n);
+            continue;
+        }
+        for (int j = 0; j < wanted->entry_count; j++)
+            if (!check_label(old, &entries[j], error))
+                return false;
+        entries[both->entry_count++] = *old;
+    }
+    return true;
+}
+
+/* The rest */
+
+static bool check_recording(ss_recording old, ss_recording new, ss_error *error)
+{
+    if (old.replays != new.replays)
+        return ss_refuse(error, "replays was %d and is now %d", old.replays, new.replays);
+    if (old.trace_points != new.trace_points)
+        return ss_refuse(error, "trace was %d and is now %d", old.trace_points, new.trace_points);
+    if (old.trace_is_linear != new.trace_is_linear)
+        return ss_refuse(error, "trace had %s spacing", old.trace_is_linear ? "linear" : "log");
+    if (old.keep_solutions != new.keep_solutions)
+        return ss_refuse(error, "keep_solutions was %s", old.keep_solutions ? "true" : "false");
+    return true;
+}
+
+/* Adds ascending numbers to ascending numbers. */
+static void unite_numbers(const int32_t *more, int more_count, const int32_t **numbers, int *count,
+                          ss_arena *arena)
+{
+    int32_t *both = SS_NEW(arena, int32_t, *count + more_count);
+    const int32_t *a = *numbers, *a_end = a + *count, *b = more, *b_end = b + more_count;
+    for (*count = 0; a < a_end || b < b_end; ++*count) {
+        const int32_t next = b == b_end || (a < a_end && *a < *b) ? *a : *b;
+        a += a < a_end && *a == next;
+        b += b < b_end && *b == next;
+        both[*count] = next;
+    }
+    *numbers = both;
+}
+
+const ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *arena,
+                             ss_error *error)
+{
+    ss_grid *both = ss_arena_copy(arena, wanted, 1, sizeof *wanted);
+    unite_numbers(stored->n, stored->n_count, &both->n, &both->n_count, arena);
+    unite_numbers(stored->seeds, stored->seed_count, &both->seeds, &both->seed_count, arena);
+    const bool united =
+        check_plugins(stored, wanted, error) &&
+        unite_problem(stored->problem, wanted->problem, &both->problem, arena, error) &&
+        check_recording(stored->recording, wanted->recording, error) &&
+        unite_entries(stored, wanted, both, arena, error) && ss_grid_finish(both, error);
+    return united ? both : NULL;
+}
+
+/* Maps */
+
+static const int *map_numbers(const int32_t *part, int count, const int32_t *whole, ss_arena *arena)
+{
+    int *position = SS_NEW(arena, int, count);
+    for (int i = 0, j = 0; i < count; position[i++] = j)
+        while (whole[j] != part[i])
+            j++;
+    return position;
+}
+
+static const int *map_variants(const ss_grid *part, const ss_grid *whole, ss_arena *arena)
+{
+    int *variant = SS_NEW(arena, int, part->variant_count);
+    for (int a = 0; a < whole->axis_count; a++) {
+        const ss_setting *axis = whole->axes[a],
+                         *own = ss_settings_source(part->problem, axis->key);
+        int *position = SS_NEW(arena, int, own->count);
+        for (int i = 0; i < own->count; i++)
+            position[i] = find_value(axis, &own->values[i]);
+        for (int v = 0; v < part->variant_count; v++)
+            variant[v] =
+                variant[v] * axis->count + position[ss_settings_position(part->problem, v, own)];
+    }
+    return variant;
+}
+
+ss_grid_map ss_grid_map_into(const ss_grid *part, const ss_grid *whole, ss_arena *arena)
+{
+    return (ss_grid_map){part,
+                         whole,
+                         match_entries(part, whole, arena),
+                         map_variants(part, whole, arena),
+                         map_numbers(part->n, part->n_count, whole->n, arena),
+                         map_numbers(part->seeds, part->seed_count, whole->seeds, arena)};
+}
+
+static const int *invert(const int *position, int count, int inverse_count, ss_arena *arena)
+{
+    int *inverse = SS_NEW(arena, int, inverse_count);
+    for (int i = 0; i < inverse_count; i++)
+        inverse[i] = -1;
+    for (int i = 0; i < count; i++)
+        if (position[i] >= 0)
+            inverse[position[i]] = i;
+    return inverse;
+}
+
+ss_grid_map ss_grid_map_inverse(const ss_grid_map *map, ss_arena *arena)
+{
+    const ss_grid *from = map->from, *to = map->to;
+    return (ss_grid_map){to,
+                         from,
+                         invert(map->entry, from->entry_count, to->entry_count, arena),
+                         invert(map->variant, from->variant_count, to->variant_count, arena),
+                         invert(map->n, from->n_count, to->n_count, arena),
+                         invert(map->seed, from->seed_count, to->seed_count, arena)};
+}
+
+int ss_grid_map_cell(const ss_grid_map *map, int cell)
+{
+    const ss_place from = ss_grid_place(map->from, cell);
+    const ss_place to = {map->entry[from.entry], map->variant[from.variant], map->n[from.n]};
+    return to.entry < 0 || to.variant < 0 || to.n < 0 ? -1 : ss_grid_cell(map->to, to);
+}
