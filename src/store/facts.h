@@ -11,7 +11,8 @@ typedef struct {
     double smoothness; /* beta, or the estimate that formulas used */
     double x_radius, y_radius;
     double dim, x_size, y_size;
-    double rows; /* of the population; infinite unless it is a finite set */
+    double rows;      /* of the population; infinite unless it is a finite set */
+    double has_start; /* the problem chooses its own start point */
 
     double iterations;
     double step_first, step_last, step_y_first, step_y_last; /* at t = 1 and at t = T */

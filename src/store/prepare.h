@@ -29,6 +29,7 @@ typedef struct {
     bool *weak_is_stale;   /* for each cell: its weak measures are due even if it gains no seed */
     int64_t torn;          /* units that failed their checksum, and are pending again */
     int64_t pending_other; /* pending units of the file that this grid does not ask for */
+    bool is_new;
 } ss_holdings;
 
 /* Creates the file, or verifies it and, if need be, grows it. */
