@@ -1,12 +1,25 @@
 # The tests: cmocka programs from tests/unit, and pytest for all that goes through the command line.
+# `make test TESTS='tests/e2e -k table'` runs a part.
 
-PYTHON ?= /usr/bin/python3
+TESTS ?= tests
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/test_*.c))
 
 $(BUILD)/tests/unit/%: tests/unit/%.c $(ARCHIVE)
 	@mkdir -p $(@D)
-	$(COMPILE) $(LDFLAGS) $< $(ARCHIVE) $(LIBRARY_LIBS) -lcmocka -o $@
+	$(COMPILE) $(LDFLAGS) -rdynamic $< $(ARCHIVE) $(LIBRARY_LIBS) -lcmocka -o $@
 
-.PHONY: test
-test: $(BUILD)/saddlesweep $(UNIT_TESTS)
-	SADDLESWEEP_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest tests
+.PHONY: test test-programs sanitize
+test-programs: $(BUILD)/saddlesweep $(UNIT_TESTS)
+
+test:
+	@$(PACKAGES) install build run test
+	@echo "Building the program and its tests in $(BUILD)"
+	@$(MAKE) $(AFRESH) --silent test-programs
+	@SADDLESWEEP_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest \
+	    --numprocesses $(CORES) --maxprocesses 8 --dist loadfile $(TESTS)
+
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+
+sanitize:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)-sanitize CFLAGS='$(SANITIZE)' \
+	    TESTS="$(TESTS) -m 'not heavy'"

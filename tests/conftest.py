@@ -16,3 +16,13 @@ def environment(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def pytest_unconfigure(config):
+    """Ends the output with a line of counts that is always of the same form."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors = (
+            len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error")
+        )
+        print(f"{passed} passed, {failed + errors} failed")

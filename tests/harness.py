@@ -5,6 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SADDLESWEEP_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "saddlesweep"
@@ -13,6 +15,8 @@ JOBS = ROOT / "jobs"
 # Public data sets are not part of the project. Tests that read one skip unless this names a folder
 # that holds it.
 DATA = os.environ.get("SADDLESWEEP_DATA")
+
+SANITIZER_EXIT = 86
 
 # Lets Open MPI run as root and on more ranks than cores, start quickly, and stay on loopback.
 ENVIRONMENT = {
@@ -27,6 +31,13 @@ ENVIRONMENT = {
     "OMPI_MCA_ess_singleton_isolated": "1",
     "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_btl_tcp_if_include": "lo",
+    # Tests run side by side, so a rank that waits should leave its core to others.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # For `make sanitize`. The exit status is one that the program never gives.
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:malloc_context_size=2",
+    "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
+    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.txt:print_suppressions=0",
 }
 
 
@@ -45,6 +56,7 @@ def saddlesweep(*arguments, ranks=None, expect=0, env=None, timeout=300):
         text=True,
         timeout=timeout,
     )
+    assert done.returncode != SANITIZER_EXIT, done.stderr
     assert expect in (None, done.returncode), f"exit {done.returncode}\n{done.stderr}"
     return done
 
@@ -66,8 +78,6 @@ def records(*arguments, **keywords):
 
 
 def public_data(name):
-    import pytest
-
     if not DATA or not Path(DATA, name).exists():
         pytest.skip(f"SADDLESWEEP_DATA names no folder with {name}")
     return Path(DATA, name).resolve()

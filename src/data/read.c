@@ -1,11 +1,9 @@
 #include "data/read.h"
 
+#include "base/paths.h"
 #include "data/reader.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_FILE_BYTES = 2000000000 };
 
@@ -83,30 +81,10 @@ const ss_dataset *ss_dataset_parse(const ss_data_request *request, const char *t
     return ss_dataset_pack(&reader.rows, scale, describe(&reader, mended), arena);
 }
 
-static bool load(const char *path, char **text, size_t *bytes, ss_arena *arena, ss_error *error)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return ss_refuse(error, "%s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return ss_refuse(error, "%s: not a regular file", path);
-    if (status.st_size > MAX_FILE_BYTES)
-        return ss_refuse(error, "%s: larger than the limit of %d bytes", path, MAX_FILE_BYTES);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return ss_refuse(error, "%s: %s", path, strerror(errno));
-    *text = SS_NEW(arena, char, status.st_size + 1);
-    *bytes = fread(*text, 1, status.st_size, file);
-    fclose(file);
-    return *bytes == (size_t)status.st_size || ss_fail(error, "%s: cannot read all of it", path);
-}
-
 const ss_dataset *ss_dataset_read(const ss_data_request *request, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    char *text;
     size_t bytes;
-    if (!load(request->path, &text, &bytes, &scratch, error))
-        return NULL;
-    return ss_dataset_parse(request, text, bytes, arena, error);
+    const char *text = ss_file_read(request->path, MAX_FILE_BYTES, &bytes, &scratch, error);
+    return text ? ss_dataset_parse(request, text, bytes, arena, error) : NULL;
 }

@@ -1,0 +1,35 @@
+# The program finds its headers and scripts from where it stands, so an installation can be moved.
+
+PREFIX ?= /usr/local
+TARGET = '$(DESTDIR)$(PREFIX)'
+SHARED = $(filter-out %/__pycache__,$(wildcard analysis/* jobs/*))
+RELEASE := saddlesweep-$(VERSION)
+RELEASED := $(wildcard Makefile *.md environment.yml .c* .flake8 .gitignore) \
+    analysis docs include jobs mk src tests
+
+define PKG_CONFIG_FILE
+includedir=$${pcfiledir}/../../include
+
+Name: saddlesweep
+Description: Headers for problems and algorithms that plug into saddlesweep
+Version: $(VERSION)
+Cflags: -I$${includedir}
+endef
+
+.PHONY: install uninstall dist
+install: $(BUILD)/saddlesweep
+	$(file >$(BUILD)/saddlesweep.pc,$(PKG_CONFIG_FILE))
+	install -D -t $(TARGET)/bin $<
+	install -D -m 644 -t $(TARGET)/include/saddlesweep include/saddlesweep/*.h
+	install -D -m 644 -t $(TARGET)/share/pkgconfig $(BUILD)/saddlesweep.pc
+	for file in $(SHARED); do install -D -m 644 $$file $(TARGET)/share/saddlesweep/$$file || exit; done
+
+uninstall:
+	rm -f $(TARGET)/bin/saddlesweep $(TARGET)/share/pkgconfig/saddlesweep.pc
+	rm -rf $(TARGET)/include/saddlesweep $(TARGET)/share/saddlesweep
+
+# The file COMMIT stands in for git, so that results still name the code that made them.
+dist: $(BUILD)/commit
+	tar --create --gzip --file $(BUILD)/$(RELEASE).tar.gz --owner 0 --group 0 --sort name \
+	    --exclude __pycache__ --transform 's|^commit$$|COMMIT|; s|^|$(RELEASE)/|' \
+	    $(RELEASED) -C $(BUILD) commit
