@@ -15,6 +15,10 @@ typedef struct {
 /* Refuses a file that another process holds, and a folder that cannot be written. */
 bool ss_lock_take(ss_lock *lock, const char *path, ss_arena *arena, ss_error *error);
 
+/* The same for a command that cannot continue a file, and so refuses one that exists. */
+bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena *arena,
+                      ss_error *error);
+
 /* Makes the draft durable, and then makes it the file in one step. */
 bool ss_lock_publish(const ss_lock *lock, ss_error *error);
 

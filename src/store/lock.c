@@ -1,0 +1,105 @@
+#include "store/lock.h"
+
+#include "base/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *followed(const char *path, ss_arena *arena)
+{
+    struct stat link;
+    char *target = lstat(path, &link) == 0 && S_ISLNK(link.st_mode) ? realpath(path, NULL) : NULL;
+    const char *copy = ss_arena_printf(arena, "%s", target ? target : path);
+    free(target);
+    return copy;
+}
+
+/* The last holder removes the lock file, perhaps between our opening and locking it. */
+static bool still_names(const char *path, int descriptor)
+{
+    struct stat named, held;
+    return stat(path, &named) == 0 && fstat(descriptor, &held) == 0 && named.st_ino == held.st_ino;
+}
+
+static bool hold(const char *path, const char *lock_path, int *descriptor, ss_error *error)
+{
+    *descriptor = open(lock_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool made_it = *descriptor >= 0;
+    if (!made_it && errno == EEXIST)
+        *descriptor = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (*descriptor < 0)
+        return ss_refuse(error, "cannot write %s: %s", path, strerror(errno));
+    int cause = flock(*descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+    /* Where locks do not work, as on some Lustre mounts, having made the file is the lock. */
+    if (cause == 0 || (cause != EWOULDBLOCK && made_it))
+        return true;
+    close(*descriptor);
+    if (cause == EWOULDBLOCK)
+        return ss_refuse(error, "%s is being written by another saddlesweep", path);
+    return ss_refuse(error, "%s may be being written by another saddlesweep; if not, remove %s",
+                     path, lock_path);
+}
+
+bool ss_lock_take(ss_lock *lock, const char *path, ss_arena *arena, ss_error *error)
+{
+    *lock = (ss_lock){0};
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+        return ss_refuse(error, "cannot write %s: it is not an ordinary file", path);
+    path = followed(path, arena);
+    const char *lock_path = ss_arena_printf(arena, "%s.lock", path);
+    for (int descriptor; hold(path, lock_path, &descriptor, error); close(descriptor)) {
+        if (still_names(lock_path, descriptor)) {
+            const char *draft_path = ss_arena_printf(arena, "%s.unfinished", path);
+            unlink(draft_path); /* A killed run may have left one. */
+            *lock = (ss_lock){path, lock_path, draft_path, descriptor};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena *arena,
+                      ss_error *error)
+{
+    if (!ss_lock_take(lock, path, arena, error))
+        return false;
+    if (overwrite || access(path, F_OK) != 0)
+        return true;
+    ss_lock_release(lock);
+    return ss_refuse(error, "%s exists; choose another name with -o, or add --overwrite", path);
+}
+
+static bool sync_path(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return descriptor >= 0 && (fsync(descriptor) | close(descriptor)) == 0;
+}
+
+bool ss_lock_publish(const ss_lock *lock, ss_error *error)
+{
+    struct stat old;
+    if (stat(lock->path, &old) == 0)
+        chmod(lock->draft_path, (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
+    if (!sync_path(lock->draft_path) || rename(lock->draft_path, lock->path) != 0)
+        return ss_fail(error, "cannot write %s: %s", lock->path, strerror(errno));
+    SS_SCRATCH(scratch);
+    sync_path(ss_path_folder(lock->path, &scratch)); /* Not every file system can. */
+    return true;
+}
+
+void ss_lock_release(ss_lock *lock)
+{
+    if (!lock->path)
+        return;
+    unlink(lock->draft_path);
+    unlink(lock->lock_path);
+    close(lock->descriptor);
+    *lock = (ss_lock){0};
+}
