@@ -3,6 +3,7 @@
 #ifndef SS_STORE_PACKET_H
 #define SS_STORE_PACKET_H
 
+#include "catalog/cpu.h"
 #include "unit/bundle.h"
 
 enum { SS_REASON_BYTES = 256 };
@@ -11,6 +12,7 @@ enum { SS_REASON_BYTES = 256 };
 typedef struct {
     size_t bytes; /* of the whole packet */
     int cell, count;
+    ss_cpu_path cpu;
     int lengths[SS_PER_CELL]; /* for each extent */
     char reason[SS_REASON_BYTES];
 } ss_packet;

@@ -25,7 +25,6 @@ typedef struct {
 /* What the file holds of the wanted grid, numbered as in that grid. The caller may change it. */
 typedef struct {
     int8_t *status;        /* an ss_status for each unit; SS_SKIPPED where it is not asked for */
-    int8_t *attempts;      /* for each unit, what ss_writer_set_attempts left */
     bool *weak_is_stale;   /* for each cell: its weak measures are due even if it gains no seed */
     int64_t torn;          /* units that failed their checksum, and are pending again */
     int64_t pending_other; /* pending units of the file that this grid does not ask for */

@@ -19,7 +19,9 @@ typedef struct {
 
     const ss_facts *facts;     /* for each cell */
     const bool *weak_is_stale; /* for each cell: it has done seeds that its weak measures lack */
-    struct ss_file *file;
+
+    struct ss_file *file; /* These two are the reader's own. */
+    const char *reasons;
 } ss_result;
 
 ss_result *ss_result_open(const char *path, ss_error *error);
@@ -32,7 +34,8 @@ const ss_variable *ss_result_variable(const ss_result *result, const char *name)
 
 /* Gives lengths[extent] numbers for each of `count` consecutive units, which may span cells: NaN
  * for a pending or skipped one, and whatever was stored for a diverged or failed one. For an
- * SS_PER_CELL variable `first` and `count` are cells, and a stale value is NaN. */
+ * SS_PER_CELL variable `first` and `count` are cells, and a value is NaN unless it is of exactly
+ * the done units of its cell. */
 bool ss_result_read(const ss_result *result, const ss_variable *variable, int64_t first,
                     int64_t count, double *values, ss_error *error);
 

@@ -24,9 +24,6 @@ bool ss_writer_close(ss_writer *writer, ss_error *error);
 /* One write for each variable and each run of seeds that are neighbours in the file. */
 bool ss_writer_put(ss_writer *writer, const ss_packet *packet, ss_error *error);
 
-/* A count from 0 to 127 that outlives a crash. It starts at 0, also in a grown or merged file. */
-bool ss_writer_set_attempts(ss_writer *writer, ss_unit_set units, int attempts, ss_error *error);
-
 /* Every done unit that the file has of the cell, wanted or not. */
 bool ss_writer_solutions(ss_writer *writer, int cell, ss_solutions *solutions, ss_arena *arena,
                          ss_error *error);

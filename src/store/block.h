@@ -1,0 +1,48 @@
+/* Consecutive units in memory, laid out as in the file, and the checksums that tell a whole unit
+ * from one that a crash has torn. */
+#ifndef SS_STORE_BLOCK_H
+#define SS_STORE_BLOCK_H
+
+#include "store/schema.h"
+
+typedef struct {
+    const ss_schema *schema;
+    int count;
+    double **values; /* for each of ss_unit_variables; NULL for x and y if they are left out */
+    int8_t *status, *cpu_path, *failure;
+    int32_t *checksum, *solution_checksum; /* the second is NULL if x and y are left out */
+} ss_block;
+
+/* Room for `count` units. The caller may lower the count later. */
+ss_block ss_block_new(const ss_schema *schema, int count, bool with_solutions, ss_arena *arena);
+
+/* How many units take about this much memory; at least 1, and at most all. */
+int ss_block_capacity(const ss_schema *schema, double bytes);
+
+/* Makes every unit pending, with NaN values. */
+void ss_block_clear(ss_block *block);
+
+/* Copies a unit between blocks of the same variables, where `to` is clear and no narrower. */
+void ss_block_copy(ss_block *to, int to_unit, const ss_block *from, int from_unit);
+
+/* Done, diverged or failed. */
+bool ss_has_results(int status);
+
+/* Sets the checksums. */
+void ss_block_seal(ss_block *block);
+
+/* Makes pending the units that fail their checksums, and counts them. */
+int ss_block_verify(ss_block *block);
+
+/* The weak measures of a cell. */
+typedef struct {
+    double values[SS_WEAK_VALUES];
+    int32_t seeds, checksum;
+} ss_weak;
+
+ss_weak ss_weak_of(const double values[SS_WEAK_VALUES], const int32_t *seeds, int count);
+
+/* Whether they are whole, and are of exactly the done ones among a cell's units. */
+bool ss_weak_is_current(const ss_weak *weak, const ss_grid *grid, const int8_t *cell_status);
+
+#endif

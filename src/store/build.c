@@ -1,0 +1,118 @@
+#include "store/build.h"
+
+#include "base/paths.h"
+#include "sweep/union.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/statvfs.h>
+
+static const char *with_new_lines(const char *history, const char *more, ss_arena *arena)
+{
+    for (char *rest = ss_arena_printf(arena, "%s", more); rest;) {
+        const char *line = strsep(&rest, "\n");
+        if (!strstr(history, line))
+            history = ss_arena_printf(arena, "%s%s\n", history, line);
+    }
+    return history;
+}
+
+ss_schema ss_blueprint_schema(const ss_blueprint *blueprint, ss_arena *arena)
+{
+    const ss_recording *recording = &blueprint->grid->recording;
+    ss_schema schema = {
+        .grid = blueprint->grid,
+        .variables =
+            blueprint->wanted ? blueprint->variables : blueprint->sources[0]->schema.variables,
+        .lengths = {[SS_PER_UNIT] = 1,
+                    [SS_PER_REPLAY] = recording->replays,
+                    [SS_PER_POINT] = recording->trace_points,
+                    [SS_PER_CELL] = 1},
+        .history = "",
+    };
+    double x_size = 1, y_size = 1;
+    for (int cell = 0; blueprint->wanted && cell < ss_grid_cells(blueprint->wanted); cell++) {
+        x_size = fmax(x_size, blueprint->facts[cell].x_size);
+        y_size = fmax(y_size, blueprint->facts[cell].y_size);
+    }
+    for (int i = 0; i < blueprint->source_count; i++) {
+        const ss_schema *source = &blueprint->sources[i]->schema;
+        x_size = fmax(x_size, source->lengths[SS_PER_X]);
+        y_size = fmax(y_size, source->lengths[SS_PER_Y]);
+        schema.history = with_new_lines(schema.history, source->history, arena);
+    }
+    schema.history = with_new_lines(schema.history, ss_this_build(arena), arena);
+    schema.lengths[SS_PER_X] = recording->keep_solutions ? (int)x_size : 0;
+    schema.lengths[SS_PER_Y] = recording->keep_solutions ? (int)y_size : 0;
+    return schema;
+}
+
+static bool check_room(const ss_schema *schema, const ss_lock *lock, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    struct statvfs disk;
+    if (statvfs(ss_path_folder(lock->path, &scratch), &disk) != 0 || disk.f_blocks == 0)
+        return true; /* It does not say, so the writes will tell. */
+    double needed = ss_schema_bytes(schema),
+           available = (double)disk.f_bavail * (double)disk.f_frsize;
+    return needed <= available ||
+           ss_fail(error, "cannot write %s: it needs %.1f MB, and its disk has %.1f MB free",
+                   lock->path, needed / 1e6, available / 1e6);
+}
+
+/* Later ones fill only the cells that are still unknown. */
+static void add_facts(ss_facts *facts, const ss_grid *grid, const ss_facts *more,
+                      const ss_grid *part)
+{
+    SS_SCRATCH(scratch);
+    ss_grid_map map = ss_grid_map_into(part, grid, &scratch);
+    for (int cell = 0; cell < ss_grid_cells(part); cell++) {
+        ss_facts *known = &facts[ss_grid_map_cell(&map, cell)];
+        if (!(known->iterations > 0) && more[cell].iterations > 0)
+            *known = more[cell];
+    }
+}
+
+static bool gather_facts(const ss_blueprint *blueprint, ss_facts *facts, ss_error *error)
+{
+    for (int cell = 0; cell < ss_grid_cells(blueprint->grid); cell++)
+        for (int i = 0; i < SS_FACTS; i++)
+            *ss_fact_in(&facts[cell], &ss_fact_table[i]) = NAN;
+    if (blueprint->wanted)
+        add_facts(facts, blueprint->grid, blueprint->facts, blueprint->wanted);
+    for (int i = 0; i < blueprint->source_count; i++) {
+        SS_SCRATCH(scratch);
+        const ss_file *source = blueprint->sources[i];
+        ss_facts *more = SS_NEW(&scratch, ss_facts, ss_grid_cells(source->schema.grid));
+        if (!ss_file_get_facts(source, more, error))
+            return false;
+        add_facts(facts, blueprint->grid, more, source->schema.grid);
+    }
+    return true;
+}
+
+static bool write_skeleton(const ss_blueprint *blueprint, const ss_lock *lock, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_schema schema = ss_blueprint_schema(blueprint, &scratch);
+    ss_facts *facts = SS_NEW(&scratch, ss_facts, ss_grid_cells(blueprint->grid));
+    if (!check_room(&schema, lock, error) || !gather_facts(blueprint, facts, error))
+        return false;
+    ss_h5_draft draft = ss_h5_create(lock->draft_path);
+    ss_schema_write(&draft, &schema, facts);
+    return ss_h5_finish(&draft, lock->path, error);
+}
+
+bool ss_build(const ss_blueprint *blueprint, const ss_lock *lock, ss_error *error)
+{
+    if (!write_skeleton(blueprint, lock, error))
+        return false;
+    ss_file *file = ss_file_open(lock->draft_path, true, error);
+    if (!file)
+        return false;
+    file->path = lock->path;
+    bool filled = ss_fill(file, blueprint, error);
+    if (!ss_file_close(file) && filled)
+        return ss_fail(error, "cannot write %s: %s", lock->path, strerror(ss_h5_cause()));
+    return filled && ss_lock_publish(lock, error);
+}

@@ -1,0 +1,32 @@
+/* Builds a whole result file in one pass, from the files that go into it and the units that a sweep
+ * asks for. Creating, growing and merging are all this. */
+#ifndef SS_STORE_BUILD_H
+#define SS_STORE_BUILD_H
+
+#include "store/survey.h"
+
+typedef struct {
+    ss_file *const *sources; /* of the same variables */
+    int source_count;
+    bool keeps_weak; /* of its one source */
+
+    /* The sweep's side, or all NULL. */
+    const ss_grid *wanted;
+    const ss_facts *facts; /* for each wanted cell that is asked for */
+    ss_variables variables;
+
+    const ss_grid *grid; /* the union of all those */
+    const char *doing;
+    ss_progress progress;
+} ss_blueprint;
+
+/* What the file will be made of. */
+ss_schema ss_blueprint_schema(const ss_blueprint *blueprint, ss_arena *arena);
+
+/* Puts the new file in the place of the locked one. */
+bool ss_build(const ss_blueprint *blueprint, const ss_lock *lock, ss_error *error);
+
+/* Its second half: writes every unit and weak measure of the new file. */
+bool ss_fill(const ss_file *file, const ss_blueprint *blueprint, ss_error *error);
+
+#endif

@@ -1,0 +1,87 @@
+#include "store/facts.h"
+
+#include <math.h>
+#include <string.h>
+
+#define PROBLEM(name, field, text)                                                                 \
+    {                                                                                              \
+        "problem_" name, text, offsetof(ss_facts, field), true                                     \
+    }
+#define ALGORITHM(field, text)                                                                     \
+    {                                                                                              \
+        "algorithm_" #field, text, offsetof(ss_facts, field), false                                \
+    }
+
+const ss_fact ss_fact_table[] = {
+    PROBLEM("mu_x", constants.mu_x, "modulus of convexity in x"),
+    PROBLEM("mu_y", constants.mu_y, "modulus of concavity in y"),
+    PROBLEM("mu", constants.mu, "mu, as formulas use it"),
+    PROBLEM("beta", constants.beta, "Lipschitz constant of the gradient"),
+    PROBLEM("L", constants.L, "bound on the norms of the gradients in x and in y"),
+    PROBLEM("M", constants.M, "bound on |f|"),
+    PROBLEM("f_min", constants.f_min, "lower bound on f"),
+    PROBLEM("pl", constants.pl, "constant of the two-sided Polyak-Lojasiewicz condition"),
+    PROBLEM("z_norm", constants.z_norm, "distance from the mean of z up to which L and M hold"),
+    PROBLEM("smoothness", smoothness, "beta, or the estimate of it that formulas used"),
+    PROBLEM("radius_x", x_radius, "largest feasible norm of x"),
+    PROBLEM("radius_y", y_radius, "largest feasible norm of y"),
+    PROBLEM("dim", dim, "number of features"),
+    PROBLEM("x_size", x_size, "number of coordinates of x"),
+    PROBLEM("y_size", y_size, "number of coordinates of y"),
+    PROBLEM("rows", rows, "rows in the population; infinite unless it is a finite set"),
+    PROBLEM("has_start", has_start, "1 if the problem chooses its own start point"),
+    ALGORITHM(iterations, "number of updates T"),
+    ALGORITHM(step_first, "step in x at t = 1"),
+    ALGORITHM(step_last, "step in x at t = T"),
+    ALGORITHM(step_y_first, "step in y at t = 1"),
+    ALGORITHM(step_y_last, "step in y at t = T"),
+    ALGORITHM(step_is_constant, "1 if neither step depends on t"),
+    ALGORITHM(batch, "samples in a batch; 0 for the whole sample"),
+    ALGORITHM(regularization, "weight r of the regularizer r/2 (|x|^2 - |y|^2)"),
+};
+
+double *ss_fact_in(ss_facts *facts, const ss_fact *fact)
+{
+    return (double *)((char *)facts + fact->offset);
+}
+
+static double step_at(const ss_method *method, const ss_formula *step, int64_t update)
+{
+    double symbols[SS_SYMBOLS];
+    memcpy(symbols, method->symbols, sizeof symbols);
+    symbols[SS_SYMBOL_UPDATE] = (double)update;
+    return step ? ss_formula_value(step, symbols) : NAN;
+}
+
+static double step_is_constant(const ss_method *method)
+{
+    if (!method->step)
+        return NAN;
+    return !ss_formula_uses(method->step, SS_SYMBOL_UPDATE) &&
+           !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE);
+}
+
+ss_facts ss_facts_of(const ss_cell *cell)
+{
+    const ss_instance *instance = &cell->instance;
+    const ss_method *method = &cell->method;
+    return (ss_facts){
+        .constants = instance->shape.constants,
+        .smoothness = instance->smoothness,
+        .x_radius = instance->x_radius,
+        .y_radius = instance->y_radius,
+        .dim = instance->shape.dim,
+        .x_size = instance->x_size,
+        .y_size = instance->y_size,
+        .rows = instance->shape.rows ? (double)instance->shape.rows->count : INFINITY,
+        .has_start = instance->problem->start != NULL,
+        .iterations = (double)method->iterations,
+        .step_first = step_at(method, method->step, 1),
+        .step_last = step_at(method, method->step, method->iterations),
+        .step_y_first = step_at(method, method->step_y, 1),
+        .step_y_last = step_at(method, method->step_y, method->iterations),
+        .step_is_constant = step_is_constant(method),
+        .batch = method->batch,
+        .regularization = method->regularization,
+    };
+}

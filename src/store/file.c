@@ -1,0 +1,296 @@
+#include "store/file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+static herr_t note_truncation(unsigned depth, const H5E_error2_t *step, void *truncated)
+{
+    (void)depth;
+    *(bool *)truncated |= step->min_num == H5E_TRUNCATED;
+    return 0;
+}
+
+/* Right after H5Fopen has failed. */
+static const char *why_unopened(const char *path, bool to_write)
+{
+    bool truncated = false;
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note_truncation, &truncated);
+    if (access(path, to_write ? R_OK | W_OK : R_OK) != 0)
+        return strerror(errno);
+    if (truncated)
+        return "it is truncated, as by a copy that did not finish";
+    return H5Fis_hdf5(path) > 0 ? "it is a damaged HDF5 file" : "it is not an HDF5 file";
+}
+
+ss_file *ss_file_open(const char *path, bool to_write, ss_error *error)
+{
+    hid_t properties = ss_h5_access();
+    hid_t id = H5Fopen(path, to_write ? H5F_ACC_RDWR : H5F_ACC_RDONLY, properties);
+    if (id < 0)
+        ss_error_set(error, SS_BAD_INPUT, "cannot use %s: %s", path, why_unopened(path, to_write));
+    H5Pclose(properties);
+    return id < 0 ? NULL : ss_file_adopt(id, path, error);
+}
+
+static bool open_array(const ss_file *file, ss_h5_array *array, const char *name, hid_t type,
+                       ss_error *error)
+{
+    return ss_h5_open(array, file->id, name, type) ||
+           ss_refuse(error, "it is damaged: its variable '%s' cannot be read", name);
+}
+
+static bool has_size(const ss_h5_array *array, const char *name, int64_t size, ss_error *error)
+{
+    return (array->size == size && size > 0) ||
+           ss_refuse(error, "it is damaged: its variable '%s' does not fit its sweep", name);
+}
+
+static int64_t rows_of(const ss_file *file, ss_extent extent)
+{
+    const ss_grid *grid = file->schema.grid;
+    return extent == SS_PER_CELL ? ss_grid_cells(grid) : ss_grid_units(grid);
+}
+
+static bool open_variables(ss_file *file, ss_error *error)
+{
+    int *lengths = file->schema.lengths;
+    lengths[SS_PER_UNIT] = lengths[SS_PER_CELL] = 1;
+    file->variables = SS_NEW(&file->arena, ss_h5_array, file->schema.variables.count);
+    for (int i = 0; i < file->schema.variables.count; i++) {
+        const ss_variable *variable = &file->schema.variables.items[i];
+        ss_h5_array *array = &file->variables[i];
+        if (!open_array(file, array, variable->name, H5T_NATIVE_DOUBLE, error))
+            return false;
+        int *length = &lengths[variable->extent];
+        *length = *length ? *length : (int)array->dims[array->rank - 1];
+        if (!has_size(array, variable->name, rows_of(file, variable->extent) * *length, error))
+            return false;
+    }
+    return true;
+}
+
+static bool open_records(ss_file *file, ss_error *error)
+{
+    for (int i = 0; i < SS_RECORDS; i++) {
+        const ss_record *record = &ss_record_table[i];
+        if (ss_schema_has(&file->schema, record) &&
+            !(open_array(file, &file->records[i], record->name, ss_record_type(record), error) &&
+              has_size(&file->records[i], record->name, rows_of(file, record->extent), error)))
+            return false;
+    }
+    return open_array(file, &file->reasons, "failure_reason", H5T_NATIVE_UINT8, error) &&
+           has_size(&file->reasons, "failure_reason", sizeof(ss_reasons), error);
+}
+
+ss_file *ss_file_adopt(hid_t id, const char *path, ss_error *error)
+{
+    ss_arena arena = {0};
+    ss_file *file = SS_NEW(&arena, ss_file, 1);
+    file->path = ss_arena_printf(&arena, "%s", path);
+    file->arena = arena;
+    file->id = id;
+    if (ss_schema_read(id, &file->schema, &file->arena, error) && open_variables(file, error) &&
+        open_records(file, error))
+        return file;
+    ss_error_prefix(error, "cannot use %s: ", path);
+    ss_file_close(file);
+    return NULL;
+}
+
+bool ss_file_close(ss_file *file)
+{
+    if (!file)
+        return true;
+    for (int i = 0; file->variables && i < file->schema.variables.count; i++)
+        ss_h5_close(&file->variables[i]);
+    for (int i = 0; i < SS_RECORDS; i++)
+        ss_h5_close(&file->records[i]);
+    ss_h5_close(&file->reasons);
+    bool closed = H5Fclose(file->id) >= 0;
+    ss_arena arena = file->arena;
+    ss_arena_free(&arena);
+    return closed;
+}
+
+bool ss_file_unreadable(const ss_file *file, ss_error *error)
+{
+    return ss_fail(error, "cannot read %s: %s", file->path, strerror(ss_h5_cause()));
+}
+
+bool ss_file_unwritable(const ss_file *file, ss_error *error)
+{
+    return ss_fail(error, "cannot write %s: %s", file->path, strerror(ss_h5_cause()));
+}
+
+/* The arrays of a block are numbered in the order of writing: the variables, then the records up to
+ * the status. */
+typedef struct {
+    const ss_h5_array *array;
+    int64_t length;
+    void *values; /* NULL if the block leaves it out */
+} column;
+
+static int columns_of(const ss_file *file)
+{
+    return ss_unit_variables(&file->schema) + SS_RECORD_STATUS + 1;
+}
+
+static column column_of(const ss_file *file, const ss_block *block, int i)
+{
+    const ss_schema *schema = &file->schema;
+    int record = i - ss_unit_variables(schema);
+    if (record < 0)
+        return (column){&file->variables[i], schema->lengths[schema->variables.items[i].extent],
+                        block->values[i]};
+    void *const records[] = {
+        [SS_RECORD_CPU_PATH] = block->cpu_path,
+        [SS_RECORD_FAILURE] = block->failure,
+        [SS_RECORD_CHECKSUM] = block->checksum,
+        [SS_RECORD_SOLUTION_CHECKSUM] = block->solution_checksum,
+        [SS_RECORD_STATUS] = block->status,
+    };
+    return (column){&file->records[record], 1, records[record]};
+}
+
+static bool any_results(const ss_block *block)
+{
+    for (int unit = 0; unit < block->count; unit++)
+        if (ss_has_results(block->status[unit]))
+            return true;
+    return false;
+}
+
+/* It reads in the reverse order of writing, so a status never promises what is read before it. */
+bool ss_file_get(const ss_file *file, int64_t first, ss_block *block, int64_t *torn,
+                 ss_error *error)
+{
+    for (int i = columns_of(file) - 1; i >= 0; i--) {
+        column at = column_of(file, block, i);
+        if (at.values &&
+            !ss_h5_read(at.array, first * at.length, block->count * at.length, at.values))
+            return ss_file_unreadable(file, error);
+        if (at.values == block->status && !any_results(block))
+            break;
+    }
+    int found = ss_block_verify(block);
+    if (torn)
+        *torn += found;
+    return true;
+}
+
+bool ss_file_put(const ss_file *file, int64_t first, ss_block *block, ss_error *error)
+{
+    ss_block_seal(block);
+    for (int i = 0, columns = columns_of(file); i < columns; i++) {
+        column at = column_of(file, block, i);
+        if (!ss_h5_write(at.array, first * at.length, block->count * at.length, at.values))
+            return ss_file_unwritable(file, error);
+    }
+    return true;
+}
+
+enum { WEAK_FIELDS = SS_WEAK_VALUES + 2 };
+
+typedef struct {
+    const ss_h5_array *array;
+    size_t offset, size; /* in ss_weak */
+} weak_field;
+
+static int weak_fields_of(const ss_file *file, weak_field fields[WEAK_FIELDS])
+{
+    int count = 0;
+    for (int i = ss_unit_variables(&file->schema); i < file->schema.variables.count; i++, count++)
+        fields[count] = (weak_field){&file->variables[i], count * sizeof(double), sizeof(double)};
+    if (count == 0)
+        return 0;
+    fields[count++] = (weak_field){&file->records[SS_RECORD_WEAK_SEEDS], offsetof(ss_weak, seeds),
+                                   sizeof(int32_t)};
+    fields[count++] = (weak_field){&file->records[SS_RECORD_WEAK_CHECKSUM],
+                                   offsetof(ss_weak, checksum), sizeof(int32_t)};
+    return count;
+}
+
+bool ss_file_get_weak(const ss_file *file, int first_cell, int count, ss_weak *weak,
+                      ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    char *values = ss_arena_alloc(&scratch, count, sizeof(double));
+    weak_field fields[WEAK_FIELDS];
+    for (const weak_field *at = fields, *end = at + weak_fields_of(file, fields); at < end; at++) {
+        if (!ss_h5_read(at->array, first_cell, count, values))
+            return ss_file_unreadable(file, error);
+        for (int i = 0; i < count; i++)
+            memcpy((char *)&weak[i] + at->offset, values + i * at->size, at->size);
+    }
+    return true;
+}
+
+bool ss_file_put_weak(const ss_file *file, int first_cell, int count, const ss_weak *weak,
+                      ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    char *values = ss_arena_alloc(&scratch, count, sizeof(double));
+    weak_field fields[WEAK_FIELDS];
+    for (const weak_field *at = fields, *end = at + weak_fields_of(file, fields); at < end; at++) {
+        for (int i = 0; i < count; i++)
+            memcpy(values + i * at->size, (const char *)&weak[i] + at->offset, at->size);
+        if (!ss_h5_write(at->array, first_cell, count, values))
+            return ss_file_unwritable(file, error);
+    }
+    return true;
+}
+
+bool ss_file_get_reasons(const ss_file *file, ss_reasons reasons, ss_error *error)
+{
+    if (!ss_h5_read(&file->reasons, 0, sizeof(ss_reasons), reasons))
+        return ss_file_unreadable(file, error);
+    for (int row = 0; row < SS_REASONS; row++)
+        reasons[row][SS_REASON_BYTES - 1] = '\0';
+    return true;
+}
+
+/* The table is a hash table, so that ranks with different reasons seldom race for one row. */
+bool ss_file_put_reason(const ss_file *file, const char *reason, int8_t *row, ss_error *error)
+{
+    ss_reasons reasons;
+    if (!ss_file_get_reasons(file, reasons, error))
+        return false;
+    uint64_t start = XXH3_64bits(reason, strlen(reason)) % (SS_REASONS - 1);
+    for (int i = 0; *reason && i < SS_REASONS - 1; i++) {
+        *row = (int8_t)(1 + (start + i) % (SS_REASONS - 1));
+        if (!*reasons[*row] || strcmp(reasons[*row], reason) == 0)
+            return ss_h5_write(&file->reasons, *row * SS_REASON_BYTES, (int64_t)strlen(reason),
+                               reason) ||
+                   ss_file_unwritable(file, error);
+    }
+    *row = 0;
+    return true;
+}
+
+static bool get_fact(const ss_file *file, const ss_fact *fact, ss_facts *facts, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_grid *grid = file->schema.grid;
+    int cells = ss_grid_cells(grid), count = fact->of_problem ? cells / grid->entry_count : cells;
+    double *values = SS_NEW(&scratch, double, count);
+    ss_h5_array array = {0};
+    bool opened = open_array(file, &array, fact->name, H5T_NATIVE_DOUBLE, error) &&
+                  has_size(&array, fact->name, count, error);
+    if (!opened)
+        ss_error_prefix(error, "cannot use %s: ", file->path);
+    bool read = opened && (ss_h5_read(&array, 0, count, values) || ss_file_unreadable(file, error));
+    ss_h5_close(&array);
+    for (int cell = 0; cell < cells; cell++)
+        *ss_fact_in(&facts[cell], fact) = values[cell % count];
+    return read;
+}
+
+bool ss_file_get_facts(const ss_file *file, ss_facts *facts, ss_error *error)
+{
+    for (int i = 0; i < SS_FACTS; i++)
+        if (!get_fact(file, &ss_fact_table[i], facts, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,103 @@
+#include "store/result.h"
+
+#include "store/survey.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool load(ss_result *result, ss_error *error)
+{
+    ss_file *file = result->file;
+    ss_survey survey;
+    ss_facts *facts = SS_NEW(&file->arena, ss_facts, ss_grid_cells(file->schema.grid));
+    char(*reasons)[SS_REASON_BYTES] = ss_arena_alloc(&file->arena, 1, sizeof(ss_reasons));
+    if (!ss_survey_file(file, false, (ss_progress){0}, &survey, &file->arena, error) ||
+        !ss_file_get_facts(file, facts, error) || !ss_file_get_reasons(file, reasons, error))
+        return false;
+    result->grid = file->schema.grid;
+    result->variables = file->schema.variables;
+    memcpy(result->lengths, file->schema.lengths, sizeof result->lengths);
+    result->status = survey.status;
+    result->torn = survey.torn;
+    result->facts = facts;
+    result->weak_is_stale = survey.weak_is_stale;
+    result->reasons = reasons[0];
+    return true;
+}
+
+ss_result *ss_result_open(const char *path, ss_error *error)
+{
+    ss_file *file = ss_file_open(path, false, error);
+    if (!file)
+        return NULL;
+    ss_result *result = SS_NEW(&file->arena, ss_result, 1);
+    result->file = file;
+    if (load(result, error))
+        return result;
+    ss_file_close(file);
+    return NULL;
+}
+
+void ss_result_close(ss_result *result)
+{
+    if (result)
+        ss_file_close(result->file);
+}
+
+const ss_variable *ss_result_variable(const ss_result *result, const char *name)
+{
+    for (int i = 0; i < result->variables.count; i++)
+        if (strcmp(result->variables.items[i].name, name) == 0)
+            return &result->variables.items[i];
+    return NULL;
+}
+
+/* They are checked as they are read: a run may have rewritten them since the file was opened. */
+static bool read_weak(const ss_result *result, int which, int first, int count, double *values,
+                      ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_weak *weak = SS_NEW(&scratch, ss_weak, count);
+    if (!ss_file_get_weak(result->file, first, count, weak, error))
+        return false;
+    for (int i = 0; i < count; i++) {
+        const int8_t *status = result->status + (int64_t)(first + i) * result->grid->seed_count;
+        values[i] =
+            ss_weak_is_current(&weak[i], result->grid, status) ? weak[i].values[which] : NAN;
+    }
+    return true;
+}
+
+bool ss_result_read(const ss_result *result, const ss_variable *variable, int64_t first,
+                    int64_t count, double *values, ss_error *error)
+{
+    const ss_file *file = result->file;
+    int position = (int)(variable - result->variables.items);
+    if (variable->extent == SS_PER_CELL)
+        return read_weak(result, position - ss_unit_variables(&file->schema), (int)first,
+                         (int)count, values, error);
+    int length = result->lengths[variable->extent];
+    if (!ss_h5_read(&file->variables[position], first * length, count * length, values))
+        return ss_file_unreadable(file, error);
+    for (int64_t i = 0; i < count; i++)
+        if (!ss_has_results(result->status[first + i]))
+            for (int j = 0; j < length; j++)
+                values[i * length + j] = NAN;
+    return true;
+}
+
+bool ss_result_reasons(const ss_result *result, int64_t first, int64_t count, const char **reasons,
+                       ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    uint8_t *rows = SS_NEW(&scratch, uint8_t, count);
+    if (!ss_h5_read(&result->file->records[SS_RECORD_FAILURE], first, count, rows))
+        return ss_file_unreadable(result->file, error);
+    for (int64_t i = 0; i < count; i++) {
+        const char *reason = result->reasons + rows[i] % SS_REASONS * SS_REASON_BYTES;
+        reasons[i] = result->status[first + i] != SS_FAILED ? NULL
+                     : *reason                              ? reason
+                                                            : "no reason was recorded";
+    }
+    return true;
+}

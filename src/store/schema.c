@@ -1,0 +1,256 @@
+#include "store/schema.h"
+
+#include "base/version.h"
+#include "sweep/stored.h"
+
+#include <gsl/gsl_version.h>
+#include <math.h>
+#include <mpi.h>
+#include <string.h>
+
+const ss_record ss_record_table[] = {
+    [SS_RECORD_CPU_PATH] = {"cpu_path", "0 baseline, 1 avx2, 2 avx512; -1 if not run", SS_PER_UNIT,
+                            1},
+    [SS_RECORD_FAILURE] = {"failure", "row of failure_reason; 0 for none", SS_PER_UNIT, 1},
+    [SS_RECORD_CHECKSUM] = {"checksum", "checksum of the unit, without x and y", SS_PER_UNIT, 4},
+    [SS_RECORD_SOLUTION_CHECKSUM] = {"solution_checksum", "checksum of x and y", SS_PER_UNIT, 4},
+    [SS_RECORD_STATUS] = {"status", "0 pending, 1 done, 2 diverged, 3 failed, 4 skipped",
+                          SS_PER_UNIT, 1},
+    [SS_RECORD_WEAK_SEEDS] = {"weak_seeds", "seeds that the weak measures cover", SS_PER_CELL, 4},
+    [SS_RECORD_WEAK_CHECKSUM] = {"weak_checksum", "checksum of the weak measures and their seeds",
+                                 SS_PER_CELL, 4},
+};
+
+static const struct {
+    const char *word;                  /* in a variable's attribute `per` */
+    const char *dimension, *long_name; /* the one that it adds to those of a unit */
+} extents[] = {
+    [SS_PER_UNIT] = {"unit", NULL, NULL},
+    [SS_PER_REPLAY] = {"replay", "replay", "neighbouring sample"},
+    [SS_PER_X] = {"coordinate of x", "x_index", "coordinate of x"},
+    [SS_PER_Y] = {"coordinate of y", "y_index", "coordinate of y"},
+    [SS_PER_POINT] = {"point", "point", "point of the trace"},
+    [SS_PER_CELL] = {"cell", NULL, NULL},
+};
+
+hid_t ss_record_type(const ss_record *record)
+{
+    return record->bytes == 1 ? H5T_NATIVE_INT8 : H5T_NATIVE_INT32;
+}
+
+int ss_unit_variables(const ss_schema *schema)
+{
+    int count = schema->variables.count;
+    while (count > 0 && schema->variables.items[count - 1].extent == SS_PER_CELL)
+        count--;
+    return count;
+}
+
+bool ss_schema_has(const ss_schema *schema, const ss_record *record)
+{
+    return record->extent != SS_PER_CELL || ss_unit_variables(schema) < schema->variables.count;
+}
+
+const char *ss_this_build(ss_arena *arena)
+{
+    return ss_arena_printf(arena, "saddlesweep %s (%s)\n", ss_version, ss_commit);
+}
+
+double ss_schema_bytes(const ss_schema *schema)
+{
+    const ss_grid *grid = schema->grid;
+    double unit = 0, cell = 0, problem = 0;
+    for (int i = 0; i < schema->variables.count; i++) {
+        ss_extent extent = schema->variables.items[i].extent;
+        *(extent == SS_PER_CELL ? &cell : &unit) += 8.0 * schema->lengths[extent];
+    }
+    for (const ss_record *record = ss_record_table; record < ss_record_table + SS_RECORDS; record++)
+        *(record->extent == SS_PER_CELL ? &cell : &unit) += record->bytes;
+    for (int i = 0; i < SS_FACTS; i++)
+        *(ss_fact_table[i].of_problem ? &problem : &cell) += 8;
+    const double metadata = 130e3;
+    return metadata + 4.0 * grid->seed_count +
+           ss_grid_cells(grid) * (unit * grid->seed_count + cell + problem / grid->entry_count);
+}
+
+static const char *library_versions(ss_arena *arena)
+{
+    char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(mpi, &length); /* allowed before MPI_Init */
+    unsigned major, minor, release;
+    H5get_libversion(&major, &minor, &release);
+    return ss_arena_printf(arena, "HDF5 %u.%u.%u; GSL %s; %.*s; compiler %s", major, minor, release,
+                           gsl_version, (int)strcspn(mpi, ",\n"), mpi, __VERSION__);
+}
+
+void ss_add_provenance(ss_h5_draft *draft, const ss_grid *grid)
+{
+    SS_SCRATCH(scratch);
+    ss_stored_grid stored = ss_grid_write(grid, &scratch);
+    ss_h5_set_text(draft, ".", "sweep", stored.sweep);
+    ss_h5_set_text(draft, ".", "data_hashes", stored.data_hashes);
+    ss_h5_set_text(draft, ".", "plugin_sources", stored.plugin_sources);
+    ss_h5_set_text(draft, ".", "version", ss_version);
+    ss_h5_set_text(draft, ".", "commit", ss_commit);
+    ss_h5_set_text(draft, ".", "libraries", library_versions(&scratch));
+}
+
+void ss_add_extents(ss_h5_draft *draft, const int lengths[SS_PER_CELL])
+{
+    for (int i = 0; i < SS_PER_CELL; i++)
+        if (extents[i].dimension && lengths[i] > 0)
+            ss_h5_add_coordinate(draft, extents[i].dimension, extents[i].long_name,
+                                 H5T_NATIVE_INT32, lengths[i], NULL);
+}
+
+ss_h5_dims ss_with_extent(ss_h5_dims dims, ss_extent extent)
+{
+    return extents[extent].dimension ? ss_h5_with(dims, extents[extent].dimension) : dims;
+}
+
+static void add_axis(ss_h5_draft *draft, const ss_setting *axis, ss_arena *arena)
+{
+    double *numbers = SS_NEW(arena, double, axis->count);
+    const char **texts = SS_NEW(arena, const char *, axis->count);
+    for (int i = 0; i < axis->count; i++) {
+        numbers[i] = axis->values[i].number;
+        texts[i] = axis->values[i].text;
+    }
+    const char *long_name = ss_arena_printf(arena, "the problem's key %s", axis->key);
+    if (ss_setting_is_numeric(axis))
+        ss_h5_add_coordinate(draft, axis->key, long_name, H5T_NATIVE_DOUBLE, axis->count, numbers);
+    else
+        ss_h5_add_coordinate(draft, axis->key, long_name, ss_h5_string(), axis->count, texts);
+}
+
+static void add_coordinates(ss_h5_draft *draft, const ss_grid *grid, ss_arena *arena)
+{
+    const char **labels = SS_NEW(arena, const char *, grid->entry_count);
+    for (int i = 0; i < grid->entry_count; i++)
+        labels[i] = grid->entries[i].label;
+    ss_h5_add_coordinate(draft, "algorithm", "algorithm", ss_h5_string(), grid->entry_count,
+                         labels);
+    for (int i = 0; i < grid->axis_count; i++)
+        add_axis(draft, grid->axes[i], arena);
+    ss_h5_add_coordinate(draft, "n", "sample size", H5T_NATIVE_INT32, grid->n_count, grid->n);
+    ss_h5_add_coordinate(draft, "seed", "seed", H5T_NATIVE_INT32, grid->seed_count, grid->seeds);
+}
+
+static ss_h5_dims dims_of_problem(ss_h5_dims dims, const ss_grid *grid)
+{
+    for (int i = 0; i < grid->axis_count; i++)
+        dims = ss_h5_with(dims, grid->axes[i]->key);
+    return ss_h5_with(dims, "n");
+}
+
+static ss_h5_dims dims_of(const ss_grid *grid, ss_extent extent)
+{
+    ss_h5_dims cell = dims_of_problem((ss_h5_dims){1, {"algorithm"}}, grid);
+    return extent == SS_PER_CELL ? cell : ss_with_extent(ss_h5_with(cell, "seed"), extent);
+}
+
+static void add_variables(ss_h5_draft *draft, const ss_schema *schema, ss_arena *arena)
+{
+    const char *names = "";
+    for (int i = 0; i < schema->variables.count; i++) {
+        const ss_variable *variable = &schema->variables.items[i];
+        ss_h5_add_variable(draft, variable->name, variable->long_name, H5T_NATIVE_DOUBLE,
+                           dims_of(schema->grid, variable->extent), NULL);
+        ss_h5_set_text(draft, variable->name, "per", extents[variable->extent].word);
+        names = ss_arena_printf(arena, "%s%s%s", names, i ? " " : "", variable->name);
+    }
+    ss_h5_set_text(draft, ".", "measures", names);
+}
+
+static void add_records(ss_h5_draft *draft, const ss_schema *schema, ss_arena *arena)
+{
+    for (const ss_record *record = ss_record_table; record < ss_record_table + SS_RECORDS; record++)
+        if (ss_schema_has(schema, record))
+            ss_h5_add_variable(draft, record->name, record->long_name, ss_record_type(record),
+                               dims_of(schema->grid, record->extent), NULL);
+    ss_h5_add_coordinate(draft, "reason", "kind of failure", H5T_NATIVE_INT32, SS_REASONS, NULL);
+    ss_h5_add_coordinate(draft, "reason_byte", "byte of a reason", H5T_NATIVE_INT32,
+                         SS_REASON_BYTES, NULL);
+    ss_h5_add_variable(draft, "failure_reason", "why units failed, in UTF-8", H5T_NATIVE_UINT8,
+                       (ss_h5_dims){2, {"reason", "reason_byte"}},
+                       ss_arena_alloc(arena, SS_REASONS, SS_REASON_BYTES));
+}
+
+/* A fact of the problem comes from any algorithm that has it. */
+static void add_fact(ss_h5_draft *draft, const ss_grid *grid, const ss_fact *fact, ss_facts *facts)
+{
+    SS_SCRATCH(scratch);
+    int cells = ss_grid_cells(grid), count = fact->of_problem ? cells / grid->entry_count : cells;
+    double *values = SS_NEW(&scratch, double, count);
+    for (int cell = 0; cell < cells; cell++)
+        if (cell < count || isnan(values[cell % count]))
+            values[cell % count] = *ss_fact_in(&facts[cell], fact);
+    ss_h5_dims dims =
+        fact->of_problem ? dims_of_problem((ss_h5_dims){0}, grid) : dims_of(grid, SS_PER_CELL);
+    ss_h5_add_variable(draft, fact->name, fact->long_name, H5T_NATIVE_DOUBLE, dims, values);
+}
+
+void ss_schema_write(ss_h5_draft *draft, const ss_schema *schema, ss_facts *facts)
+{
+    SS_SCRATCH(scratch);
+    ss_h5_set(draft, ".", "format_version", H5T_NATIVE_INT32, 0, &(int32_t){SS_FORMAT_VERSION});
+    ss_add_provenance(draft, schema->grid);
+    ss_h5_set_text(draft, ".", "history", schema->history);
+    add_coordinates(draft, schema->grid, &scratch);
+    ss_add_extents(draft, schema->lengths);
+    add_variables(draft, schema, &scratch);
+    for (int i = 0; i < SS_FACTS; i++)
+        add_fact(draft, schema->grid, &ss_fact_table[i], facts);
+    add_records(draft, schema, &scratch);
+}
+
+static bool read_variable(hid_t file, const char *name, ss_variable *variable, ss_arena *arena)
+{
+    *variable =
+        (ss_variable){.name = name, .long_name = ss_h5_get_text(file, name, "long_name", arena)};
+    const char *word = ss_h5_get_text(file, name, "per", arena);
+    for (; word && variable->extent <= SS_PER_CELL; variable->extent++)
+        if (strcmp(word, extents[variable->extent].word) == 0)
+            return variable->long_name != NULL;
+    return false;
+}
+
+static bool read_variables(hid_t file, const char *names, ss_schema *schema, ss_arena *arena,
+                           ss_error *error)
+{
+    ss_variable *items = NULL;
+    int count = 0, weak = 0;
+    for (char *rest = ss_arena_printf(arena, "%s", names); rest; count++) {
+        const char *name = strsep(&rest, " ");
+        items = ss_arena_grow(arena, items, count, sizeof *items);
+        if (!read_variable(file, name, &items[count], arena))
+            return ss_refuse(error, "it is damaged: its variable '%s' cannot be read", name);
+        weak += items[count].extent == SS_PER_CELL;
+    }
+    schema->variables = (ss_variables){items, count};
+    bool in_order = weak == count - ss_unit_variables(schema);
+    return (in_order && (weak == 0 || weak == SS_WEAK_VALUES)) ||
+           ss_refuse(error, "it is damaged: its weak measures are incomplete");
+}
+
+bool ss_schema_read(hid_t file, ss_schema *schema, ss_arena *arena, ss_error *error)
+{
+    int32_t version = 0;
+    ss_stored_grid stored = {ss_h5_get_text(file, ".", "sweep", arena),
+                             ss_h5_get_text(file, ".", "data_hashes", arena),
+                             ss_h5_get_text(file, ".", "plugin_sources", arena)};
+    if (!ss_h5_get(file, ".", "format_version", H5T_NATIVE_INT32, &version) || !stored.sweep)
+        return ss_refuse(error, "it is an HDF5 file, but not the result of a saddlesweep run");
+    if (version > SS_FORMAT_VERSION)
+        return ss_refuse(
+            error,
+            "it has format version %d, and saddlesweep %s reads up to %d; use a newer saddlesweep",
+            version, ss_version, SS_FORMAT_VERSION);
+    const char *names = ss_h5_get_text(file, ".", "measures", arena);
+    schema->history = ss_h5_get_text(file, ".", "history", arena);
+    if (!stored.data_hashes || !stored.plugin_sources || !names || !schema->history)
+        return ss_refuse(error, "it is damaged: some of its attributes cannot be read");
+    schema->grid = ss_grid_read(&stored, arena, error);
+    return schema->grid && read_variables(file, names, schema, arena, error);
+}

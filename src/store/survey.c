@@ -1,0 +1,64 @@
+#include "store/survey.h"
+
+#include <string.h>
+
+bool ss_progress_tell(ss_progress progress, const char *doing, double share, ss_error *error)
+{
+    if (!progress.tell || progress.tell(progress.context, doing, share))
+        return true;
+    ss_error_set(error, SS_STOPPED, "stopped while %s the result file; nothing is lost", doing);
+    return false;
+}
+
+static bool survey_units(const ss_file *file, bool with_solutions, ss_progress progress,
+                         ss_survey *survey, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    int capacity = ss_block_capacity(&file->schema, SS_PIECE_BYTES);
+    ss_block block = ss_block_new(&file->schema, capacity, with_solutions, &scratch);
+    int64_t units = ss_grid_units(file->schema.grid);
+    for (int64_t first = 0; first < units; first += block.count) {
+        block.count = units - first < capacity ? (int)(units - first) : capacity;
+        if (!ss_progress_tell(progress, "checking", (double)first / (double)units, error) ||
+            !ss_file_get(file, first, &block, &survey->torn, error))
+            return false;
+        memcpy(survey->status + first, block.status, block.count);
+    }
+    return true;
+}
+
+static int count_done(const int8_t *status, int count)
+{
+    int done = 0;
+    for (int i = 0; i < count; i++)
+        done += status[i] == SS_DONE;
+    return done;
+}
+
+static bool survey_cells(const ss_file *file, ss_survey *survey, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_grid *grid = file->schema.grid;
+    int cells = ss_grid_cells(grid);
+    ss_weak *weak = SS_NEW(&scratch, ss_weak, cells);
+    if (!ss_file_get_weak(file, 0, cells, weak, error))
+        return false;
+    for (int cell = 0; cell < cells; cell++) {
+        const int8_t *status = survey->status + (int64_t)cell * grid->seed_count;
+        /* Fewer than two seeds have no weak measures. */
+        bool due = weak[cell].seeds > 0 || count_done(status, grid->seed_count) >= 2;
+        survey->weak_is_stale[cell] = due && !ss_weak_is_current(&weak[cell], grid, status);
+    }
+    return true;
+}
+
+bool ss_survey_file(const ss_file *file, bool with_solutions, ss_progress progress,
+                    ss_survey *survey, ss_arena *arena, ss_error *error)
+{
+    const ss_schema *schema = &file->schema;
+    *survey = (ss_survey){.status = SS_NEW(arena, int8_t, ss_grid_units(schema->grid)),
+                          .weak_is_stale = SS_NEW(arena, bool, ss_grid_cells(schema->grid))};
+    bool has_weak = ss_unit_variables(schema) < schema->variables.count;
+    return survey_units(file, with_solutions, progress, survey, error) &&
+           (!has_weak || survey_cells(file, survey, error));
+}

@@ -1,0 +1,21 @@
+/* One pass over a result file that finds which of its units and weak measures can be trusted. */
+#ifndef SS_STORE_SURVEY_H
+#define SS_STORE_SURVEY_H
+
+#include "store/file.h"
+#include "store/prepare.h"
+
+typedef struct {
+    int8_t *status; /* for each unit; pending if it is torn */
+    int64_t torn;
+    bool *weak_is_stale; /* for each cell */
+} ss_survey;
+
+bool ss_survey_file(const ss_file *file, bool with_solutions, ss_progress progress,
+                    ss_survey *survey, ss_arena *arena, ss_error *error);
+
+/* Long work goes in pieces that stay in the processor's cache, and reports after each. */
+enum { SS_PIECE_BYTES = 4 << 20 };
+bool ss_progress_tell(ss_progress progress, const char *doing, double share, ss_error *error);
+
+#endif
