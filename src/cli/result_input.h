@@ -20,4 +20,7 @@ bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss
 /* One column for each axis of the problem. */
 void ss_report_axes(ss_report *report, const ss_grid *grid, int variant);
 
+/* The name of an ss_status. */
+const char *ss_status_word(int status);
+
 #endif
