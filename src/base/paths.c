@@ -62,21 +62,33 @@ bool ss_make_folders(const char *path)
            (mkdir(path, 0777) == 0 || errno == EEXIST);
 }
 
+/* Stops once it is past the limit. A pipe has no size, so for one the room doubles. */
+static char *read_all(FILE *file, size_t limit, size_t *size, ss_arena *arena)
+{
+    struct stat found;
+    *size = fstat(fileno(file), &found) == 0 && S_ISREG(found.st_mode) ? found.st_size : 0;
+    char *bytes = NULL;
+    for (size_t room = *size + 1, used = 0; *size <= limit; room *= 2) {
+        char *larger = ss_arena_alloc(arena, room, 1);
+        bytes = used ? memcpy(larger, bytes, used) : larger;
+        *size = used += fread(bytes + used, 1, room - used, file);
+        if (used < room)
+            break;
+    }
+    return bytes;
+}
+
 char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena, ss_error *error)
 {
     FILE *file = fopen(path, "rbe");
-    char *bytes = file ? malloc(limit + 1) : NULL, *kept = NULL;
-    *size = bytes ? fread(bytes, 1, limit + 1, file) : 0;
-    if (!bytes || ferror(file))
-        ss_error_set(error, SS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    else if (*size > limit)
-        ss_error_set(error, SS_BAD_INPUT, "%s is past the limit of %zu bytes", path, limit);
-    else
-        kept = memcpy(ss_arena_alloc(arena, *size + 1, 1), bytes, *size);
-    free(bytes);
+    char *bytes = file ? read_all(file, limit, size, arena) : NULL;
+    const bool read =
+        !file || ferror(file)
+            ? ss_refuse(error, "cannot read %s: %s", path, strerror(errno))
+            : *size <= limit || ss_refuse(error, "%s is past the limit of %zu bytes", path, limit);
     if (file)
         fclose(file);
-    return kept;
+    return read ? bytes : NULL;
 }
 
 int ss_run_program(const char *const *arguments, const int streams[3], ss_error *error)
