@@ -1,0 +1,26 @@
+/* The inside of a sweep, which parse.c makes and sweep.c uses. */
+#ifndef SS_SWEEP_BOUND_H
+#define SS_SWEEP_BOUND_H
+
+#include "sweep/node.h"
+#include "sweep/sweep.h"
+
+/* What stands behind the settings of the problem, or of one entry. */
+typedef struct {
+    const ss_problem *problem; /* one of these two is NULL */
+    const ss_algorithm *algorithm;
+    const ss_key *keys;
+    ss_node map; /* where its keys were written */
+} ss_binding;
+
+struct ss_sweep {
+    const char *path;
+    ss_grid grid;
+    ss_binding problem;
+    ss_binding *entries; /* one for each of the grid's */
+    ss_cache *cache;
+    const char **data_notes;
+    ss_arena arena;
+};
+
+#endif
