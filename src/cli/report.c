@@ -52,13 +52,19 @@ ss_report *ss_report_new(FILE *out, ss_format format, ss_arena *arena)
                          sizeof(ss_report));
 }
 
+/* Seventeen digits always read back, but show 0.1 as 0.10000000000000001. Only such a run of zeros
+ * or nines is worth a second conversion, which is most of the cost of a large export. */
 static void put_exact(double number, FILE *out)
 {
-    char text[NUMBER_BYTES];
-    snprintf(text, sizeof text, "%.15g", number);
-    if (strtod(text, NULL) != number)
-        snprintf(text, sizeof text, "%.17g", number);
-    fputs(text, out);
+    if (fabs(number) < 1e15 && number == floor(number)) {
+        fprintf(out, "%lld", (long long)number);
+        return;
+    }
+    char full[NUMBER_BYTES], brief[NUMBER_BYTES];
+    snprintf(full, sizeof full, "%.17g", number);
+    bool is_brief = (strstr(full, "0000") || strstr(full, "9999")) &&
+                    snprintf(brief, sizeof brief, "%.15g", number) && strtod(brief, NULL) == number;
+    fputs(is_brief ? brief : full, out);
 }
 
 static void put_csv_field(field value, int column, FILE *out)
