@@ -1,0 +1,138 @@
+#include "stats/power_law.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_fit.h>
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+
+static const double TEST_LEVEL = 0.05;
+static const double ROUNDING = 1e-9; /* the relative error of a statistic that no seed changes */
+enum { FEWEST_TO_TEST = 3 };
+
+/* A curve on logarithmic axes, less its log factor. */
+typedef struct {
+    double *x, *y;
+    double *weight; /* 1 / the variance of y */
+} logarithms;
+
+static logarithms logarithms_of(const ss_curve *curve, ss_arena *arena)
+{
+    double *room = SS_NEW(arena, double, 3 * curve->count);
+    logarithms logs = {room, room + curve->count, room + 2 * curve->count};
+    for (int i = 0; i < curve->count; i++) {
+        logs.x[i] = log(curve->x[i]);
+        logs.y[i] = log(fabs(curve->y[i].value));
+        if (curve->log_power != 0)
+            logs.y[i] -= curve->log_power * log(logs.x[i]);
+        logs.weight[i] = pow(hypot(curve->y[i].error / curve->y[i].value, ROUNDING), -2);
+    }
+    return logs;
+}
+
+/* Narrows the fit to the longest run of points above their floors, the last of equally long ones.
+ */
+static bool keep_above_floor(const ss_curve *curve, ss_power_law *fit)
+{
+    int longest = 0, last = 0;
+    for (int i = 0, run = 0; i < curve->count; i++) {
+        double size = fabs(curve->y[i].value);
+        run = size > curve->floor[i] && isfinite(size) ? run + 1 : 0;
+        if (run >= longest) {
+            longest = run;
+            last = i;
+        }
+    }
+    if (longest < FEWEST_TO_TEST && longest < curve->count)
+        return false;
+    fit->first = last - longest + 1;
+    fit->last = last;
+    return true;
+}
+
+static bool can_test(const logarithms *logs, int first, int last)
+{
+    for (int i = first; i <= last; i++)
+        if (!(logs->weight[i] > 0))
+            return false;
+    return last - first + 1 >= FEWEST_TO_TEST;
+}
+
+/* The chi-square test of a weighted line, with Johansen's correction for weights that are
+ * themselves estimates. Pairing is left out on purpose: a deviation far below a point's own error
+ * is no reason to refuse it a slope. `scatter` is the chi-square for each degree of freedom. */
+static bool lies_on_a_line(const ss_curve *curve, const logarithms *logs, int first, int last,
+                           double *scatter)
+{
+    double intercept, slope, c00, c01, c11, chi_square, doubt = 0, q = last - first - 1;
+    gsl_fit_wlinear(logs->x + first, 1, logs->weight + first, 1, logs->y + first, 1,
+                    last - first + 1, &intercept, &slope, &c00, &c01, &c11, &chi_square);
+    for (int i = first; i <= last; i++) {
+        double leverage = logs->weight[i] * (c00 + logs->x[i] * (2 * c01 + logs->x[i] * c11));
+        doubt += pow(1 - leverage, 2) / curve->y[i].freedom;
+    }
+    *scatter = chi_square / (q + 2 * doubt - 6 * doubt / (q + 2));
+    return gsl_cdf_fdist_Q(*scatter, q, q * (q + 2) / (3 * doubt)) > TEST_LEVEL;
+}
+
+static ss_fit_outcome choose_range(const ss_curve *curve, const logarithms *logs, ss_power_law *fit,
+                                   double *scatter)
+{
+    if (!can_test(logs, fit->first, fit->last))
+        return SS_FITTED_UNTESTED;
+    if (lies_on_a_line(curve, logs, fit->first, fit->last, scatter))
+        return SS_FITTED;
+    if (curve->keep_small_x)
+        return SS_FITTED_POORLY;
+    for (int first = fit->first + 1; can_test(logs, first, fit->last); first++)
+        if (lies_on_a_line(curve, logs, first, fit->last, scatter)) {
+            /* The first point to pass still holds as much of the transient as the test can miss. */
+            fit->first = first + 1;
+            return SS_FITTED;
+        }
+    return SS_NO_POWER_LAW;
+}
+
+/* Ordinary least squares, so that the exponent is the slope that anyone gets from these points. It
+ * is a sum of the log y, whose errors are those of y over y. */
+static void fit_line(const ss_curve *curve, const logarithms *logs, double widening,
+                     ss_power_law *fit, ss_arena *arena)
+{
+    int count = fit->last - fit->first + 1;
+    const double *x = logs->x + fit->first, *y = logs->y + fit->first;
+    const ss_estimate *points = curve->y + fit->first;
+    double centre = gsl_stats_mean(x, 1, count), squares = gsl_stats_tss_m(x, 1, count, centre);
+    double *factors = SS_NEW(arena, double, count);
+    fit->exponent = fit->log_slope = 0;
+    for (int i = 0; i < count; i++) {
+        double share = (x[i] - centre) / squares;
+        fit->exponent -= share * y[i];
+        fit->log_slope += share * log(x[i]);
+        factors[i] = share / points[i].value;
+    }
+    ss_estimate exponent = ss_estimate_sum(points, factors, count, curve->paired);
+    exponent.value = fit->exponent;
+    exponent.error *= widening;
+    fit->interval = ss_estimate_interval(exponent);
+    fit->constant = exp(gsl_stats_mean(y, 1, count) + fit->exponent * centre);
+}
+
+ss_power_law ss_power_law_fit(const ss_curve *curve)
+{
+    ss_power_law none = {SS_TOO_FEW_POINTS, 0, curve->count - 1, NAN, {NAN, NAN}, NAN, NAN};
+    if (curve->count < 2)
+        return none;
+    SS_SCRATCH(scratch);
+    logarithms logs = logarithms_of(curve, &scratch);
+    ss_power_law fit = none;
+    double scatter = 1;
+    fit.outcome = keep_above_floor(curve, &fit) ? choose_range(curve, &logs, &fit, &scatter)
+                                                : SS_LOST_IN_FLOOR;
+    if (fit.outcome == SS_LOST_IN_FLOOR || fit.outcome == SS_NO_POWER_LAW) {
+        none.outcome = fit.outcome;
+        return none;
+    }
+    /* Choosing the range by the data costs some coverage. Allowing for any scatter beyond the
+     * points' errors gives it back. */
+    fit_line(curve, &logs, curve->keep_small_x ? 1 : sqrt(fmax(1, scatter)), &fit, &scratch);
+    return fit;
+}

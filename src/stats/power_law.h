@@ -1,0 +1,37 @@
+/* Fits |statistic| = constant * (log x)^log_power * x^(-exponent), where that is a fair account. */
+#ifndef SS_STATS_POWER_LAW_H
+#define SS_STATS_POWER_LAW_H
+
+#include "stats/estimate.h"
+
+typedef struct {
+    int count;
+    const double *x; /* ascending and positive; above 1 if there is a log_power */
+    const ss_estimate *y;
+    const double *floor; /* up to which each |y| cannot be told from 0 */
+    bool paired;         /* the points share their samples, as those at different n do not */
+    double log_power;
+    bool keep_small_x; /* the range is given, so lack of fit is reported but drops nothing */
+} ss_curve;
+
+typedef enum {
+    SS_FITTED,
+    SS_FITTED_UNTESTED, /* two points, or points without errors */
+    SS_FITTED_POORLY,   /* the range was given, and it fails the test */
+    SS_TOO_FEW_POINTS,
+    SS_LOST_IN_FLOOR,
+    SS_NO_POWER_LAW
+} ss_fit_outcome;
+
+typedef struct {
+    ss_fit_outcome outcome;
+    int first, last;      /* the points that were fitted; all of them if there is no fit */
+    double exponent;      /* NaN if there is no fit, like all that follows */
+    ss_interval interval; /* 95% */
+    double constant;
+    double log_slope; /* by how much a factor log x lowers an exponent fitted on these points */
+} ss_power_law;
+
+ss_power_law ss_power_law_fit(const ss_curve *curve);
+
+#endif

@@ -1,0 +1,224 @@
+#include "theory/prediction.h"
+
+#include "theory/guarantee.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What a row can assume. All rows assume that f is Lipschitz, and constants that do not follow n.
+ */
+enum {
+    SMOOTH = 1 << 0,
+    CONVEX_CONCAVE = 1 << 1,
+    STRONGLY_CONVEX = 1 << 2,
+    STRONGLY_CONCAVE = 1 << 3,
+    WEAKLY_CONVEX = 1 << 4,
+    PL = 1 << 5,
+    LOW_NOISE = 1 << 6,
+    UNREGULARIZED = 1 << 7,
+    AVERAGED = 1 << 8,
+    LAST = 1 << 9,
+    CONSTANT_STEP = 1 << 10,
+    HARMONIC_STEP = 1 << 11, /* c/(t + t0), in x and in y */
+    ONE_STEP = 1 << 12,      /* the same in x and y */
+    SHORT_STEP = 1 << 13,    /* at most mu/beta^2 */
+    HAS_GAP_BOUND = 1 << 14, /* ss_optimization_bound covers the step and the output */
+
+    /* How the schedule follows n. */
+    T_AT_LEAST_N = 1 << 15,
+    T_AT_LEAST_N2 = 1 << 16,
+    CONVERGED = 1 << 17,   /* that bound on the gap is of order 1/n^2, but for logs */
+    PATH_ROOT_N = 1 << 18, /* step * T is of order sqrt(n) */
+    RIDGE_ONE_BY_ROOT_N = 1 << 19,
+
+    SC_SC = CONVEX_CONCAVE | STRONGLY_CONVEX | STRONGLY_CONCAVE | UNREGULARIZED,
+    TUNED_C_C = CONVEX_CONCAVE | UNREGULARIZED | AVERAGED | CONSTANT_STEP | ONE_STEP | PATH_ROOT_N,
+    DECAYING = UNREGULARIZED | LAST | HARMONIC_STEP,
+    FAST = SC_SC | HAS_GAP_BOUND | CONVERGED
+};
+
+/* Exponents of rows that hold for any T, where T is of order n^tau. */
+
+static double sgda_nonconvex(const ss_setup *s, double tau)
+{
+    double c_beta = fmax(s->step.scale, s->step_y.scale) * s->constants.beta;
+    return 1 - tau * c_beta / (c_beta + 1);
+}
+
+static double sgdmax_nonconvex(const ss_setup *s, double tau)
+{
+    double c_beta = s->step.scale * s->constants.beta * (1 + s->constants.beta / s->constants.mu_y);
+    return 1 - tau * c_beta / (c_beta + 1);
+}
+
+static double sgda_weakly_convex(const ss_setup *s, double tau)
+{
+    double c_rho = s->step.scale * -ss_setup_modulus(s);
+    return (2 * c_rho + 1 - tau * 2 * c_rho) / (2 * c_rho + 3);
+}
+
+/* An optimization error of 1/T beside SGDA's stability. The table has the tau that balances them.
+ */
+static double agda_pl(const ss_setup *s, double tau)
+{
+    return fmin(tau, sgda_nonconvex(s, tau));
+}
+
+typedef struct {
+    const char *source, *measure;
+    unsigned rules, assumes;
+    bool in_expectation;
+    double exponent, log_power;
+    double (*exponent_at)(const ss_setup *setup, double tau);
+} row;
+
+static const char ZHANG[] = "Zhang et al.", FARNIA[] = "Farnia and Ozdaglar", LEI[] = "Lei et al.",
+                  LI[] = "Li and Liu";
+
+enum {
+    ESP = SS_RULE_ESP,
+    SGDA = SS_RULE_SGDA,
+    PPM = SS_RULE_PPM,
+    MAXING = SS_RULE_GDMAX | SS_RULE_SGDMAX,
+    SIX = ESP | SS_RULE_GDA | SGDA | PPM | SS_RULE_EG | SS_RULE_OGDA
+};
+
+// clang-format off
+static const row rows[] = {
+    {ZHANG, "weak_risk", ESP, SC_SC, true, 1, 0, NULL},
+    {ZHANG, "strong_risk", ESP, SC_SC | SMOOTH, true, 1, 0, NULL},
+    {ZHANG, "weak_risk", ESP, CONVEX_CONCAVE | RIDGE_ONE_BY_ROOT_N, true, 0.5, 0, NULL},
+
+    {FARNIA, "primal_error", SS_RULE_GDA | SGDA, SC_SC | SHORT_STEP | ONE_STEP, true, 1, 0, NULL},
+    {FARNIA, "primal_error", MAXING, SC_SC | SHORT_STEP, true, 1, 0, NULL},
+    {FARNIA, "primal_error", PPM, SC_SC | SMOOTH | CONSTANT_STEP | ONE_STEP, true, 1, 0, NULL},
+    {FARNIA, "primal_error", PPM, TUNED_C_C | SMOOTH, true, 0.5, 0, NULL},
+    {FARNIA, "primal_error", SGDA, DECAYING | SMOOTH, true, 0, 0, sgda_nonconvex},
+    {FARNIA, "primal_error", SS_RULE_SGDMAX, DECAYING | STRONGLY_CONCAVE | SMOOTH, true, 0, 0,
+     sgdmax_nonconvex},
+
+    {LEI, "weak_risk", SGDA, TUNED_C_C | T_AT_LEAST_N2, true, 0.5, 0, NULL},
+    {LEI, "weak_risk", SGDA, TUNED_C_C | T_AT_LEAST_N | SMOOTH, true, 0.5, 0, NULL},
+    {LEI, "weak_risk", SGDA, SC_SC | HAS_GAP_BOUND | T_AT_LEAST_N2, true, 1, 0.5, NULL},
+    {LEI, "weak_risk", SGDA, SC_SC | HAS_GAP_BOUND | T_AT_LEAST_N | SHORT_STEP, true, 1, 1, NULL},
+    {LEI, "excess_primal_risk", SGDA, TUNED_C_C | T_AT_LEAST_N | STRONGLY_CONCAVE | SMOOTH, true,
+     0.5, 0, NULL},
+    {LEI, "excess_primal_risk", SGDA, TUNED_C_C | T_AT_LEAST_N | STRONGLY_CONCAVE | SMOOTH, false,
+     0.5, 1, NULL},
+    {LEI, "plain_error", SGDA, TUNED_C_C | T_AT_LEAST_N2, false, 0.5, 1, NULL},
+    {LEI, "weak_error", SGDA, DECAYING | ONE_STEP | WEAKLY_CONVEX, true, 0, 0, sgda_weakly_convex},
+    {LEI, "excess_primal_risk", SS_RULE_AGDA, DECAYING | PL | SMOOTH, true, 0, 0, agda_pl},
+
+    /* The excess risk is at most the strong risk, so it does without the table's low noise. */
+    {LI, "plain_error", SIX, FAST | LOW_NOISE, false, 1, 1, NULL},
+    {LI, "primal_error", SIX, FAST | SMOOTH | LOW_NOISE, false, 1, 1, NULL},
+    {LI, "strong_risk", SIX, FAST | SMOOTH, false, 1, 1, NULL},
+    {LI, "strong_error", SIX, FAST | SMOOTH, false, 1, 1, NULL},
+    {LI, "excess_primal_risk", SIX, FAST | SMOOTH, false, 1, 1, NULL},
+};
+// clang-format on
+
+static unsigned when(bool holds, unsigned fact)
+{
+    return holds ? fact : 0;
+}
+
+static unsigned facts_of_cell(const ss_setup *s)
+{
+    const ss_constants *c = &s->constants;
+    double mu = ss_setup_modulus(s);
+    bool known_step = s->step.shape != SS_STEP_OTHER;
+    return when(isfinite(c->beta), SMOOTH) | when(mu >= 0, CONVEX_CONCAVE) |
+           when(c->mu_x > 0, STRONGLY_CONVEX) | when(c->mu_y > 0, STRONGLY_CONCAVE) |
+           when(mu < 0, WEAKLY_CONVEX) | when(c->pl > 0 && c->mu_y > 0, PL) |
+           when(s->saddle_variance <= pow(1e-8 * c->L, 2), LOW_NOISE) |
+           when(s->regularization == 0, UNREGULARIZED) |
+           (s->output == SS_OUTPUT_LAST ? LAST : AVERAGED) |
+           when(s->step.shape == SS_STEP_CONSTANT, CONSTANT_STEP) |
+           when(s->step.shape == SS_STEP_HARMONIC && s->step_y.shape == SS_STEP_HARMONIC,
+                HARMONIC_STEP) |
+           when(ss_setup_has_one_step(s), ONE_STEP) |
+           when(known_step && ss_at_most(s->step.first, mu / (c->beta * c->beta)), SHORT_STEP) |
+           when(!ss_optimization_bound(s, 0.05).why_not, HAS_GAP_BOUND);
+}
+
+/* The power of n by which something grows from the first setup to the last. */
+static double growth(const ss_setup *first, const ss_setup *last, double ratio)
+{
+    return log(ratio) / log(last->n / first->n);
+}
+
+static unsigned facts_of_growth(const ss_setup *first, const ss_setup *last)
+{
+    const double slack = 0.05; /* T is rounded, and L may hold a log n */
+    double tau = growth(first, last, last->iterations / first->iterations);
+    double step = growth(first, last, last->step.first / first->step.first);
+    double ridge = growth(first, last, last->regularization / first->regularization);
+    bool converged = tau + fmin(step, 0) >= (last->rule == SS_RULE_SGDA ? 4 : 2) - slack;
+    return when(tau >= 1 - slack, T_AT_LEAST_N) | when(tau >= 2 - slack, T_AT_LEAST_N2) |
+           when(converged || last->rule == SS_RULE_ESP, CONVERGED) |
+           when(fabs(tau + step - 0.5) <= slack, PATH_ROOT_N) |
+           when(fabs(ridge + 0.5) <= slack, RIDGE_ONE_BY_ROOT_N);
+}
+
+static bool same(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* L and M are left out: for unbounded data they are taken over a ball that grows with log n. */
+static bool same_problem(const ss_setup *a, const ss_setup *b)
+{
+    return same(a->constants.mu_x, b->constants.mu_x) &&
+           same(a->constants.mu_y, b->constants.mu_y) &&
+           same(a->constants.beta, b->constants.beta) && same(a->x_radius, b->x_radius) &&
+           same(a->y_radius, b->y_radius);
+}
+
+static ss_prediction prediction_of(const row *r, const ss_setup *first, const ss_setup *last)
+{
+    ss_prediction prediction = {r->source, r->exponent, r->log_power};
+    if (r->exponent_at)
+        prediction.exponent =
+            r->exponent_at(last, growth(first, last, last->iterations / first->iterations));
+    if (r->source == LI && last->rule == SS_RULE_GDA)
+        prediction.log_power = 1.5; /* its gap has a log T */
+    return prediction;
+}
+
+ss_prediction ss_predict(const char *measure, bool is_expectation, const ss_setup *setups,
+                         int count)
+{
+    ss_prediction best = {NULL, NAN, NAN};
+    const ss_setup *last = &setups[count - 1];
+    unsigned facts = facts_of_growth(setups, last);
+    unsigned of_every_cell = ~0U;
+    for (const ss_setup *s = setups; s <= last; s++) {
+        if (!isfinite(s->constants.L) || !same_problem(s, last) || s->rule != last->rule)
+            return best;
+        of_every_cell &= facts_of_cell(s);
+    }
+    facts |= of_every_cell;
+    for (const row *r = rows; r < rows + SS_COUNT(rows); r++) {
+        if (strcmp(r->measure, measure) != 0 || !(r->rules & last->rule) || r->assumes & ~facts ||
+            (r->in_expectation && !is_expectation))
+            continue;
+        ss_prediction p = prediction_of(r, setups, last);
+        if (!best.source || p.exponent > best.exponent ||
+            (p.exponent == best.exponent && p.log_power < best.log_power))
+            best = p;
+    }
+    return best;
+}
+
+/* A row is an upper bound, so its log factor may be there in full, in part or not at all. With
+ * enough seeds any trace of a transient is significant, hence the margin. */
+ss_verdict ss_judge(ss_prediction prediction, double low, double high, double log_slope)
+{
+    const double margin = 0.02;
+    if (low > prediction.exponent + margin)
+        return SS_FASTER;
+    if (high < prediction.exponent - prediction.log_power * log_slope - margin)
+        return SS_SLOWER;
+    return SS_CONSISTENT;
+}

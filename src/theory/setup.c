@@ -1,0 +1,72 @@
+#include "theory/setup.h"
+
+#include <math.h>
+#include <string.h>
+
+ss_rule ss_rule_of(const char *name, int batch, bool shuffle)
+{
+    static const struct {
+        const char *name;
+        ss_rule full, sampled;
+    } rules[] = {
+        {"esp", SS_RULE_ESP, SS_RULE_ESP},        {"gda", SS_RULE_GDA, SS_RULE_SGDA},
+        {"sgda", SS_RULE_GDA, SS_RULE_SGDA},      {"ppm", SS_RULE_PPM, SS_RULE_OTHER},
+        {"eg", SS_RULE_EG, SS_RULE_OTHER},        {"ogda", SS_RULE_OGDA, SS_RULE_OTHER},
+        {"gdmax", SS_RULE_GDMAX, SS_RULE_SGDMAX}, {"sgdmax", SS_RULE_GDMAX, SS_RULE_SGDMAX},
+        {"agda", SS_RULE_OTHER, SS_RULE_AGDA},
+    };
+    if (batch > 0 && shuffle)
+        return SS_RULE_OTHER;
+    for (int i = 0; i < SS_COUNT(rules); i++)
+        if (strcmp(name, rules[i].name) == 0)
+            return batch > 0 ? rules[i].sampled : rules[i].full;
+    return SS_RULE_OTHER;
+}
+
+bool ss_at_most(double a, double b)
+{
+    return a <= b + 1e-9 * fabs(b);
+}
+
+static bool equal(double a, double b)
+{
+    return ss_at_most(a, b) && ss_at_most(b, a);
+}
+
+static double step_at(const ss_formula *step, const double symbols[SS_SYMBOLS], double t)
+{
+    double at[SS_SYMBOLS];
+    memcpy(at, symbols, sizeof at);
+    at[SS_SYMBOL_UPDATE] = t;
+    return ss_formula_value(step, at);
+}
+
+ss_schedule ss_schedule_of(const ss_formula *step, const double symbols[SS_SYMBOLS])
+{
+    double first = step_at(step, symbols, 1);
+    if (!ss_formula_uses(step, SS_SYMBOL_UPDATE))
+        return (ss_schedule){.shape = SS_STEP_CONSTANT, .first = first};
+
+    /* The reciprocal of a harmonic step is linear in t. A t beyond any run pins its slope down even
+     * if the offset is huge; those within the run then have to agree. */
+    const double far = 0x1p60;
+    double scale = (far - 1) / (1 / step_at(step, symbols, far) - 1 / first);
+    double offset = ss_at_most(scale, first) ? 0 : scale / first - 1;
+    bool harmonic = scale > 0 && isfinite(scale);
+    for (int64_t t = 1; harmonic && t <= 2 * symbols[SS_SYMBOL_ITERATIONS]; t += 1 + t / 2)
+        harmonic = equal(step_at(step, symbols, t), scale / (t + offset));
+    return (ss_schedule){harmonic ? SS_STEP_HARMONIC : SS_STEP_OTHER, first, scale, offset};
+}
+
+double ss_setup_modulus(const ss_setup *setup)
+{
+    double x = setup->constants.mu_x, y = setup->constants.mu_y;
+    return isnan(x) || isnan(y) ? NAN : fmin(x, y);
+}
+
+bool ss_setup_has_one_step(const ss_setup *setup)
+{
+    ss_schedule x = setup->step, y = setup->step_y;
+    return x.shape != SS_STEP_OTHER && x.shape == y.shape && equal(x.first, y.first) &&
+           equal(x.scale, y.scale);
+}

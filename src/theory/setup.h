@@ -1,0 +1,59 @@
+/* What the theorems need to know of one cell. Nothing here is measured. */
+#ifndef SS_THEORY_SETUP_H
+#define SS_THEORY_SETUP_H
+
+#include "base/formula.h"
+
+#include <saddlesweep/descriptor.h>
+
+/* The update rules that some theorem covers, one bit each. A rule is stochastic if its batch is. */
+typedef enum {
+    SS_RULE_OTHER = 0,
+    SS_RULE_ESP = 1,
+    SS_RULE_GDA = 2,
+    SS_RULE_SGDA = 4,
+    SS_RULE_PPM = 8,
+    SS_RULE_EG = 16,
+    SS_RULE_OGDA = 32,
+    SS_RULE_GDMAX = 64,
+    SS_RULE_SGDMAX = 128,
+    SS_RULE_AGDA = 256
+} ss_rule;
+
+/* `name` is a built-in algorithm's, and `batch` is 0 for the whole sample. */
+ss_rule ss_rule_of(const char *name, int batch, bool shuffle);
+
+typedef enum { SS_STEP_OTHER, SS_STEP_CONSTANT, SS_STEP_HARMONIC } ss_step_shape;
+
+typedef struct {
+    ss_step_shape shape;
+    double first;         /* the step at t = 1, which is the longest of either known shape */
+    double scale, offset; /* a harmonic step is scale / (t + offset), with offset >= 0 */
+} ss_schedule;
+
+/* Recognizes the shape by the formula's values, however it is spelled. */
+ss_schedule ss_schedule_of(const ss_formula *step, const double symbols[SS_SYMBOLS]);
+
+typedef struct {
+    double n;
+    ss_constants constants;
+    double x_radius, y_radius;
+    double saddle_variance; /* of f over z, at the population's saddle point */
+    bool own_start;         /* it does not start at the feasible point nearest 0 */
+
+    ss_rule rule;
+    double iterations, regularization;
+    ss_schedule step, step_y;
+    ss_output output;
+} ss_setup;
+
+/* The smaller of the two moduli; NaN if either is unknown. */
+double ss_setup_modulus(const ss_setup *setup);
+
+/* True if y moves by the same steps as x. */
+bool ss_setup_has_one_step(const ss_setup *setup);
+
+/* a <= b, but for the rounding in a step such as 1/(2*beta). False if either is NaN. */
+bool ss_at_most(double a, double b);
+
+#endif
