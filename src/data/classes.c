@@ -10,7 +10,7 @@ ss_classes ss_classes_new(const ss_data_request *request)
     return classes;
 }
 
-int ss_classes_add(ss_classes *classes, ss_token label, long line)
+int ss_classes_add_any(ss_classes *classes, ss_token label, long line)
 {
     if (label.kind == SS_TOKEN_MISSING)
         return 0;

@@ -4,27 +4,41 @@
 #include <math.h>
 #include <string.h>
 
-void ss_column_add(ss_column *column, ss_token cell, long line)
+static void add_number(ss_column *column, double number)
+{
+    bool first = column->numbers++ == 0;
+    if (column->fractional)
+        return; /* The rest only serves to tell ids. */
+    column->fractional = !(fabs(number) < 0x1p62) || number != (double)(int64_t)number;
+    column->unsorted |= !first & (number <= column->greatest);
+    if (first)
+        column->least = column->greatest = number;
+    column->least = number < column->least ? number : column->least;
+    column->greatest = number > column->greatest ? number : column->greatest;
+}
+
+static int add_cell(ss_column *column, const ss_token *cell, long line)
 {
     if (column->cells < SS_KEPT_CELLS)
-        column->kept[column->cells] = cell;
+        column->kept[column->cells] = *cell;
     column->cells++;
-    if (cell.kind == SS_TOKEN_NUMBER) {
-        double number = cell.number;
-        if (column->numbers++ == 0)
-            column->least = column->greatest = number;
-        else
-            column->descents += number <= column->latest;
-        column->least = number < column->least ? number : column->least;
-        column->greatest = number > column->greatest ? number : column->greatest;
-        column->fractions += !(fabs(number) < 0x1p62) || number != (double)(int64_t)number;
-        column->latest = number;
-    } else if (cell.kind == SS_TOKEN_TEXT && column->texts++ == 0) {
-        column->first_text = cell;
+    if (cell->kind == SS_TOKEN_NUMBER) {
+        add_number(column, cell->number);
+    } else if (cell->kind == SS_TOKEN_TEXT && column->texts++ == 0) {
+        column->first_text = *cell;
         column->first_text_line = line;
-    } else if (cell.kind == SS_TOKEN_MISSING && !column->first_missing_line) {
+    } else if (cell->kind == SS_TOKEN_MISSING && !column->first_missing_line) {
         column->first_missing_line = line;
     }
+    bool may_be_label = column->classes.count <= 2 || column->taken;
+    return may_be_label ? ss_classes_add(&column->classes, cell, line) : 0;
+}
+
+void ss_columns_add_row(ss_column *columns, int width, const ss_token *cells, long line,
+                        int8_t *signs)
+{
+    for (int j = 0; j < width; j++)
+        signs[j] = (int8_t)add_cell(&columns[j], &cells[j], line);
 }
 
 const char *ss_column_title(const ss_column *column, ss_arena *arena)
@@ -74,7 +88,7 @@ static bool looks_like_id(const ss_column *column, bool first)
     bool from_start = gapless && (column->least == 0 || column->least == 1);
     if (column->cells < MANY)
         return first && from_start;
-    return from_start || (first && (gapless || (!column->name.text && column->descents == 0)));
+    return from_start || (first && (gapless || (!column->name.text && !column->unsorted)));
 }
 
 bool ss_column_is_id(const ss_column *column, bool first)
@@ -87,7 +101,7 @@ bool ss_column_is_id(const ss_column *column, bool first)
         return false;
     if (column->number == 1 && column->name.text && column->name.length == 0)
         return true; /* as pandas and R write their row names */
-    if (column->fractions > 0 && column->texts == 0)
+    if (column->fractional && column->texts == 0)
         return false;
     bool named = column->name.length > 0;
     if (named && name_has(column->name, sure))

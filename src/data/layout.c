@@ -10,7 +10,7 @@ enum { MAX_COLUMNS = SS_MAX_DIM + 1000 };
 
 /* What the first rows hold in one column. */
 typedef struct {
-    int numbers, fractions, texts;
+    int numbers, texts;
     ss_classes classes;
 } profile;
 
@@ -34,12 +34,20 @@ static profile *profile_columns(const ss_layout *layout, const ss_records *start
              j++) {
             ss_token cell = records.cells[j];
             columns[j].numbers += cell.kind == SS_TOKEN_NUMBER;
-            columns[j].fractions += cell.kind == SS_TOKEN_NUMBER && !ss_token_is_whole(cell);
             columns[j].texts += cell.kind == SS_TOKEN_TEXT;
-            ss_classes_add(&columns[j].classes, cell, records.line);
+            ss_classes_add(&columns[j].classes, &cell, records.line);
         }
     }
     return columns;
+}
+
+/* The width, less any columns at the end that hold nothing. */
+static int filled_width(const ss_layout *layout, const profile *columns)
+{
+    int width = layout->width;
+    while (width > 0 && columns[width - 1].numbers + columns[width - 1].texts == 0)
+        width--;
+    return width;
 }
 
 /* The cells of text where the table has numbers or nothing. */
@@ -52,16 +60,26 @@ static int misplaced_texts(const ss_layout *layout, const profile *columns,
     return record->texts - expected;
 }
 
+static bool has_a_label(const ss_layout *layout, const profile *columns, const ss_records *record)
+{
+    for (int j = 0; j < record->count && j < layout->width; j++)
+        for (int k = 0; columns[j].classes.count == 2 && k < 2; k++)
+            if (ss_token_compare(record->cells[j], columns[j].classes.value[k]) == 0)
+                return true;
+    return false;
+}
+
 /* Whether a record is a title or a header. One in doubt is a row, so that a damaged first row is
  * refused and not lost. */
 static bool is_heading(const ss_layout *layout, const profile *columns, const ss_records *record)
 {
+    bool full = ss_layout_fits(layout, record) && record->used >= filled_width(layout, columns);
     int misplaced = misplaced_texts(layout, columns, record);
-    bool full = ss_layout_fits(layout, record) && 2 * record->used > layout->width;
-    if (full && misplaced > 0)
-        return record->texts > record->numbers + 1 || record->numbers == 0;
-    return !full &&
-           (misplaced > 0 || (record->numbers == 0 && record->cells[0].kind == SS_TOKEN_TEXT));
+    if (misplaced == 1 && full && has_a_label(layout, columns, record))
+        return false;
+    if (misplaced == 0)
+        return !full && record->numbers == 0 && record->cells[0].kind == SS_TOKEN_TEXT;
+    return record->numbers == 0 || record->texts >= record->numbers + (full ? 2 : 0);
 }
 
 /* How many numbers a record has if they could name columns, as 0, 1, 2 or years do; else 0. */
@@ -98,7 +116,7 @@ static bool is_numbered_header(const ss_layout *layout, const ss_records *record
     bool stands_out = first == 0 && (count >= TOO_MANY_FOR_CHANCE || cells[0].length == 0);
     for (int j = 0; j < layout->width; j++) {
         bool text = cells[j].kind == SS_TOKEN_TEXT, two_valued = below[j].classes.count == 2;
-        ss_classes_add(&below[j].classes, cells[j], 0);
+        ss_classes_add(&below[j].classes, &cells[j], 0);
         bool third_class = two_valued && below[j].classes.count > 2;
         stands_out |= third_class && (text || (first == 0 && j == layout->width - 1));
         stands_out |= text && below[j].texts == 0 && (count > 2 || first == 0);
@@ -106,23 +124,19 @@ static bool is_numbered_header(const ss_layout *layout, const ss_records *record
     return stands_out;
 }
 
-/* R's write.table leaves the column of row names out of the header. */
-static bool lacks_first_name(const ss_layout *layout, const profile *columns,
-                             const ss_records *header)
+/* R's write.table quotes the names, and gives none to the column of row names. */
+static bool lacks_first_name(int width, const ss_records *header)
 {
-    const profile *last = &columns[layout->width - 1];
-    return header->count == layout->width - 1 && header->texts == header->count &&
-           last->numbers + last->texts > 0 && columns[0].fractions == 0;
+    ss_token first = header->cells[0];
+    return header->count == width - 1 && first.text[first.length] == '"';
 }
 
 /* Takes the names from the latest record, if it has as many as the table has columns. */
 static bool take_names(ss_layout *layout, const profile *columns, const ss_records *header,
                        ss_arena *arena)
 {
-    int shift = lacks_first_name(layout, columns, header), width = layout->width;
-    int needed = width;
-    while (needed > 0 && columns[needed - 1].numbers + columns[needed - 1].texts == 0)
-        needed--;
+    int width = layout->width, needed = filled_width(layout, columns);
+    int shift = needed == width && lacks_first_name(width, header);
     if (header->count + shift < needed || header->used + shift > width)
         return false;
     layout->names = SS_NEW(arena, ss_token, width);

@@ -1,5 +1,6 @@
 /* The LIBSVM format: on each line a label, then index:value for the nonzero features. */
 #include "data/classes.h"
+#include "data/number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -45,6 +46,17 @@ static bool is_query(const char *at)
     return *at == 'q' && strncmp(at, "qid:", 4) == 0;
 }
 
+/* Whether a word is index:value, even with a decimal comma, which is refused later. */
+static bool is_pair(const char *word)
+{
+    const char *colon = word + strspn(word, "0123456789");
+    if (colon == word || *colon != ':')
+        return false;
+    ss_token value = word_at(colon + 1);
+    return value.kind != SS_TOKEN_TEXT ||
+           ss_token_read(value.text, value.length, ',').kind == SS_TOKEN_NUMBER;
+}
+
 /* Lines vote, since one alone may be a label only, or a title with a time of day in it. */
 bool ss_is_libsvm(const char *text)
 {
@@ -52,17 +64,11 @@ bool ss_is_libsvm(const char *text)
     int votes = 0, voters = 0;
     for (; *text && voters < VOTERS; text = ss_next_line(text)) {
         const char *first = skip_blanks(text), *second = skip_blanks(end_of_word(first));
-        bool delimited = strcspn(first, ",;| \t#\r\n") < (size_t)(end_of_word(first) - first);
-        if (ends_row(*second) && !delimited)
-            continue;
-        const char *colon = second + strspn(second, "0123456789");
-        bool pair = colon > second && *colon == ':' &&
-                    colon + 1 + strcspn(colon + 1, ":;| \t#\r\n") == end_of_word(colon);
-        votes +=
-            is_query(second) || (pair && !delimited && word_at(colon + 1).kind != SS_TOKEN_TEXT);
-        voters++;
+        bool delimited = first + strcspn(first, ",;| \t#\r\n") < end_of_word(first);
+        voters += delimited || !ends_row(*second);
+        votes += is_query(second) || (!delimited && is_pair(second));
     }
-    return 2 * votes >= voters && votes > 0;
+    return votes > 0 && 2 * votes >= voters;
 }
 
 /* The slow way, for a value that is not a plain number. */
@@ -86,7 +92,7 @@ static bool read_feature(libsvm *file, const char **at, int *index, ss_error *er
     ss_reader *reader = file->reader;
     const char *colon = *at;
     int next = 0;
-    for (; *colon >= '0' && *colon <= '9'; colon++)
+    for (; ss_is_digit(*colon); colon++)
         next = next > SS_MAX_DIM ? next : 10 * next + (*colon - '0');
     if (colon == *at || *colon != ':')
         return ss_refuse_line(reader, file->line, error, "%s is not of the form index:value",
@@ -142,7 +148,7 @@ static bool read_row(libsvm *file, const char **at, ss_error *error)
     file->highest = index > file->highest ? index : file->highest;
     if (!rows->label)
         ss_sparse_put(rows, LABEL_INDEX, label.number);
-    ss_sparse_end_row(rows, ss_classes_add(&file->classes, label, file->line));
+    ss_sparse_end_row(rows, ss_classes_add(&file->classes, &label, file->line));
     return ss_reader_fits(file->reader, rows->count, file->highest + 1 - file->lowest, error);
 }
 

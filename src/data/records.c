@@ -1,5 +1,6 @@
 #include "data/records.h"
 
+#include "data/number.h"
 #include "data/reader.h"
 
 #include <string.h>
@@ -43,12 +44,7 @@ static const char *closing_quote(const ss_records *records, const char *opening)
 /* Reads the cell at `text`, and returns where it ends. */
 static const char *read_cell(ss_records *records, const char *text, ss_token *cell)
 {
-    /* Most cells are plain numbers, and need only this one pass. */
-    const char *end = ss_scan_number(text, records->mark ? records->mark : '.', &cell->number);
-    if (end && ends_cell(records, *end) && records->mark != records->delimiter) {
-        *cell = (ss_token){text, (int)(end - text), SS_TOKEN_NUMBER, cell->number};
-        return end;
-    }
+    const char *end;
     const char *quote = *text == '"' ? closing_quote(records, text) : NULL;
     for (end = text; end < quote; end++)
         records->lines += *end == '\n';
@@ -58,12 +54,32 @@ static const char *read_cell(ss_records *records, const char *text, ss_token *ce
     return end;
 }
 
+/* Most cells are plain numbers with a delimiter after them, and take only this loop. */
+static const char *read_plain_numbers(ss_records *records, const char *at)
+{
+    const char delimiter = records->delimiter, mark = records->mark;
+    int count = records->count;
+    while (mark && mark != delimiter && count < records->capacity) {
+        double number;
+        const char *end = ss_scan_number(at, mark, &number);
+        if (!end || *end != delimiter || ss_is_blank(end[1]) || ss_ends_line(end[1]))
+            break;
+        records->cells[count++] = (ss_token){at, (int)(end - at), SS_TOKEN_NUMBER, number};
+        at = end + 1;
+    }
+    records->numbers += count - records->count;
+    records->used = count > records->count ? count : records->used;
+    records->count = count;
+    return at;
+}
+
 static void read_record(ss_records *records)
 {
     records->line = ++records->lines;
     records->count = records->used = records->numbers = records->texts = 0;
     const char *at = skip_padding(records, records->at);
     for (bool more = true; more;) {
+        at = read_plain_numbers(records, at);
         ss_token spare, *cell = &spare;
         if (records->count < records->capacity)
             cell = &records->cells[records->count];
@@ -102,16 +118,18 @@ bool ss_records_next(ss_records *records)
             continue;
         }
         read_record(records);
-        if (records->used)
+        if (records->used) {
+            records->read++;
             return true;
+        }
     }
     return false;
 }
 
 bool ss_records_sample(ss_records *records, const ss_records *start)
 {
-    enum { FEWEST_LINES = 10, ENOUGH_BYTES = 1 << 16 };
-    bool enough = records->lines - start->lines >= FEWEST_LINES &&
-                  records->at - start->at >= ENOUGH_BYTES && records->numbers > 0;
+    enum { FEWEST_RECORDS = 10, ENOUGH_BYTES = 1 << 14 };
+    bool enough =
+        records->read - start->read >= FEWEST_RECORDS && records->at - start->at >= ENOUGH_BYTES;
     return !enough && ss_records_next(records);
 }

@@ -5,11 +5,11 @@
 #include "data/token.h"
 
 typedef struct {
-    const char *at; /* the text still to be read */
-    long lines;     /* before it */
-    char delimiter; /* a space stands for any run of blanks */
-    char mark;      /* before decimals; 0 while a number may have either */
-    int capacity;   /* cells past it are only counted */
+    const char *at;   /* the text still to be read */
+    long lines, read; /* lines and records before it */
+    char delimiter;   /* a space stands for any run of blanks */
+    char mark;        /* before decimals; 0 while a number may have either */
+    int capacity;     /* cells past it are only counted */
 
     /* The latest record. Copies share the cells. */
     ss_token *cells; /* without their quotes and outer blanks */

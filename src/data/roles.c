@@ -38,8 +38,8 @@ static int find_named(const ss_table *table, ss_token name, bool exactly, ss_col
     return count;
 }
 
-bool ss_table_find(const ss_table *table, const char *key, ss_token name, ss_column **column,
-                   ss_error *error)
+static bool find(const ss_table *table, const char *key, ss_token name, ss_column **column,
+                 ss_error *error)
 {
     const ss_reader *reader = table->reader;
     int count = find_named(table, name, true, column);
@@ -64,10 +64,10 @@ static void leave_out(const ss_table *table, ss_column *column, const char *why)
     ss_reader_leave_out(table->reader, ss_column_title(column, table->reader->arena), why);
 }
 
-static bool take(const ss_table *table, const char *key, ss_token name, ss_column **column,
-                 ss_error *error)
+bool ss_table_take(const ss_table *table, const char *key, ss_token name, ss_column **column,
+                   ss_error *error)
 {
-    if (!ss_table_find(table, key, name, column, error))
+    if (!find(table, key, name, column, error))
         return false;
     if ((*column)->taken)
         return ss_refuse_line(table->reader, 0, error,
@@ -82,13 +82,11 @@ static bool take_named(const ss_table *table, int *features, int *dim, ss_error 
 {
     const char *ignore = table->reader->request->ignore, *columns = table->reader->request->columns;
     ss_column *column;
-    if (table->label)
-        table->label->taken = true;
     for (ss_token name; ss_next_name(&ignore, &name); leave_out(table, column, "ignored"))
-        if (!take(table, "ignore", name, &column, error))
+        if (!ss_table_take(table, "ignore", name, &column, error))
             return false;
     for (ss_token name; ss_next_name(&columns, &name); features[(*dim)++] = column->number - 1)
-        if (!take(table, "columns", name, &column, error))
+        if (!ss_table_take(table, "columns", name, &column, error))
             return false;
     return true;
 }

@@ -27,14 +27,9 @@ static void add_row(ss_table *table, const ss_records *record)
 {
     ss_sparse *rows = &table->reader->rows;
     int8_t *signs = table->signs + (size_t)rows->count * table->width;
-    for (int j = 0; j < table->width; j++) {
-        ss_column *column = &table->columns[j];
-        ss_token cell = record->cells[j];
-        ss_column_add(column, cell, record->line);
-        if (column->classes.count <= 2 || column == table->label)
-            signs[j] = (int8_t)ss_classes_add(&column->classes, cell, record->line);
-        ss_sparse_put(rows, j, cell.number);
-    }
+    ss_columns_add_row(table->columns, table->width, record->cells, record->line, signs);
+    for (int j = 0; j < table->width; j++)
+        ss_sparse_put(rows, j, record->cells[j].number);
     ss_sparse_end_row(rows, 0);
 }
 
@@ -80,7 +75,7 @@ bool ss_read_table(ss_reader *reader, ss_error *error)
     ss_table table = new_table(reader, &layout);
     const char *label = reader->request->labelled ? reader->request->label : NULL;
     ss_token name;
-    if (ss_next_name(&label, &name) && !ss_table_find(&table, "label", name, &table.label, error))
+    if (ss_next_name(&label, &name) && !ss_table_take(&table, "label", name, &table.label, error))
         return false;
     return read_body(&table, &layout, error) && ss_table_assign_roles(&table, error) &&
            ss_reader_fits(reader, reader->rows.count, reader->rows.dim, error);

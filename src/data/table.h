@@ -12,8 +12,8 @@ typedef struct {
     int8_t *signs; /* rows by width, from ss_classes_add, for the columns that may be the label */
 } ss_table;
 
-/* The column that a key gives by name or by number. */
-bool ss_table_find(const ss_table *table, const char *key, ss_token name, ss_column **column,
+/* Takes the column that a key gives by name or by number. */
+bool ss_table_take(const ss_table *table, const char *key, ss_token name, ss_column **column,
                    ss_error *error);
 
 /* Leaves the reader's rows with their features and labels. */

@@ -14,10 +14,6 @@ typedef struct {
     double number; /* finite for a number, otherwise NaN */
 } ss_token;
 
-/* Reads the plain number that starts at `text`, with `mark` before its decimals, to the nearest
- * double. Returns its end, or NULL if there is none or it is not finite. */
-const char *ss_scan_number(const char *text, char mark, double *number);
-
 /* A number may also be TRUE or FALSE, or have its digits grouped in threes. */
 ss_token ss_token_read(const char *text, int length, char mark);
 
