@@ -1,0 +1,52 @@
+/* Reads data sets from strings, for the tests of src/data. */
+#ifndef SS_TESTS_DATA_CASES_H
+#define SS_TESTS_DATA_CASES_H
+
+#include "data/read.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/* A request for rows with labels, unscaled, and with any further keys. */
+#define LABELLED(...) ((ss_data_request){.labelled = true, .scale = SS_SCALE_NONE, __VA_ARGS__})
+#define PLAIN LABELLED(.path = NULL)
+
+static inline const ss_dataset *parse(const char *text, ss_data_request request, ss_arena *arena,
+                                      ss_error *error)
+{
+    request.path = "file";
+    return ss_dataset_parse(&request, text, strlen(text), arena, error);
+}
+
+static inline const ss_dataset *accepted(const char *text, ss_data_request request, ss_arena *arena)
+{
+    ss_error error;
+    const ss_dataset *dataset = parse(text, request, arena, &error);
+    if (!dataset)
+        fail_msg("%s\n%s", error.message, text);
+    return dataset;
+}
+
+/* `values` is `count` rows of `width` numbers, which must match exactly. */
+static inline void expect_rows(const char *text, ss_data_request request, const double *values,
+                               int count, int width)
+{
+    SS_SCRATCH(arena);
+    const ss_dataset *dataset = accepted(text, request, &arena);
+    ss_rows rows = ss_dataset_rows(dataset);
+    bool same = rows.count == count && rows.width == width;
+    for (int k = 0; same && k < count * width; k++)
+        same = rows.values[k] == values[k];
+    if (!same)
+        fail_msg("misread as %s\n%s", ss_dataset_description(dataset), text);
+}
+
+#define EXPECT_ROWS(text, request, width, ...)                                                     \
+    expect_rows(text, request, (double[]){__VA_ARGS__},                                            \
+                SS_COUNT(((double[]){__VA_ARGS__})) / (width), width)
+
+#endif
