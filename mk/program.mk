@@ -2,7 +2,7 @@
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
-COMMIT := $(shell git describe --always --dirty 2>/dev/null || echo unknown)
+COMMIT := $(shell cat COMMIT 2>/dev/null || git describe --always --dirty 2>/dev/null || echo unknown)
 OBJCOPY ?= objcopy
 
 # A lane's bits must not depend on which inlined copy of a formula computed it, so the compiler may

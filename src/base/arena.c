@@ -5,15 +5,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* AddressSanitizer sees an overrun only at the end of a block, so under it no two arrays share one.
  */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { BLOCK_BYTES = 0 };
 #else
 enum { BLOCK_BYTES = 16384 };
 #endif
-enum { SIMD_ALIGNMENT = 64 };
+enum { SIMD_ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
 struct ss_arena_block {
     struct ss_arena_block *older;
@@ -39,6 +43,8 @@ static bool add_block(ss_arena *arena, size_t bytes)
     if (!block)
         return false;
     char *start = (char *)(block + 1);
+    if (room >= 2 * HUGE_PAGE) /* Faults on small pages would cost more than filling them. */
+        madvise(align_up(start, HUGE_PAGE), room - HUGE_PAGE, MADV_HUGEPAGE);
     *block = (struct ss_arena_block){arena->newest, start, start + room};
     arena->newest = block;
     return true;

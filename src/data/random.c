@@ -6,7 +6,7 @@ static uint32_t next_word(ss_random *random)
 {
     unsigned word = random->position % (4 * SS_PHILOX_BLOCKS);
     if (word == 0)
-        ss_philox(random->stream, random->series, random->position / 4, random->words);
+        ss_philox(random->stream, random->position / 4, random->words);
     random->position++;
     return random->words[word % 4][word / 4];
 }
@@ -30,12 +30,18 @@ static double get_double(void *state)
 static const gsl_rng_type philox = {
     .name = "philox4x32-10", .max = UINT32_MAX, .get = get, .get_double = get_double};
 
-void ss_random_start(ss_random *random, ss_stream stream, uint32_t series)
+void ss_random_start(ss_random *random, ss_stream stream)
 {
     random->gsl = (gsl_rng){&philox, random};
     random->stream = stream;
-    random->series = series;
     random->position = 0;
+}
+
+void ss_random_seek(ss_random *random, uint64_t position)
+{
+    random->position = position - position % (4 * SS_PHILOX_BLOCKS);
+    next_word(random);
+    random->position = position;
 }
 
 double ss_normal(ss_random *random)

@@ -26,12 +26,11 @@ typedef struct {
 enum { SS_PHILOX_BLOCKS = 16 };
 
 /* words[w][b] is word w of block number first + b. Inline, so that each CPU path vectorizes it. */
-static inline void ss_philox(ss_stream stream, uint32_t series, uint64_t first,
+static inline void ss_philox(ss_stream stream, uint64_t first,
                              uint32_t words[restrict 4][SS_PHILOX_BLOCKS])
 {
     for (int b = 0; b < SS_PHILOX_BLOCKS; b++) {
-        uint32_t c0 = (uint32_t)(first + b), c1 = (first + b) >> 32, c2 = series,
-                 c3 = stream.purpose;
+        uint32_t c0 = (uint32_t)(first + b), c1 = (first + b) >> 32, c2 = 0, c3 = stream.purpose;
         uint32_t k0 = stream.seed, k1 = stream.n;
 #pragma GCC unroll 10
         for (int round = 0; round < 10; round++, k0 += 0x9E3779B9, k1 += 0xBB67AE85) {
@@ -58,13 +57,13 @@ static inline int32_t ss_scale_below(uint32_t high, uint32_t low, uint32_t bound
 struct ss_random {
     gsl_rng gsl;
     ss_stream stream;
-    uint32_t series;
     uint64_t position; /* in words */
     uint32_t words[4][SS_PHILOX_BLOCKS];
 };
 
-/* Each series of a stream is independent of the others. */
-void ss_random_start(ss_random *random, ss_stream stream, uint32_t series);
+void ss_random_start(ss_random *random, ss_stream stream);
+
+void ss_random_seek(ss_random *random, uint64_t position);
 
 int32_t ss_random_below(ss_random *random, int32_t bound);
 

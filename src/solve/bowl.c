@@ -6,7 +6,6 @@
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_eigen.h>
 #include <math.h>
-#include <saddlesweep/solve.h>
 
 struct ss_bowl {
     int in_ball, free;
@@ -55,7 +54,7 @@ static void decompose(ss_bowl *bowl, gsl_matrix *reduced, double noise)
 ss_bowl *ss_bowl_new(const double *hessian, int size, int in_ball, double ridge, ss_memory *memory)
 {
     SS_SCRATCH(scratch);
-    ss_arena *arena = &memory->arena;
+    ss_arena *arena = memory->arena;
     ss_bowl *bowl = SS_NEW(arena, ss_bowl, 1);
     *bowl = (ss_bowl){.in_ball = in_ball,
                       .free = size - in_ball,
@@ -111,18 +110,19 @@ static void complete(const ss_bowl *bowl, const double *coordinates, double *x)
  * again. */
 static void shorten(const ss_bowl *bowl, double room, const double *t, double *c)
 {
-    __attribute__((cleanup(ss_memory_free))) ss_memory memory = {0};
+    SS_SCRATCH(scratch);
+    ss_memory memory = {&scratch};
     size_t flat = bowl->flat;
     gsl_matrix follow = gsl_matrix_view_array(bowl->follow, bowl->free, bowl->in_ball).matrix;
     gsl_matrix axes = gsl_matrix_const_submatrix(&bowl->axes, 0, 0, bowl->in_ball, flat).matrix;
-    gsl_matrix effect = new_matrix(bowl->free, flat, &memory.arena);
+    gsl_matrix effect = new_matrix(bowl->free, flat, &scratch);
     gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, &follow, &axes, 0, &effect);
     gsl_vector now = vector_of(t, bowl->free),
-               slope = vector_of(SS_NEW(&memory.arena, double, flat), flat);
+               slope = vector_of(SS_NEW(&scratch, double, flat), flat);
     gsl_blas_dgemv(CblasTrans, 1, &effect, &now, 0, &slope);
     if (gsl_blas_dnrm2(&slope) < 1e-14)
         return;
-    gsl_matrix gram = new_matrix(flat, flat, &memory.arena);
+    gsl_matrix gram = new_matrix(flat, flat, &scratch);
     gsl_blas_dgemm(CblasTrans, CblasNoTrans, 1, &effect, &effect, 0, &gram);
     ss_bowl_minimize(ss_bowl_new(gram.data, bowl->flat, bowl->flat, 1, &memory), slope.data, true,
                      room, c);

@@ -1,8 +1,6 @@
 #include "solve/memory.h"
 
-#include <saddlesweep/solve.h>
-
 void *ss_allocate(ss_memory *memory, size_t count, size_t size)
 {
-    return ss_arena_alloc(&memory->arena, count, size);
+    return ss_arena_alloc(memory->arena, count, size);
 }

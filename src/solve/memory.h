@@ -1,16 +1,13 @@
-/* What plug-ins know as ss_memory. */
+/* What plug-ins know of an arena. */
 #ifndef SS_SOLVE_MEMORY_H
 #define SS_SOLVE_MEMORY_H
 
 #include "base/arena.h"
 
-struct ss_memory {
-    ss_arena arena;
-};
+#include <saddlesweep/solve.h>
 
-static inline void ss_memory_free(struct ss_memory *memory)
-{
-    ss_arena_free(&memory->arena);
-}
+struct ss_memory {
+    ss_arena *arena;
+};
 
 #endif

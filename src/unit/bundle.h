@@ -17,6 +17,7 @@ typedef struct {
     int seeds_to_fill;   /* a multiple of this many seeds leaves no lane empty */
     int most_seeds;      /* a larger bundle gains nothing; a multiple of seeds_to_fill */
     double unit_seconds; /* a guess, good to a small factor, that ignores early convergence */
+    double weak_seconds; /* likewise, for each seed of the weak measures */
     double bytes;        /* memory for a bundle of most_seeds, without the data set */
     bool may_stop_early; /* on convergence */
 } ss_demand;

@@ -12,6 +12,8 @@ typedef struct {
     int index_count;           /* 0 for a full-batch run */
 } ss_inputs;
 
+ss_inputs ss_inputs_of(const ss_cell *cell, int32_t seed, int index_count, ss_arena *arena);
+
 /* Of a unit of a finished bundle. At most `most_indices` indices are listed. */
 ss_inputs ss_bundle_inputs(const ss_bundle *bundle, int unit, int most_indices, ss_arena *arena);
 

@@ -1,0 +1,44 @@
+/* The one iterative solver. A sup, an inf, a saddle point and an implicit step all ask for a
+ * feasible s with <Q(s), s' - s> >= 0 for every feasible s', for some field Q.
+ *
+ * It takes projected steps, two at a time, with Anderson acceleration. A step from s to m = Proj(s
+ * - h Q(s)) shows that e = (s - m)/h - Q(s) + Q(m) lies in Q(m) plus the normal cone at m. So |e|
+ * is a certificate: m is within |e|/mu of the solution, and its value within |e|^2/(2 mu) or |e|
+ * times the diameter. */
+#ifndef SS_SOLVE_LANES_ITERATE_H
+#define SS_SOLVE_LANES_ITERATE_H
+
+#include "base/arena.h"
+#include "solve/domain.h"
+
+#include <saddlesweep/lanes.h>
+
+typedef struct {
+    /* Writes Q(at), at least on the sides being solved for. False abandons the solve. */
+    bool (*field)(void *context, const ss_lanes *at, ss_lanes *out);
+    void *context;
+    ss_side first, last; /* the sides to solve for; the other stays as it is */
+    ss_mask lanes;       /* whose results matter */
+
+    double step;      /* to begin with */
+    bool contracts;   /* a plain projected step of that size is a contraction, so keep it */
+    double goal;      /* stop when |e| is at most this, */
+    double reduction; /* and at most this share of the first step's length over h, unless 0 */
+    int most_iterations;
+} ss_question;
+
+typedef struct {
+    ss_lanes residual; /* |e| */
+    ss_mask solved;    /* the goal was met, or all that rounding allows */
+    ss_mask projected; /* the solution is held by the boundary */
+} ss_answer;
+
+typedef struct ss_solver ss_solver;
+
+/* Keeps the domain and the arena, from which it allocates when it first needs to. */
+ss_solver *ss_solver_new(const ss_domain *domain, ss_arena *arena);
+
+/* Starts from the feasible `point` and leaves the best one found there. */
+ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *point);
+
+#endif

@@ -1,0 +1,141 @@
+/* What a cell will cost, for scheduling and for `plan`. */
+#include "base/clock.h"
+#include "unit/cache.h"
+#include "unit/ledger.h"
+#include "unit/shortcuts.h"
+
+#include <math.h>
+
+/* Rough costs on any recent core. */
+static const double VECTOR_OPERATION = 0.25e-9, RANDOM_NUMBER = 6e-9;
+
+static double distinct_rows(const ss_instance *instance, double draws)
+{
+    double rows = instance->shape.rows->count;
+    return -rows * expm1(-draws / rows);
+}
+
+/* In vector operations, as are the next two. */
+static double full_gradient_work(const ss_instance *instance, int dim, double rows)
+{
+    if (!instance->shape.rows)
+        return 20 + 6.0 * dim;
+    if (ss_prefers_hessian(instance, dim, (int)rows))
+        return 2.0 * dim * dim + 100;
+    return rows * (1.5 * ss_row_work(instance, dim) + 20);
+}
+
+static double sample_gradient_work(const ss_cell *cell, int dim, double seeds)
+{
+    const ss_instance *instance = &cell->instance;
+    return full_gradient_work(
+        instance, dim,
+        instance->shape.rows ? distinct_rows(instance, seeds * instance->shape.n) : 1);
+}
+
+static double update_work(const ss_cell *cell, double seeds_in_pack)
+{
+    const ss_method *method = &cell->method;
+    const ss_algorithm *algorithm = method->algorithm;
+    int dim = ss_working_dim(cell);
+    double full = sample_gradient_work(cell, dim, seeds_in_pack);
+    double gradient = method->batch ? method->batch * (40 + 7.0 * dim) : full;
+    if (algorithm->direct)
+        return 40 * (full + 30.0 * dim);
+    if (algorithm->implicit)
+        return 10 * (gradient + 20.0 * dim + 100);
+    return (1 + algorithm->has_midpoint) * gradient +
+           (algorithm->finish ? 8 * (full + 20.0 * dim) : 0);
+}
+
+static double measure_work(const ss_cell *cell, int width)
+{
+    const ss_instance *instance = &cell->instance;
+    int dim = instance->shape.dim;
+    if (!instance->shape.rows)
+        return 4000 + (600.0 + 50.0 * width * cell->recording.replays) * dim;
+    double rows = instance->shape.rows->count, values = rows * (ss_row_work(instance, dim) + 40);
+    return 30 * (full_gradient_work(instance, dim, rows) + sample_gradient_work(cell, dim, width)) +
+           (6 + 2.0 * cell->recording.replays) * values + width * 3 * values;
+}
+
+static double bundle_bytes(const ss_cell *cell, const ss_ledger *ledger, int width, int seeds,
+                           double seeds_in_pack)
+{
+    const ss_instance *instance = &cell->instance;
+    double lanes = 8.0 * width, n = instance->shape.n, size = ledger->size;
+    double bytes = 8.0 * seeds * (double)ledger->unit_stride +
+                   (50 + cell->method.algorithm->vectors) * size * lanes;
+    if (instance->shape.rows)
+        bytes += width * 4 * n + 12.0 * instance->shape.rows->count +
+                 (lanes + 4) * distinct_rows(instance, width * n);
+    else if (cell->method.batch > 0)
+        bytes += ceil(seeds_in_pack) * 8 * n * instance->width;
+    if (cell->method.shuffle)
+        bytes += ceil(seeds_in_pack) * 4 * n;
+    if (instance->problem->is_quadratic && cell->method.algorithm->direct)
+        bytes += 5 * size * size * lanes;
+    return bytes;
+}
+
+ss_demand ss_cell_demand(const ss_cell *cell)
+{
+    enum { MOST_SEEDS = 512, MOST_LEDGER_BYTES = 4 << 20 };
+    const ss_instance *instance = &cell->instance;
+    ss_ledger ledger = ss_ledger_layout(cell);
+    int width = ss_the_engine()->width, fill = 1;
+    while (fill * ledger.trajectories % width != 0)
+        fill *= 2;
+    double fitting = floor(MOST_LEDGER_BYTES / (8.0 * (double)ledger.unit_stride) / fill) * fill;
+    int most = (int)fmax(fill, fmin(MOST_SEEDS, fitting));
+
+    double packs = (double)ledger.trajectories / width, seeds_in_pack = fmax(1, 1 / packs);
+    double drawing =
+        RANDOM_NUMBER * instance->shape.n * (instance->shape.rows ? 1 : instance->width);
+    double running = packs * (double)cell->method.iterations * update_work(cell, seeds_in_pack);
+    double measuring = VECTOR_OPERATION * measure_work(cell, width) / width;
+    return (ss_demand){.seeds_to_fill = fill,
+                       .most_seeds = most,
+                       .unit_seconds = 2e-6 + drawing + VECTOR_OPERATION * running +
+                                       (ledger.points - ledger.first_point) * measuring,
+                       .weak_seconds = cell->recording.keep_solutions ? drawing + measuring : 0,
+                       .bytes = bundle_bytes(cell, &ledger, width, most, seeds_in_pack),
+                       .may_stop_early = ss_may_settle(cell)};
+}
+
+/* CPU seconds for a whole bundle, or a negative number if it takes longer than the budget. In that
+ * case `rate` is its progress in a second, once under way. */
+static double try_bundle(const ss_cell *cell, int count, double budget, double *rate)
+{
+    int32_t seeds[SS_WIDEST];
+    for (int i = 0; i < count; i++)
+        seeds[i] = i;
+    double start = ss_cpu_seconds();
+    ss_bundle *bundle = ss_bundle_new(cell, seeds, count, (ss_pulse){0});
+    bool finished = ss_bundle_advance(bundle, budget / 4);
+    double under_way = ss_cpu_seconds(), progress = ss_bundle_progress(bundle);
+    finished = finished || ss_bundle_advance(bundle, 3 * budget / 4);
+    double end = ss_cpu_seconds();
+    *rate = (ss_bundle_progress(bundle) - progress) / (end - under_way);
+    ss_bundle_free(bundle);
+    return finished ? end - start : -1;
+}
+
+/* A short run shows what sampling and measuring cost, and a part of the real one what updates do.
+ */
+double ss_cell_time(const ss_cell *cell, int seeds, double budget)
+{
+    int count = (int)fmin(seeds, ss_the_engine()->width);
+    double rate, whole = try_bundle(cell, count, budget / 2, &rate), unused;
+    if (whole >= 0) /* The first bundle of a problem also pays for inf R. */
+        return fmin(whole, fabs(try_bundle(cell, count, INFINITY, &unused))) / count;
+    ss_cell brief = *cell;
+    ss_ledger ledger = ss_ledger_layout(cell);
+    brief.method.iterations = 1;
+    brief.recording.trace_points = 0;
+    double once = try_bundle(&brief, count, INFINITY, &unused);
+    if (once < budget)
+        once = try_bundle(&brief, count, INFINITY, &unused);
+    double updating = cell->method.iterations > 1 && rate > 0 ? 1 / rate : 0;
+    return (updating + (ledger.points - ledger.first_point) * once) / count;
+}

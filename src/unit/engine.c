@@ -1,0 +1,21 @@
+#include "unit/engine.h"
+
+#include "catalog/cpu.h"
+
+#include <math.h>
+
+const ss_engine *ss_the_engine(void)
+{
+    return SS_FOR_THIS_CPU(ss_engine);
+}
+
+bool ss_weak_measures(const ss_cell *cell, const ss_solutions *solutions, ss_pulse pulse,
+                      double values[SS_WEAK_VALUES])
+{
+    ss_watch watch = {.pulse = pulse};
+    for (int i = 0; i < SS_WEAK_VALUES; i++)
+        values[i] = NAN;
+    if (solutions->count >= 2)
+        ss_the_engine()->weak_measures(&cell->instance, solutions, &watch, values);
+    return !watch.stopped;
+}

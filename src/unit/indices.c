@@ -1,0 +1,35 @@
+#include "unit/indices.h"
+
+ss_indices ss_indices_of(int32_t seed, int32_t n, bool shuffle, ss_arena *arena)
+{
+    return (ss_indices){seed, n, shuffle ? SS_NEW(arena, int32_t, n) : NULL, -1};
+}
+
+/* Fisher and Yates's shuffle, inside out. Each pass has its own stretch of the stream, two words
+ * for each position, so that a run can resume in any pass. */
+static void shuffle(ss_indices *indices, int64_t pass)
+{
+    ss_random random;
+    ss_random_start(&random, (ss_stream){indices->seed, indices->n, SS_FOR_SHUFFLES});
+    ss_random_seek(&random, 2 * (uint64_t)pass * indices->n);
+    for (int32_t i = 0; i < indices->n; i++) {
+        int32_t other = ss_random_below(&random, i + 1);
+        indices->order[i] = indices->order[other];
+        indices->order[other] = i;
+    }
+    indices->pass = pass;
+}
+
+void ss_shuffled_block(ss_indices *indices, int64_t block, int32_t out[SS_INDEX_BLOCK])
+{
+    int64_t pass = block * SS_INDEX_BLOCK / indices->n, at = block * SS_INDEX_BLOCK % indices->n;
+    for (int i = 0; i < SS_INDEX_BLOCK; i++) {
+        if (indices->pass != pass)
+            shuffle(indices, pass);
+        out[i] = indices->order[at];
+        if (++at == indices->n) {
+            at = 0;
+            pass++;
+        }
+    }
+}

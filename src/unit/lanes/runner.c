@@ -1,0 +1,168 @@
+#include "unit/lanes/runner.h"
+
+#include "solve/lanes/project.h"
+#include "solve/lanes/vectors.h"
+#include "unit/lanes/optimize.h"
+
+static ss_runner *runner_of(ss_run *run)
+{
+    return (ss_runner *)run;
+}
+
+ss_function *ss_runner_objective(ss_runner *r)
+{
+    if (!r->sample)
+        r->sample = ss_empirical_risk(&r->context, &r->lineup, r->method->regularization);
+    return &r->sample->function;
+}
+
+static void batch_field(ss_function *self, const ss_lanes *at, ss_lanes *out)
+{
+    ss_runner *r = (ss_runner *)((char *)self - offsetof(ss_runner, batch));
+    int size = r->method->batch;
+    /* Before the first draw, the batch is the one about to be drawn. */
+    uint64_t first = r->counts.draws ? r->counts.draws - size : 0;
+    ss_clear(out, r->run.size);
+    for (int i = 0; i < size; i++)
+        ss_add_row_field(&r->context, ss_pick(r->picker, first + i), 1.0 / size, at, out);
+}
+
+/* Counts one gradient of the function returned. */
+static ss_function *take(ss_runner *r, bool full)
+{
+    full |= !r->picker;
+    r->counts.gradients += full ? r->run.n : r->method->batch;
+    return full ? ss_runner_objective(r) : &r->batch;
+}
+
+/* Makes what has been written to the spare vector the contents of `out`. */
+static void swap_in_spare(ss_runner *r, ss_vector *out)
+{
+    ss_vector written = r->spare;
+    r->spare = *out;
+    *out = written;
+}
+
+static void draw(ss_run *run)
+{
+    runner_of(run)->counts.draws += runner_of(run)->method->batch;
+}
+
+static void gradient(ss_run *run, ss_vector *out, const ss_vector *at, bool full)
+{
+    ss_runner *r = runner_of(run);
+    ss_field(take(r, full), at->at, out == at ? r->spare.at : out->at);
+    if (out == at)
+        swap_in_spare(r, out);
+}
+
+static inline void keep_feasible(ss_runner *r, ss_side side, ss_lanes squared_norm, ss_lanes *point)
+{
+    const ss_region *region = &r->context.domain.side[side];
+    if (ss_any(squared_norm > region->safe_squared_norm))
+        r->projected |= ss_project(region, point);
+}
+
+static void descend(ss_run *run, ss_side side, ss_vector *out, const ss_vector *base,
+                    const ss_vector *direction)
+{
+    ss_runner *r = runner_of(run);
+    const ss_region *region = &r->context.domain.side[side];
+    int j = region->start;
+    ss_add_scaled(out->at + j, base->at + j, ss_all(-run->step[side]), direction->at + j,
+                  region->size);
+    keep_feasible(r, side, ss_dot(out->at + j, out->at + j, region->size), out->at);
+}
+
+static void average(ss_run *run, const ss_vector *point)
+{
+    ss_runner *r = runner_of(run);
+    r->counts.averaged++;
+    if (r->sum)
+        ss_add_scaled(r->sum, r->sum, ss_all(1.0), point->at, run->size);
+}
+
+static void move_in_steps(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at,
+                          bool averaging)
+{
+    ss_vector *direction = &runner_of(run)->spare;
+    if (averaging)
+        average(run, at);
+    draw(run);
+    gradient(run, direction, at, false);
+    descend(run, SS_X, out, base, direction);
+    descend(run, SS_Y, out, base, direction);
+}
+
+static void move(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at,
+                 bool averaging)
+{
+    ss_runner *r = runner_of(run);
+    if (!r->fused) {
+        move_in_steps(run, out, base, at, averaging);
+        return;
+    }
+    const ss_instance *instance = r->context.instance;
+    const ss_row *z = r->picker ? ss_pick(r->picker, r->counts.draws++) : &r->sample->mean;
+    r->counts.gradients += r->picker ? 1 : run->n;
+    r->counts.averaged += averaging;
+    bool aside = out == at && !instance->problem->reads_before_puts;
+    ss_sink sink = {run->x_size,
+                    at->at,
+                    base->at,
+                    aside ? r->spare.at : out->at,
+                    averaging ? r->sum : NULL,
+                    .factor = {ss_all(-run->step[SS_X]), ss_all(run->step[SS_Y])}};
+    instance->problem->kernels->pass(instance->params, z, &sink);
+    if (aside)
+        swap_in_spare(r, out);
+    keep_feasible(r, SS_X, sink.squared_norm[SS_X], sink.out);
+    keep_feasible(r, SS_Y, sink.squared_norm[SS_Y], sink.out);
+}
+
+static void note_error(ss_runner *r, ss_lanes error)
+{
+    r->tolerance = ss_max(r->tolerance, error);
+}
+
+static void move_implicitly(ss_run *run, ss_vector *point)
+{
+    ss_runner *r = runner_of(run);
+    draw(run);
+    note_error(r, ss_proximal_point(take(r, false), run->step, point->at, &r->projected));
+}
+
+static void respond(ss_run *run, ss_vector *point)
+{
+    ss_runner *r = runner_of(run);
+    note_error(r, ss_best_response(ss_runner_objective(r), SS_Y, SS_FOR_POINT, point->at));
+}
+
+static void solve(ss_run *run, ss_vector *point)
+{
+    ss_runner *r = runner_of(run);
+    note_error(r, ss_saddle_point(ss_runner_objective(r), SS_FOR_POINT, point->at));
+}
+
+static const struct ss_operations operations = {draw, gradient,        descend, average,
+                                                move, move_implicitly, respond, solve};
+
+void ss_runner_init(ss_runner *r, const ss_cell *cell, ss_watch *watch, ss_arena *arena)
+{
+    const ss_method *method = r->method = &cell->method;
+    ss_context_init(&r->context, &cell->instance, r->lineup.dim, r->lineup.count, watch, arena);
+    r->run = (ss_run){.size = r->context.domain.size,
+                      .x_size = r->context.domain.side[SS_X].size,
+                      .n = r->lineup.n,
+                      .output = method->output,
+                      .params = method->params,
+                      .core = &operations};
+    r->spare.at = ss_new_vector(&r->context);
+    r->batch = (ss_function){&r->context, method->regularization, .field = batch_field};
+    if (method->batch > 0)
+        r->picker = ss_picker_new(&r->lineup, method->shuffle, arena);
+    else
+        ss_runner_objective(r);
+    bool one_row = method->batch == 1 || (method->batch == 0 && r->lineup.mean);
+    r->fused = one_row && method->regularization == 0;
+}

@@ -1,0 +1,40 @@
+/* The core's side of an ss_run: the operations that an algorithm calls. */
+#ifndef SS_UNIT_LANES_RUNNER_H
+#define SS_UNIT_LANES_RUNNER_H
+
+#include "unit/lanes/picker.h"
+#include "unit/lanes/risk.h"
+
+#include <saddlesweep/algorithm.h>
+
+/* What the operations count. All lanes do the same work. */
+typedef struct {
+    uint64_t draws;
+    double gradients;
+    int64_t averaged;
+} ss_counts;
+
+typedef struct {
+    ss_run run; /* first, so that operations can get from it to the rest */
+    ss_counts counts;
+    ss_lanes *sum;      /* of the points averaged; NULL if the output is the last */
+    ss_mask projected;  /* since the driver last cleared it */
+    ss_lanes tolerance; /* of the inner solves, likewise */
+
+    const ss_method *method;
+    ss_context context;
+    ss_lineup lineup;
+    ss_picker *picker; /* NULL for a full batch */
+    ss_risk *sample;   /* made when first needed */
+    ss_function batch; /* the one last drawn */
+    bool fused;        /* a move is one pass of the problem's loop */
+    ss_vector spare;
+} ss_runner;
+
+/* The lineup is in place, in the coordinates to work in. The caller provides the run's vectors. */
+void ss_runner_init(ss_runner *runner, const ss_cell *cell, ss_watch *watch, ss_arena *arena);
+
+/* F_S with the regularization. */
+ss_function *ss_runner_objective(ss_runner *runner);
+
+#endif
