@@ -61,9 +61,10 @@ bool ss_override_root(ss_node *root, const char *const *texts, int count, ss_ent
 bool ss_override_entry(ss_node *entry, const char *label, ss_entry_overrides overrides,
                        ss_arena *arena)
 {
+    const bool is_name = !ss_node_find(entry, "label");
     bool changed = false;
     for (ss_entry_override *o = overrides.items; o < overrides.items + overrides.count; o++) {
-        if (strcasecmp(o->label, label) == 0) {
+        if ((is_name ? strcasecmp : strcmp)(o->label, label) == 0) {
             *entry = ss_node_with(entry, o->value.key, o->value, arena);
             changed = o->used = true;
         }

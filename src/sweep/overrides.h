@@ -21,7 +21,7 @@ typedef struct {
 bool ss_override_root(ss_node *root, const char *const *texts, int count, ss_entry_overrides *rest,
                       ss_arena *arena, ss_error *error);
 
-/* Applies those for this label, in any letter case. True if there were any. */
+/* Applies those for this label, or for this name in any letter case. True if there were any. */
 bool ss_override_entry(ss_node *entry, const char *label, ss_entry_overrides overrides,
                        ss_arena *arena);
 

@@ -31,21 +31,28 @@ static int remoteness(const char *word, const char *name)
     return edit_distance(word, name) - (strncasecmp(word, name, 4) == 0 ? 3 : 0);
 }
 
+bool ss_refuse_name(const ss_node *at, const char *word, const char *const *names, const char *what,
+                    ss_error *error)
+{
+    int nearest = 0;
+    for (int i = 0; names[i]; i++)
+        if (remoteness(word, names[i]) < remoteness(word, names[nearest]))
+            nearest = i;
+    SS_SCRATCH(arena);
+    return ss_node_refuse(at, error, "unknown %s '%.100s'%s; the nearest is '%s', out of %s", what,
+                          word, strchr(word, ':') ? " (a colon needs a space after it)" : "",
+                          names[nearest], ss_alternatives(names, &arena));
+}
+
 int ss_read_name(const ss_node *at, const char *word, const char *const *names, const char *what,
                  ss_error *error)
 {
-    int nearest = 0;
-    for (int i = 0; names[i]; i++) {
-        if (strcasecmp(word, names[i]) == 0)
-            return i;
-        if (remoteness(word, names[i]) < remoteness(word, names[nearest]))
-            nearest = i;
-    }
-    SS_SCRATCH(arena);
-    ss_error_set(error, SS_BAD_INPUT, "unknown %s '%.100s'%s; the nearest is '%s', out of %s", what,
-                 word, strchr(word, ':') ? " (a colon needs a space after it)" : "", names[nearest],
-                 ss_alternatives(names, &arena));
-    ss_node_locate(at, error);
+    /* An exact match comes first, since gda(step=1/t) is not gda(step=1/T). */
+    for (int any_case = 0; any_case <= 1; any_case++)
+        for (int i = 0; names[i]; i++)
+            if ((any_case ? strcasecmp : strcmp)(word, names[i]) == 0)
+                return i;
+    ss_refuse_name(at, word, names, what, error);
     return -1;
 }
 

@@ -5,8 +5,12 @@
 #include "sweep/grid.h"
 #include "sweep/node.h"
 
-/* The position of a word among names that end with NULL, in any letter case. Otherwise -1, with an
- * error that gives the nearest. `what` is "key", "problem" and so on. */
+/* False, with an error that gives the nearest of the names, which end with NULL. `what` is "key",
+ * "problem" and so on. */
+bool ss_refuse_name(const ss_node *at, const char *word, const char *const *names, const char *what,
+                    ss_error *error);
+
+/* The position of the word among the names in any letter case, or -1 with that error. */
 int ss_read_name(const ss_node *at, const char *word, const char *const *names, const char *what,
                  ss_error *error);
 

@@ -1,0 +1,238 @@
+/* Finds what a sweep file names, and reads its keys against their tables. */
+#include "sweep/bound.h"
+
+#include "base/paths.h"
+#include "catalog/catalog.h"
+#include "catalog/plugin.h"
+#include "sweep/outline.h"
+#include "sweep/overrides.h"
+
+#include <string.h>
+
+enum { MAX_LABEL_BYTES = 200 };
+
+typedef struct {
+    ss_sweep *sweep;
+    bool refuse_plugins;
+    ss_entry_overrides overrides;
+    const char **labels; /* that --set can name */
+    int label_count;
+    ss_arena *arena;
+    ss_error *error;
+} reader;
+
+/* What a map names */
+
+static bool bind_builtin(reader *r, const ss_node *node, bool is_problem, ss_binding *binding,
+                         ss_setting *identity)
+{
+    const ss_catalog *catalog = ss_builtins();
+    const char **names = NULL;
+    for (int i = 0; i == 0 || names[i - 1]; i++) {
+        names = ss_arena_grow(r->arena, names, i, sizeof *names);
+        if (is_problem ? !catalog->problems[i] : !catalog->algorithms[i])
+            names[i] = NULL;
+        else
+            names[i] = is_problem ? catalog->problems[i]->name : catalog->algorithms[i]->name;
+    }
+    const int found =
+        ss_read_name(node, node->text, names, is_problem ? "problem" : "algorithm", r->error);
+    if (found < 0)
+        return false;
+    binding->problem = is_problem ? catalog->problems[found] : NULL;
+    binding->algorithm = is_problem ? NULL : catalog->algorithms[found];
+    *identity = ss_setting_of("name", ss_choice_of(names[found]), r->arena);
+    return true;
+}
+
+static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_binding *binding,
+                        ss_setting *identity)
+{
+    if (r->refuse_plugins)
+        return ss_node_refuse(node, r->error, "plug-ins are turned off");
+    const char *path = ss_path_beside(r->sweep->path, node->text, r->arena), *source;
+    if (is_problem
+            ? !(binding->problem = ss_plugin_load_problem(path, &source, r->arena, r->error))
+            : !(binding->algorithm = ss_plugin_load_algorithm(path, &source, r->arena, r->error)))
+        return ss_node_blame(node, r->error);
+    *identity = ss_setting_of("plugin", ss_choice_of_file(node->text, source), r->arena);
+    const ss_key *own = is_problem ? binding->problem->keys : binding->algorithm->keys;
+    for (const ss_key *key = own; key && key->name; key++)
+        if (ss_key_find(ss_entry_keys, key->name) >= 0 ||
+            ss_key_find(ss_sweep_keys, key->name) >= 0)
+            return ss_node_refuse(node, r->error,
+                                  "%s: the sweep file has its own use for the key '%s'", path,
+                                  key->name);
+    return true;
+}
+
+/* Fills in the rest of a binding from its map. */
+static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *identity)
+{
+    const ss_node *name = ss_node_find(&binding->map, "name"),
+                  *plugin = ss_node_find(&binding->map, "plugin");
+    const ss_key *identity_keys = is_problem ? ss_problem_identity_keys : ss_entry_keys;
+    if (!name == !plugin)
+        return ss_node_refuse(&binding->map, r->error,
+                              "%s needs either `name: NAME` or `plugin: FILE.c`",
+                              is_problem ? "the problem" : "an algorithm");
+    const ss_node *node = name ? name : plugin;
+    ss_value value;
+    if (!ss_read_value(node, &identity_keys[ss_key_find(identity_keys, node->key)], &value,
+                       r->arena, r->error) ||
+        !(name ? bind_builtin : bind_plugin)(r, node, is_problem, binding, identity))
+        return false;
+    binding->keys = is_problem ? ss_problem_keys(binding->problem, r->arena)
+                               : ss_algorithm_keys(binding->algorithm, r->arena);
+    return ss_read_known_keys(&binding->map, binding->keys, identity_keys, r->error);
+}
+
+static bool read_problem(reader *r, const ss_node *node)
+{
+    ss_binding *binding = &r->sweep->problem;
+    ss_setting identity;
+    binding->map = ss_node_as_map(node, "name", r->arena);
+    return bind(r, true, binding, &identity) &&
+           ss_read_settings(&binding->map, identity, binding->keys, &r->sweep->grid.problem,
+                            r->arena, r->error);
+}
+
+/* The algorithms */
+
+static bool add_entry(reader *r, const ss_binding *binding, ss_entry entry)
+{
+    ss_grid *grid = &r->sweep->grid;
+    const int count = grid->entry_count++;
+    if (count == SS_MAX_VALUES)
+        return ss_node_refuse(&binding->map, r->error,
+                              "a sweep may have at most %d algorithm entries", SS_MAX_VALUES);
+    if (strlen(entry.label) > MAX_LABEL_BYTES)
+        return ss_node_refuse(&binding->map, r->error,
+                              "the label '%.60s...' is past the limit of %d bytes", entry.label,
+                              MAX_LABEL_BYTES);
+    for (int i = 0; i < count; i++)
+        if (strcmp(grid->entries[i].label, entry.label) == 0)
+            return ss_node_refuse(
+                &binding->map, r->error,
+                "two algorithms have the label '%s'; give one a `label` of its own", entry.label);
+    ss_entry *entries = ss_arena_grow(r->arena, (void *)grid->entries, count, sizeof entry);
+    entries[count] = entry;
+    grid->entries = entries;
+    r->sweep->entries = ss_arena_grow(r->arena, r->sweep->entries, count, sizeof *binding);
+    r->sweep->entries[count] = *binding;
+    return true;
+}
+
+/* The entry with one value from each of its lists, which its label then names. */
+static ss_entry pick(const ss_entry *lists, int combination, ss_arena *arena)
+{
+    ss_entry entry = *lists;
+    ss_setting *items = SS_NEW(arena, ss_setting, lists->settings.count);
+    const char *picked = "";
+    for (int i = 0; i < lists->settings.count; i++) {
+        const char *key = lists->settings.items[i].key;
+        items[i] =
+            (ss_setting){key, ss_settings_value(lists->settings, combination, key), .count = 1};
+        if (lists->settings.items[i].is_axis)
+            picked = ss_arena_printf(arena, "%s,%s=%s", picked, key, items[i].values->text);
+    }
+    entry.settings.items = items;
+    if (*picked)
+        entry.label = ss_arena_printf(arena, "%s(%s)", lists->label, picked + 1);
+    return entry;
+}
+
+static bool read_label(reader *r, const ss_binding *binding, const char **label)
+{
+    const ss_node *node = ss_node_find(&binding->map, "label");
+    ss_value value = {.text = binding->algorithm->name};
+    if (node && !ss_read_value(node, &ss_entry_keys[ss_key_find(ss_entry_keys, "label")], &value,
+                               r->arena, r->error))
+        return false;
+    *label = value.text;
+    return true;
+}
+
+static bool read_entry(reader *r, ss_node map)
+{
+    ss_binding binding = {.map = map};
+    ss_setting identity;
+    ss_entry entry;
+    if (!bind(r, false, &binding, &identity) || !read_label(r, &binding, &entry.label))
+        return false;
+    r->labels = ss_arena_grow(r->arena, r->labels, r->label_count, sizeof *r->labels);
+    r->labels[r->label_count++] = entry.label;
+    if (ss_override_entry(&binding.map, entry.label, r->overrides, r->arena) &&
+        (!bind(r, false, &binding, &identity) || !read_label(r, &binding, &entry.label)))
+        return false;
+    entry.name = identity.values->text;
+    if (!ss_read_n_limits(&binding.map, &entry, r->error) ||
+        !ss_read_settings(&binding.map, identity, binding.keys, &entry.settings, r->arena,
+                          r->error))
+        return false;
+    double combinations = 1;
+    for (int i = 0; i < entry.settings.count; i++)
+        combinations *= entry.settings.items[i].is_axis ? entry.settings.items[i].count : 1;
+    for (int i = 0; i < combinations; i++)
+        if (!add_entry(r, &binding, pick(&entry, i, r->arena)))
+            return false;
+    return true;
+}
+
+/* `name: [gda, eg]` makes one entry for each name, with the same keys. */
+static bool read_entries(reader *r, const ss_node *node)
+{
+    const ss_node map = ss_node_as_map(node, "name", r->arena), *names = ss_node_find(&map, "name");
+    if (!names || names->kind != SS_NODE_LIST || names->count == 0)
+        return read_entry(r, map);
+    for (int i = 0; i < names->count; i++)
+        if (!read_entry(r, ss_node_with(&map, "name", names->items[i], r->arena)))
+            return false;
+    return true;
+}
+
+static bool read_algorithms(reader *r, const ss_node *node)
+{
+    const ss_node list = ss_node_as_list(node);
+    if (list.count == 0)
+        return ss_node_refuse(node, r->error, "algorithms is an empty list");
+    for (int i = 0; i < list.count; i++)
+        if (!read_entries(r, &list.items[i]))
+            return false;
+    r->labels = ss_arena_grow(r->arena, r->labels, r->label_count, sizeof *r->labels);
+    r->labels[r->label_count] = NULL;
+    for (int i = 0; i < r->overrides.count; i++) {
+        const ss_entry_override *o = &r->overrides.items[i];
+        if (!o->used)
+            return ss_refuse_name(&o->value, o->label, r->labels, "label", r->error);
+    }
+    return true;
+}
+
+static bool read_sweep(ss_sweep *sweep, const ss_sweep_source *source, ss_error *error)
+{
+    ss_arena *arena = &sweep->arena;
+    reader r = {sweep, source->refuse_plugins, .arena = arena, .error = error};
+    sweep->path = ss_arena_printf(arena, "%s", source->path);
+    ss_node root;
+    if (!ss_node_parse(source->bytes, source->size, sweep->path, true, &root, arena, error) ||
+        !ss_override_root(&root, source->overrides, source->override_count, &r.overrides, arena,
+                          error) ||
+        !ss_read_outline(&root, &sweep->grid, arena, error) ||
+        !read_problem(&r, ss_node_find(&root, "problem")) ||
+        !read_algorithms(&r, ss_node_find(&root, "algorithms")))
+        return false;
+    root.line = 0;
+    return ss_grid_finish(&sweep->grid, error) || ss_node_blame(&root, error);
+}
+
+ss_sweep *ss_sweep_parse(const ss_sweep_source *source, ss_error *error)
+{
+    ss_arena arena = {0};
+    ss_sweep *sweep = SS_NEW(&arena, ss_sweep, 1);
+    sweep->arena = arena;
+    if (read_sweep(sweep, source, error))
+        return sweep;
+    ss_sweep_free(sweep);
+    return NULL;
+}

@@ -1,0 +1,189 @@
+#include "sweep/bound.h"
+
+#include "base/paths.h"
+#include "sweep/settings.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+bool ss_sweep_fetch(ss_sweep_source *source, ss_arena *arena, ss_error *error)
+{
+    source->bytes = ss_file_read(source->path, SS_MAX_SWEEP_BYTES, &source->size, arena, error);
+    return source->bytes;
+}
+
+void ss_sweep_free(ss_sweep *sweep)
+{
+    if (!sweep)
+        return;
+    ss_cache_free(sweep->cache);
+    ss_arena arena = sweep->arena; /* which holds the sweep itself */
+    ss_arena_free(&arena);
+}
+
+const ss_grid *ss_sweep_grid(const ss_sweep *sweep)
+{
+    return &sweep->grid;
+}
+
+const ss_problem *ss_sweep_problem(const ss_sweep *sweep)
+{
+    return sweep->problem.problem;
+}
+
+const char *const *ss_sweep_data_notes(const ss_sweep *sweep)
+{
+    return sweep->data_notes;
+}
+
+/* Cells */
+
+/* Says where the key was written, or the one that it follows, or else the map that lacks both. */
+static bool blame_key(const ss_binding *binding, const char *key, ss_error *error)
+{
+    while (key && !ss_node_find(&binding->map, key)) {
+        const int position = ss_key_find(binding->keys, key);
+        const char *leader = position < 0 ? NULL : binding->keys[position].fallback;
+        key = leader && ss_key_find(binding->keys, leader) < position ? leader : NULL;
+    }
+    return ss_node_blame(key ? ss_node_find(&binding->map, key) : &binding->map, error);
+}
+
+static const ss_value *values_of(const ss_sweep *sweep, const ss_binding *binding,
+                                 ss_settings settings, int combination, ss_arena *arena,
+                                 ss_error *error)
+{
+    ss_value *values = SS_NEW(arena, ss_value, ss_key_count(binding->keys));
+    for (int i = 0; binding->keys[i].name; i++) {
+        const ss_key *key = &binding->keys[i];
+        const ss_choice *choice = ss_settings_value(settings, combination, key->name);
+        values[i].number = NAN;
+        if (!choice)
+            continue;
+        const char *text = key->type == SS_KEY_PATH
+                               ? ss_path_beside(sweep->path, choice->text, arena)
+                               : choice->text;
+        if (!ss_value_parse(key, text, &values[i], arena, error)) {
+            blame_key(binding, key->name, error);
+            return NULL;
+        }
+    }
+    return values;
+}
+
+bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *arena, ss_error *error)
+{
+    const ss_grid *grid = &sweep->grid;
+    const ss_place place = ss_grid_place(grid, cell);
+    const ss_binding *problem = &sweep->problem, *entry = &sweep->entries[place.entry];
+    const ss_cell_request request = {
+        .problem = problem->problem,
+        .problem_values = values_of(sweep, problem, grid->problem, place.variant, arena, error),
+        .algorithm = entry->algorithm,
+        .algorithm_values =
+            values_of(sweep, entry, grid->entries[place.entry].settings, 0, arena, error),
+        .n = grid->n[place.n],
+        .recording = grid->recording,
+    };
+    if (!request.problem_values || !request.algorithm_values)
+        return false;
+    ss_blame blame = {0};
+    if (ss_cell_init(out, &request, sweep->cache, arena, &blame, error))
+        return true;
+    if (blame.in_algorithm)
+        ss_error_prefix(error, "%s: ", ss_grid_cell_name(grid, cell, arena));
+    return blame_key(blame.in_algorithm ? entry : problem, blame.key, error);
+}
+
+/* Checking */
+
+typedef struct {
+    const ss_dataset **items;
+    int count;
+} datasets;
+
+/* From now on the file is known by the hashes of what was read from it, and not by its path. */
+static void note_data(ss_sweep *sweep, int variant, const ss_instance *instance, datasets *seen)
+{
+    for (int i = seen->count - 1; i >= 0; i--)
+        if (seen->items[i] == instance->dataset)
+            return;
+    ss_arena *arena = &sweep->arena;
+    seen->items = ss_arena_grow(arena, seen->items, seen->count, sizeof *seen->items);
+    seen->items[seen->count] = instance->dataset;
+    sweep->data_notes[seen->count++] = ss_arena_printf(arena, "%s: %s", instance->data_path,
+                                                       ss_dataset_description(instance->dataset));
+
+    ss_choice *file = (ss_choice *)ss_grid_value(&sweep->grid, variant, "data");
+    const char *hash = ss_arena_printf(arena, "%016" PRIx64, ss_dataset_hash(instance->dataset));
+    if (!file->content)
+        *file = ss_choice_of_file(file->text, hash);
+    else if (!strstr(file->content, hash))
+        *file = ss_choice_of_file(file->text, ss_arena_printf(arena, "%s,%s", file->content, hash));
+}
+
+static bool check_files_differ(const ss_sweep *sweep, ss_error *error)
+{
+    const ss_setting *data = ss_settings_find(sweep->grid.problem, "data");
+    for (int i = 0; data && i < data->count; i++) {
+        const int twin = ss_choice_find(data->values, i, &data->values[i]);
+        if (twin >= 0)
+            return ss_node_refuse(ss_node_find(&sweep->problem.map, "data"), error,
+                                  "%s and %s hold the same data", data->values[twin].text,
+                                  data->values[i].text);
+    }
+    return true;
+}
+
+bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_error *error)
+{
+    const ss_grid *grid = &sweep->grid;
+    sweep->cache = ss_cache_new(load, context);
+    datasets seen = {0};
+    sweep->data_notes = SS_NEW(&sweep->arena, const char *, grid->variant_count + 1);
+    bool asks = false;
+    for (int i = 0; i < ss_grid_cells(grid); i++) {
+        SS_SCRATCH(arena);
+        ss_cell cell;
+        if (!ss_grid_asks(grid, i))
+            continue;
+        if (!ss_sweep_cell(sweep, i, &cell, &arena, error))
+            return false;
+        if (cell.instance.data_path)
+            note_data(sweep, ss_grid_place(grid, i).variant, &cell.instance, &seen);
+        asks = true;
+    }
+    if (!asks)
+        return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);
+    return check_files_differ(sweep, error);
+}
+
+bool ss_sweep_narrow(ss_sweep *sweep, const char *label, int n, int32_t seed, ss_error *error)
+{
+    ss_grid *grid = &sweep->grid;
+    ss_arena *arena = &sweep->arena;
+    for (int i = 0; i < grid->axis_count; i++)
+        if (grid->axes[i]->count > 1)
+            return ss_refuse(error, "%s has %d values; pick one, as in --set problem.%s=%s",
+                             grid->axes[i]->key, grid->axes[i]->count, grid->axes[i]->key,
+                             grid->axes[i]->values->text);
+    const char **labels = SS_NEW(arena, const char *, grid->entry_count + 1);
+    for (int i = 0; i < grid->entry_count; i++)
+        labels[i] = grid->entries[i].label;
+    if (!label && grid->entry_count > 1)
+        return ss_refuse(error, "pick one algorithm out of %s", ss_alternatives(labels, arena));
+    const int found =
+        label ? ss_read_name(&(ss_node){.origin = sweep->path}, label, labels, "label", error) : 0;
+    if (found < 0)
+        return false;
+    ss_entry *entry = ss_arena_copy(arena, &grid->entries[found], 1, sizeof *entry);
+    entry->min_n = 1;
+    entry->max_n = SS_MAX_N;
+    sweep->entries += found;
+    grid->entries = entry;
+    grid->n = ss_arena_copy(arena, &(int32_t){n}, 1, sizeof(int32_t));
+    grid->seeds = ss_arena_copy(arena, &seed, 1, sizeof seed);
+    grid->entry_count = grid->n_count = grid->seed_count = 1;
+    return true;
+}
