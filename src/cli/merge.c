@@ -1,0 +1,48 @@
+#include "cli/command.h"
+#include "store/prepare.h"
+
+#include <limits.h>
+#include <sys/resource.h>
+
+static const ss_option options[] = {
+    {.name = "output", .value = "OUT.h5", .help = "the file to make", .letter = 'o'},
+    {.name = "overwrite", .help = "replace that file if it exists; it may be one of the inputs"},
+    {0},
+};
+
+/* All the inputs are open at once, and a job array can have more than the usual soft limit. */
+static void allow_many_open_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static bool merge(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
+{
+    const char *path = ss_option_text(arguments, "output");
+    if (!path)
+        return ss_refuse(error, "merge needs a file to make, as in -o merged.h5");
+    ss_lock lock;
+    if (!ss_lock_take_new(&lock, path, ss_option_text(arguments, "overwrite"), arena, error))
+        return false;
+    allow_many_open_files();
+    bool merged =
+        ss_store_merge(&lock, arguments->operands.items, arguments->operands.count, error);
+    ss_lock_release(&lock);
+    return merged;
+}
+
+const ss_command ss_merge_command = {
+    .name = "merge",
+    .operands = "A.h5 B.h5... -o OUT.h5",
+    .fewest_operands = 1,
+    .most_operands = INT_MAX,
+    .summary = "Make one result file from several runs of one experiment",
+    .details =
+        "The files may differ in seeds, n, axis values and algorithms. The weak measures need "
+        "all\nthe seeds together, so follow with `saddlesweep run SWEEP -o OUT.h5`, which "
+        "fills them in.",
+    .options = {options},
+    .run = merge,
+};

@@ -1,0 +1,190 @@
+#include "store/prepare.h"
+
+#include "store/build.h"
+#include "sweep/stored.h"
+#include "sweep/union.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool start_blueprint(ss_blueprint *blueprint, const ss_store_request *request,
+                            ss_arena *arena, ss_error *error)
+{
+    const ss_grid *wanted = request->wanted;
+    ss_facts *facts = SS_NEW(arena, ss_facts, ss_grid_cells(wanted));
+    for (int i = 0; i < ss_grid_cells(wanted); i++) {
+        SS_SCRATCH(scratch);
+        ss_cell cell;
+        if (!ss_grid_asks(wanted, i))
+            continue;
+        if (!ss_sweep_cell(request->sweep, i, &cell, &scratch, error))
+            return false;
+        facts[i] = ss_facts_of(&cell);
+    }
+    *blueprint = (ss_blueprint){
+        .wanted = wanted,
+        .facts = facts,
+        .variables = ss_variables_of(ss_sweep_problem(request->sweep), wanted->recording, arena),
+        .grid = wanted,
+        .doing = "creating",
+        .progress = request->progress,
+    };
+    return true;
+}
+
+bool ss_store_bytes(const ss_store_request *request, double *bytes, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_blueprint blueprint;
+    if (!start_blueprint(&blueprint, request, &scratch, error))
+        return false;
+    ss_schema schema = ss_blueprint_schema(&blueprint, &scratch);
+    *bytes = ss_schema_bytes(&schema);
+    return true;
+}
+
+static bool check_variables(const ss_file *file, ss_variables expected, ss_error *error)
+{
+    ss_variables found = file->schema.variables;
+    bool same = found.count == expected.count;
+    for (int i = 0; same && i < found.count; i++)
+        same = strcmp(found.items[i].name, expected.items[i].name) == 0 &&
+               found.items[i].extent == expected.items[i].extent;
+    return same || ss_refuse(error, "%s is from a version that records other measures", file->path);
+}
+
+static int64_t count_pending(const int8_t *status, int64_t units)
+{
+    int64_t pending = 0;
+    for (int64_t unit = 0; unit < units; unit++)
+        pending += status[unit] == SS_PENDING;
+    return pending;
+}
+
+/* Puts what the file holds into the numbering of the wanted grid. `*complete` says whether the file
+ * has a place for every unit that is asked for. */
+static bool take_stock(const ss_file *file, const ss_store_request *request, ss_holdings *holdings,
+                       bool *complete, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_grid *wanted = request->wanted, *grid = file->schema.grid;
+    int64_t units = ss_grid_units(grid);
+    ss_survey survey;
+    if (!ss_survey_file(file, true, request->progress, &survey, &scratch, error))
+        return false;
+    ss_grid_map map = ss_grid_map_into(wanted, grid, &scratch);
+    *complete = true;
+    for (int64_t cell = 0, unit = 0; cell < ss_grid_cells(wanted); cell++) {
+        bool asked = ss_grid_asks(wanted, (int)cell);
+        int64_t place = ss_grid_map_cell(&map, (int)cell);
+        holdings->weak_is_stale[cell] = asked && survey.weak_is_stale[place];
+        for (int seed = 0; seed < wanted->seed_count; seed++, unit++) {
+            int64_t at = place * grid->seed_count + map.seed[seed];
+            holdings->status[unit] = (int8_t)(asked ? survey.status[at] : SS_SKIPPED);
+            *complete &= !asked || survey.status[at] != SS_SKIPPED;
+        }
+    }
+    holdings->torn += survey.torn;
+    holdings->pending_other = count_pending(survey.status, units) -
+                              count_pending(holdings->status, ss_grid_units(wanted));
+    return true;
+}
+
+/* A copy made by another tool may be compressed, and then ranks cannot write it independently. */
+static bool is_contiguous(const ss_file *file)
+{
+    bool contiguous = H5Dget_offset(file->records[SS_RECORD_STATUS].id) != HADDR_UNDEF;
+    for (int i = 0; i < file->schema.variables.count; i++)
+        contiguous &= H5Dget_offset(file->variables[i].id) != HADDR_UNDEF;
+    return contiguous;
+}
+
+/* `*ready` says whether the old file serves as it is. If not, the blueprint is that of a copy,
+ * which also wipes torn units, so that other tools do not take them for finished ones. */
+static bool examine(ss_file *const *old, const ss_store_request *request, ss_blueprint *blueprint,
+                    ss_holdings *holdings, bool *ready, ss_arena *arena, ss_error *error)
+{
+    const ss_file *file = *old;
+    blueprint->sources = old;
+    blueprint->source_count = 1;
+    blueprint->keeps_weak = true;
+    blueprint->doing = "growing";
+    blueprint->grid = ss_grid_union(file->schema.grid, request->wanted, arena, error);
+    if (!blueprint->grid) {
+        ss_error_prefix(error, "cannot continue %s: ", file->path);
+        return false;
+    }
+    if (!check_variables(file, blueprint->variables, error))
+        return false;
+    bool fits = ss_grid_equal(blueprint->grid, file->schema.grid) && is_contiguous(file) &&
+                strstr(file->schema.history, ss_this_build(arena));
+    if (fits && !take_stock(file, request, holdings, &fits, error))
+        return false;
+    *ready = fits && holdings->torn == 0;
+    return true;
+}
+
+static bool make_ready(const ss_lock *lock, const ss_store_request *request, ss_holdings *holdings,
+                       bool *untouched, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_blueprint blueprint;
+    if (!start_blueprint(&blueprint, request, &scratch, error))
+        return false;
+    if (holdings->is_new)
+        return ss_build(&blueprint, lock, error);
+    ss_file *old = ss_file_open(lock->path, false, error);
+    bool made = old && examine(&old, request, &blueprint, holdings, untouched, &scratch, error) &&
+                (*untouched || ss_build(&blueprint, lock, error));
+    ss_file_close(old);
+    return made;
+}
+
+bool ss_store_prepare(const ss_lock *lock, const ss_store_request *request, ss_holdings *holdings,
+                      ss_arena *arena, ss_error *error)
+{
+    bool exists = access(lock->path, F_OK) == 0, untouched = false, complete;
+    if (exists && access(lock->path, W_OK) != 0)
+        return ss_refuse(error, "cannot write %s: %s", lock->path, strerror(errno));
+    *holdings = (ss_holdings){
+        .status = SS_NEW(arena, int8_t, ss_grid_units(request->wanted)),
+        .weak_is_stale = SS_NEW(arena, bool, ss_grid_cells(request->wanted)),
+        .is_new = request->overwrite || !exists,
+    };
+    if (!make_ready(lock, request, holdings, &untouched, error))
+        return false;
+    if (untouched)
+        return true;
+    ss_file *file = ss_file_open(lock->path, false, error);
+    bool read = file && take_stock(file, request, holdings, &complete, error);
+    ss_file_close(file);
+    return read;
+}
+
+static bool join(ss_blueprint *blueprint, const ss_file *file, ss_arena *arena, ss_error *error)
+{
+    const ss_file *first = blueprint->sources[0];
+    blueprint->grid = file == first
+                          ? file->schema.grid
+                          : ss_grid_union(file->schema.grid, blueprint->grid, arena, error);
+    if (!blueprint->grid)
+        ss_error_prefix(error, "cannot merge %s with %s: ", file->path, first->path);
+    return blueprint->grid && check_variables(file, first->schema.variables, error);
+}
+
+bool ss_store_merge(const ss_lock *lock, const char *const *paths, int count, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_file **files = SS_NEW(&scratch, ss_file *, count);
+    ss_blueprint blueprint = {.sources = files, .source_count = count};
+    bool merged = true;
+    for (int i = 0; merged && i < count; i++) {
+        files[i] = ss_file_open(paths[i], false, error);
+        merged = files[i] && join(&blueprint, files[i], &scratch, error);
+    }
+    merged = merged && ss_build(&blueprint, lock, error);
+    for (int i = 0; i < count; i++)
+        ss_file_close(files[i]);
+    return merged;
+}
