@@ -164,16 +164,20 @@ bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss
     return true;
 }
 
+void ss_report_axis(ss_report *report, const ss_grid *grid, int variant, int axis)
+{
+    const ss_setting *setting = grid->axes[axis];
+    const ss_choice *value = &setting->values[ss_grid_position(grid, variant, axis)];
+    if (isnan(value->number))
+        ss_report_text(report, setting->key, value->text);
+    else
+        ss_report_number(report, setting->key, value->number);
+}
+
 void ss_report_axes(ss_report *report, const ss_grid *grid, int variant)
 {
-    for (int i = 0; i < grid->axis_count; i++) {
-        const ss_setting *axis = grid->axes[i];
-        const ss_choice *value = &axis->values[ss_grid_position(grid, variant, i)];
-        if (isnan(value->number))
-            ss_report_text(report, axis->key, value->text);
-        else
-            ss_report_number(report, axis->key, value->number);
-    }
+    for (int axis = 0; axis < grid->axis_count; axis++)
+        ss_report_axis(report, grid, variant, axis);
 }
 
 const char *ss_status_word(int status)

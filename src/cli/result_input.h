@@ -17,7 +17,8 @@ typedef struct {
 bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss_arena *arena,
                       ss_error *error);
 
-/* One column for each axis of the problem. */
+/* A column for one axis of the problem, or for each. */
+void ss_report_axis(ss_report *report, const ss_grid *grid, int variant, int axis);
 void ss_report_axes(ss_report *report, const ss_grid *grid, int variant);
 
 /* The name of an ss_status. */
