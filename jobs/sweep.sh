@@ -1,0 +1,32 @@
+#!/bin/bash
+# One job, on any number of nodes, that requeues itself until the sweep is done:
+#
+#     sbatch --ntasks=128 --time=4:00:00 jobs/sweep.sh SWEEP [options of run]
+#
+#SBATCH --job-name=saddlesweep
+#SBATCH --ntasks=32
+#SBATCH --time=4:00:00
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+set -u
+program=${SADDLESWEEP:-saddlesweep}
+read -ra launcher <<<"${SADDLESWEEP_LAUNCHER:-srun --mpi=pmix}" # or mpirun
+most_restarts=${SADDLESWEEP_RESTARTS:-100}
+
+# A shell runs a trap only between commands or in `wait`, so the launcher goes in the background.
+"${launcher[@]}" "$program" run "$@" &
+trap 'signalled=yes; kill -USR1 $!' USR1
+signalled=yes
+while [[ $signalled ]]; do
+    signalled=
+    wait $!
+    status=$?
+done
+
+# Only 75 means that work was saved and more is left. A failure or a crash ends the job.
+if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < most_restarts)); then
+    scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

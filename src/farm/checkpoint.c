@@ -1,0 +1,145 @@
+/* A checkpoint file is a label, the bundle's state, and a checksum of both. */
+#include "farm/checkpoint.h"
+
+#include "base/paths.h"
+#include "base/version.h"
+#include "catalog/cpu.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+/* Of every file name, so that a user's own files are never taken for ours. */
+#define PREFIX "task-"
+
+/* The program's own bytes, since one commit can be built in many ways. */
+uint64_t ss_checkpoint_maker(void)
+{
+    static uint64_t maker;
+    if (!maker) {
+        SS_SCRATCH(scratch);
+        size_t size;
+        ss_error ignored;
+        const char *program = ss_file_read("/proc/self/exe", INT32_MAX, &size, &scratch, &ignored);
+        uint64_t seed = XXH3_64bits_withSeed(ss_commit, strlen(ss_commit), ss_cpu());
+        maker = XXH3_64bits_withSeed(program, program ? size : 0, seed);
+    }
+    return maker;
+}
+
+static const char *path_of(const char *folder, const ss_label *label, ss_arena *arena)
+{
+    uint64_t name = XXH3_64bits_withSeed(label->seeds, label->count * sizeof *label->seeds,
+                                         label->cell_key ^ ss_checkpoint_maker());
+    return ss_arena_printf(arena, "%s/" PREFIX "%016" PRIx64 ".state", folder, name);
+}
+
+const char *ss_crash_note_path(const char *folder, ss_arena *arena)
+{
+    uint64_t name;
+    if (getentropy(&name, sizeof name) != 0)
+        name = (uint64_t)getpid();
+    return ss_arena_printf(arena, "%s/" PREFIX "%016" PRIx64 ".crash", folder, name);
+}
+
+static bool write_durably(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool written =
+        fwrite(bytes, 1, size, file) == size && fflush(file) == 0 && fdatasync(fileno(file)) == 0;
+    return fclose(file) == 0 && written;
+}
+
+bool ss_checkpoint_save(const char *folder, const ss_label *label, const ss_bundle *bundle,
+                        ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    size_t size = sizeof *label + ss_bundle_state_bytes(bundle);
+    ss_label *head = ss_arena_alloc(&scratch, size + sizeof(uint64_t), 1);
+    *head = *label;
+    head->maker = ss_checkpoint_maker();
+    head->progress = ss_bundle_progress(bundle);
+    ss_bundle_save(bundle, head + 1);
+    uint64_t checksum = XXH3_64bits(head, size);
+    memcpy((char *)head + size, &checksum, sizeof checksum);
+
+    const char *path = path_of(folder, label, &scratch);
+    const char *draft = ss_arena_printf(&scratch, "%s.draft", path);
+    if (ss_make_folders(folder) && write_durably(draft, head, size + sizeof checksum) &&
+        rename(draft, path) == 0)
+        return true;
+    ss_error_set(error, SS_FAILURE, "cannot write a checkpoint in %s: %s", folder, strerror(errno));
+    unlink(draft);
+    return false;
+}
+
+bool ss_checkpoint_restore(const char *folder, const ss_label *label, ss_bundle *bundle)
+{
+    SS_SCRATCH(scratch);
+    size_t expected = sizeof *label + ss_bundle_state_bytes(bundle), size;
+    uint64_t checksum;
+    ss_error ignored;
+    const char *bytes = ss_file_read(path_of(folder, label, &scratch), expected + sizeof checksum,
+                                     &size, &scratch, &ignored);
+    if (!bytes || size != expected + sizeof checksum)
+        return false;
+    memcpy(&checksum, bytes + expected, sizeof checksum);
+    const ss_label *head = (const ss_label *)bytes;
+    if (checksum != XXH3_64bits(bytes, expected) || head->cell_key != label->cell_key ||
+        head->maker != ss_checkpoint_maker() || head->count != label->count ||
+        memcmp(head->seeds, label->seeds, label->count * sizeof *label->seeds) != 0)
+        return false;
+    ss_bundle_restore(bundle, head + 1);
+    return true;
+}
+
+void ss_checkpoint_remove(const char *folder, const ss_label *label)
+{
+    SS_SCRATCH(scratch);
+    unlink(path_of(folder, label, &scratch));
+}
+
+static bool is_sound(const ss_label *label)
+{
+    if (label->count < 0 || label->count > SS_TASK_SEEDS)
+        return false;
+    for (int i = 1; i < label->count; i++)
+        if (label->seeds[i] <= label->seeds[i - 1])
+            return false;
+    return label->progress >= 0 && label->progress <= 1 && (label->count || *label->crash) &&
+           memchr(label->crash, 0, sizeof label->crash);
+}
+
+static ss_leftover read_leftover(const char *path)
+{
+    ss_leftover found = {.path = path, .is_whole = true};
+    int file = strstr(ss_path_name(path), ".draft") ? -1 : open(path, O_RDONLY);
+    if (file < 0)
+        return (ss_leftover){.path = path};
+    bool is_whole = read(file, &found.label, sizeof found.label) == sizeof found.label;
+    close(file);
+    return is_whole && is_sound(&found.label) ? found : (ss_leftover){.path = path};
+}
+
+const ss_leftover *ss_leftovers(const char *folder, ss_arena *arena)
+{
+    ss_leftover *found = NULL;
+    size_t count = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0) {
+            found = ss_arena_grow(arena, found, count, sizeof *found);
+            found[count++] = read_leftover(ss_arena_printf(arena, "%s/%s", folder, entry->d_name));
+        }
+    if (listing)
+        closedir(listing);
+    return ss_arena_grow(arena, found, count, sizeof *found);
+}

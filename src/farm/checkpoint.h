@@ -1,0 +1,42 @@
+/* The folder beside a result file in which unfinished tasks leave word for the next run: the state
+ * of a bundle, or the news that a task crashed its process. */
+#ifndef SS_FARM_CHECKPOINT_H
+#define SS_FARM_CHECKPOINT_H
+
+#include "farm/task.h"
+#include "unit/bundle.h"
+
+/* Every file there starts with one. It names a task in terms that hold on any number of ranks, and
+ * in any sweep that has the same units. */
+typedef struct {
+    uint64_t cell_key;
+    uint64_t maker; /* the build and CPU path that can restore the state */
+    double progress;
+    char crash[32]; /* how the process ended; empty in a checkpoint */
+    int32_t count;
+    int32_t seeds[SS_TASK_SEEDS]; /* values, not positions */
+} ss_label;
+
+/* Of this process. */
+uint64_t ss_checkpoint_maker(void);
+
+/* These three look only at the label's cell and seeds. A checkpoint replaces the last one in a
+ * single step. One that is missing, damaged or from another maker is not restored. */
+bool ss_checkpoint_save(const char *folder, const ss_label *label, const ss_bundle *bundle,
+                        ss_error *error);
+bool ss_checkpoint_restore(const char *folder, const ss_label *label, ss_bundle *bundle);
+void ss_checkpoint_remove(const char *folder, const ss_label *label);
+
+typedef struct {
+    const char *path;
+    bool is_whole; /* as far as its label; otherwise that is all zeros */
+    ss_label label;
+} ss_leftover;
+
+/* What earlier runs left in the folder, ending with a NULL path. */
+const ss_leftover *ss_leftovers(const char *folder, ss_arena *arena);
+
+/* A name in the folder that no other process uses, for a file that holds just a label. */
+const char *ss_crash_note_path(const char *folder, ss_arena *arena);
+
+#endif

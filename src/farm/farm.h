@@ -1,0 +1,33 @@
+/* Runs a sweep on all the ranks of a job, into one result file. */
+#ifndef SS_FARM_FARM_H
+#define SS_FARM_FARM_H
+
+#include "farm/schedule.h"
+#include "farm/team.h"
+#include "sweep/sweep.h"
+
+/* Hears how the run is going. Only the master calls it. */
+typedef struct {
+    void (*note)(void *context, const char *text);
+    void (*preparing)(void *context, const char *doing, double share);
+    void (*starting)(void *context, const ss_outlook *outlook);
+    void (*working)(void *context, const ss_outlook *outlook); /* about twice a second */
+    void (*ending)(void *context, const ss_outlook *outlook);
+    void *context;
+} ss_observer;
+
+typedef struct {
+    const char *path;
+    int shard, shards; /* run the seeds whose position is `shard` modulo `shards` */
+    bool overwrite, fail_fast;
+    double started;          /* on the clock of ss_wall_seconds */
+    double time_limit;       /* seconds from then; may be infinite */
+    double checkpoint_every; /* seconds */
+    ss_observer observer;
+} ss_farm_options;
+
+/* Collective. The master's answer is the job's: false with SS_STOPPED if work is left.
+ * It clears `overwrite` once the file has been replaced. */
+bool ss_farm_run(ss_team *team, const ss_sweep *sweep, ss_farm_options *options, ss_error *error);
+
+#endif

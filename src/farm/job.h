@@ -1,0 +1,37 @@
+/* What every rank knows of a run, and the way from a task to the result file. A rank that cannot
+ * write exchanges the same supplies and outcomes with the master. */
+#ifndef SS_FARM_JOB_H
+#define SS_FARM_JOB_H
+
+#include "farm/checkpoint.h"
+#include "farm/farm.h"
+#include "farm/post.h"
+#include "store/writer.h"
+
+typedef struct {
+    ss_team *team;
+    const ss_farm_options *options;
+    const ss_sweep *sweep;
+    ss_grid grid; /* the sweep's, with this shard's seeds */
+    ss_variables variables;
+    const char *checkpoints; /* the folder */
+    ss_writer *writer;       /* NULL where the master writes for this rank */
+} ss_job;
+
+/* A line for the observer. */
+void ss_job_note(const ss_job *job, const char *format, ...) SS_PRINTF(2);
+
+ss_label ss_job_label(const ss_job *job, const ss_task *task, uint64_t cell_key);
+
+/* The supplies for a cell's weak measures: the outputs of its done units. */
+bool ss_job_supplies(const ss_job *job, int cell, int x_size, int y_size, ss_cargo *supplies,
+                     ss_arena *arena, ss_error *error);
+ss_solutions ss_supplied_solutions(ss_cargo supplies);
+
+/* The outcome of the weak measures. That of a bundle is its ss_packet. */
+ss_cargo ss_weak_outcome(const ss_solutions *solutions, const double values[SS_WEAK_VALUES],
+                         ss_arena *arena);
+
+bool ss_job_record(const ss_job *job, const ss_task *task, ss_cargo outcome, ss_error *error);
+
+#endif

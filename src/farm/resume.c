@@ -1,0 +1,162 @@
+#include "farm/resume.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    const ss_leftover *file;
+    bool is_ours; /* otherwise it is damaged, or of units that only another sweep asks for */
+    ss_task task;
+} finding;
+
+typedef struct {
+    finding *items;
+    int count;
+} findings;
+
+static int compare_seeds(const void *a, const void *b)
+{
+    int32_t first = *(const int32_t *)a, second = *(const int32_t *)b;
+    return (first > second) - (first < second);
+}
+
+static bool find_task(const ss_grid *grid, int cell, const ss_label *label, ss_task *task)
+{
+    *task = (ss_task){.cell = cell, .count = label->count};
+    for (int i = 0; i < label->count; i++) {
+        const int32_t *seed =
+            bsearch(&label->seeds[i], grid->seeds, grid->seed_count, sizeof *seed, compare_seeds);
+        if (!seed)
+            return false;
+        task->seeds[i] = (int32_t)(seed - grid->seeds);
+    }
+    return true;
+}
+
+static findings look_in_folder(const ss_job *job, ss_arena *arena)
+{
+    const ss_leftover *files = ss_leftovers(job->checkpoints, arena);
+    int count = 0;
+    while (files[count].path)
+        count++;
+    finding *found = SS_NEW(arena, finding, count);
+    for (int i = 0; i < count; i++)
+        found[i].file = &files[i];
+    for (int cell = 0; count && cell < ss_grid_cells(&job->grid); cell++) {
+        uint64_t key = ss_grid_cell_key(&job->grid, cell);
+        for (int i = 0; i < count; i++)
+            if (files[i].is_whole && files[i].label.cell_key == key &&
+                ss_grid_asks(&job->grid, cell))
+                found[i].is_ours = find_task(&job->grid, cell, &files[i].label, &found[i].task);
+    }
+    return (findings){found, count};
+}
+
+void ss_clear_leftovers(const ss_job *job, bool all)
+{
+    SS_SCRATCH(scratch);
+    findings found = look_in_folder(job, &scratch);
+    for (const finding *item = found.items; item < found.items + found.count; item++)
+        if (all || item->is_ours || !item->file->is_whole)
+            unlink(item->file->path);
+    rmdir(job->checkpoints);
+}
+
+static ss_backlog backlog_of(const ss_master *master, ss_holdings *holdings)
+{
+    const ss_grid *grid = &master->job->grid;
+    /* Each status is overwritten by its flag, so that a unit costs the master one byte. */
+    ss_backlog backlog = {ss_grid_cells(grid), grid->seed_count, master->survey->demands,
+                          (bool *)holdings->status, holdings->weak_is_stale};
+    for (int64_t unit = 0, cell = 0; cell < backlog.cell_count; cell++) {
+        bool any = false;
+        for (int seed = 0; seed < grid->seed_count; seed++, unit++) {
+            ss_status status = holdings->status[unit];
+            any |= backlog.is_due[unit] = status == SS_PENDING || status == SS_FAILED;
+        }
+        backlog.weak_is_due[cell] = (backlog.weak_is_due[cell] || any) &&
+                                    grid->recording.keep_solutions && ss_grid_asks(grid, cell);
+    }
+    return backlog;
+}
+
+static bool hold_back(ss_master *master, ss_backlog *backlog, const finding *crash, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_job *job = master->job;
+    const ss_task *task = &crash->task;
+    bool *is_due = task->count
+                       ? &backlog->is_due[(int64_t)task->cell * backlog->seed_count + *task->seeds]
+                       : &backlog->weak_is_due[task->cell];
+    if (!*is_due)
+        return true;
+    *is_due = false;
+    master->failed++;
+    const char *reason = ss_arena_printf(&scratch, "crashed with %s", crash->file->label.crash);
+    ss_job_note(job, "leaving out %s, %s, which %s",
+                ss_grid_cell_name(&job->grid, task->cell, &scratch),
+                task->count ? ss_arena_printf(&scratch, "seed %d", *crash->file->label.seeds)
+                            : "weak measures",
+                reason);
+    const ss_unit_set unit = {task->cell, crash->file->label.seeds, 1};
+    return !task->count ||
+           ss_writer_put(job->writer, ss_packet_of_failure(unit, reason, &scratch), error);
+}
+
+static bool is_crash(const finding *item)
+{
+    return item->is_ours && *item->file->label.crash;
+}
+
+/* Those of this build and CPU path, or the others. Returns how many units they hold. */
+static int reserve_checkpoints(ss_schedule *schedule, findings found, bool own)
+{
+    int units = 0;
+    for (const finding *item = found.items; item < found.items + found.count; item++) {
+        const ss_label *label = &item->file->label;
+        if (!item->is_ours || is_crash(item) || (label->maker == ss_checkpoint_maker()) != own)
+            continue;
+        ss_task task = item->task;
+        task.has_checkpoint = true;
+        task.progress = own ? label->progress : 0;
+        units += ss_schedule_reserve(schedule, task) ? task.count : 0;
+    }
+    return units;
+}
+
+static void separate_suspects(ss_schedule *schedule, findings found)
+{
+    for (const finding *item = found.items; item < found.items + found.count; item++)
+        for (int i = 0; is_crash(item) && i < item->task.count; i++) {
+            const ss_task alone = {.cell = item->task.cell,
+                                   .count = 1,
+                                   .has_checkpoint = true,
+                                   .seeds = {item->task.seeds[i]}};
+            ss_schedule_reserve(schedule, alone);
+        }
+}
+
+bool ss_resume(ss_master *master, ss_holdings *holdings, ss_arena *arena, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_job *job = master->job;
+    findings found = look_in_folder(job, &scratch);
+    ss_backlog backlog = backlog_of(master, holdings);
+    for (const finding *item = found.items; item < found.items + found.count; item++)
+        if (is_crash(item) && item->task.count <= 1 && !hold_back(master, &backlog, item, error))
+            return false;
+
+    master->schedule = ss_schedule_new(backlog, job->team->size, arena);
+    separate_suspects(master->schedule, found);
+    int resumed = reserve_checkpoints(master->schedule, found, true);
+    /* These are kept together too, since the rank that gets one may have the CPU path it needs. */
+    int foreign = reserve_checkpoints(master->schedule, found, false);
+    if (resumed)
+        ss_job_note(job, "units that go on from a checkpoint: %d", resumed);
+    if (foreign)
+        ss_job_note(job,
+                    "units that start again, as their checkpoints are from another build or "
+                    "CPU path: %d",
+                    foreign);
+    return true;
+}

@@ -1,0 +1,19 @@
+/* Turns what earlier runs left, in the result file and beside it, into this run's schedule.
+ *
+ * A bundle with a checkpoint stays together. The units of one that crashed go out one by one. A
+ * unit that crashed alone is marked as failed, and is held back until a run has finished the rest.
+ */
+#ifndef SS_FARM_RESUME_H
+#define SS_FARM_RESUME_H
+
+#include "farm/master.h"
+#include "store/prepare.h"
+
+/* Fills in the master's schedule, and counts what is held back as failed. Uses up the holdings. */
+bool ss_resume(ss_master *master, ss_holdings *holdings, ss_arena *arena, ss_error *error);
+
+/* Removes the leftovers of this sweep's tasks, or with `all` those of any, and the folder if that
+ * empties it. */
+void ss_clear_leftovers(const ss_job *job, bool all);
+
+#endif

@@ -1,0 +1,47 @@
+/* Which task comes next, and how long the rest will take. Cells go out longest first, in bundles
+ * that shrink as the work runs out. A cell's weak measures follow its last unit. */
+#ifndef SS_FARM_SCHEDULE_H
+#define SS_FARM_SCHEDULE_H
+
+#include "farm/task.h"
+#include "unit/bundle.h"
+
+typedef struct {
+    int cell_count, seed_count;
+    const ss_demand *demands; /* for each cell */
+    bool *is_due;             /* for each unit; the schedule clears it as they go out */
+    bool *weak_is_due;        /* for each cell; likewise */
+} ss_backlog;
+
+/* How many of `seeds` seeds make a bundle of about this length that leaves no lane empty. */
+int ss_bundle_size(const ss_demand *demand, double seconds, int seeds);
+
+typedef struct ss_schedule ss_schedule;
+
+ss_schedule *ss_schedule_new(ss_backlog backlog, int ranks, ss_arena *arena);
+
+/* Keeps these units together, ahead of the rest. False if any of them is not due. */
+bool ss_schedule_reserve(ss_schedule *schedule, ss_task task);
+
+/* False if there is none for now. */
+bool ss_schedule_next(ss_schedule *schedule, ss_task *task);
+
+/* A task that went out comes back through one of these two. */
+void ss_schedule_put_back(ss_schedule *schedule, const ss_task *task);
+void ss_schedule_finish(ss_schedule *schedule, const ss_task *task);
+
+/* Records that so many units' worth of a cell took so many seconds. */
+void ss_schedule_observe(ss_schedule *schedule, int cell, double units, double seconds);
+
+bool ss_schedule_is_done(const ss_schedule *schedule);
+
+typedef struct {
+    int64_t units, units_finished; /* of those that were due at the start */
+    double core_seconds_spent, core_seconds_left;
+    double seconds_left;
+    bool may_end_sooner; /* since some runs stop once they converge */
+} ss_outlook;
+
+ss_outlook ss_schedule_outlook(const ss_schedule *schedule);
+
+#endif

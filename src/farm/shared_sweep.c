@@ -1,0 +1,87 @@
+#include "farm/shared_sweep.h"
+
+#include <string.h>
+
+/* Puts the master's bytes into memory that each node's ranks share. */
+static const void *share(ss_shared_sweep *shared, const void *bytes, size_t size)
+{
+    const ss_team *team = shared->team;
+    bool leads = team->leaders != MPI_COMM_NULL;
+    ss_broadcast(MPI_COMM_WORLD, &size, sizeof size);
+    shared->windows =
+        ss_arena_grow(&shared->arena, shared->windows, shared->window_count, sizeof(MPI_Win));
+    MPI_Win *window = &shared->windows[shared->window_count++];
+
+    void *copy;
+    MPI_Aint length = leads ? (MPI_Aint)size : 0;
+    int unit = 1;
+    MPI_Win_allocate_shared(length, unit, MPI_INFO_NULL, team->node, &copy, window);
+    MPI_Win_shared_query(*window, 0, &length, &unit, &copy);
+    MPI_Win_fence(0, *window);
+    if (bytes)
+        memcpy(copy, bytes, size);
+    if (leads)
+        ss_broadcast(team->leaders, copy, size);
+    MPI_Win_fence(0, *window);
+    return copy;
+}
+
+static const ss_dataset *load_data(void *context, const ss_data_request *request, ss_arena *arena,
+                                   ss_error *error)
+{
+    ss_shared_sweep *shared = context;
+    ss_team *team = shared->team;
+    if (team->size == 1)
+        return ss_dataset_read(request, arena, error);
+    SS_SCRATCH(scratch);
+    const ss_dataset *read = team->rank == 0 ? ss_dataset_read(request, &scratch, error) : NULL;
+    if (!ss_team_agree(team, read || team->rank != 0, error))
+        return NULL;
+    return share(shared, read, read ? ss_dataset_bytes(read) : 0);
+}
+
+static bool fetch(ss_team *team, ss_sweep_source *source, ss_arena *arena, ss_error *error)
+{
+    if (!ss_team_agree(team, team->rank != 0 || ss_sweep_fetch(source, arena, error), error))
+        return false;
+    ss_broadcast(MPI_COMM_WORLD, &source->size, sizeof source->size);
+    char *bytes = SS_NEW(arena, char, source->size + 1);
+    if (team->rank == 0)
+        memcpy(bytes, source->bytes, source->size);
+    ss_broadcast(MPI_COMM_WORLD, bytes, source->size);
+    source->bytes = bytes;
+    return true;
+}
+
+/* The master compiles the plug-ins. Then a node that has another CPU path, or a cache of its own,
+ * does so once. The remaining ranks find them ready. */
+static bool parse_in_turn(ss_shared_sweep *shared, const ss_sweep_source *source, ss_error *error)
+{
+    enum { MASTER, LEADERS, OTHERS, TURNS };
+    ss_team *team = shared->team;
+    int mine = team->rank == 0 ? MASTER : team->leaders != MPI_COMM_NULL ? LEADERS : OTHERS;
+    for (int turn = 0; turn < TURNS; turn++) {
+        if (turn == mine)
+            shared->sweep = ss_sweep_parse(source, error);
+        if (!ss_team_agree(team, turn != mine || shared->sweep, error))
+            return false;
+    }
+    return true;
+}
+
+bool ss_shared_sweep_load(ss_shared_sweep *shared, ss_team *team, ss_sweep_source source,
+                          ss_error *error)
+{
+    *shared = (ss_shared_sweep){.team = team};
+    SS_SCRATCH(scratch);
+    return fetch(team, &source, &scratch, error) && parse_in_turn(shared, &source, error) &&
+           ss_team_agree(team, ss_sweep_check(shared->sweep, load_data, shared, error), error);
+}
+
+void ss_shared_sweep_free(ss_shared_sweep *shared)
+{
+    ss_sweep_free(shared->sweep);
+    for (int i = 0; i < shared->window_count; i++)
+        MPI_Win_free(&shared->windows[i]);
+    ss_arena_free(&shared->arena);
+}

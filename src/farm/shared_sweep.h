@@ -1,0 +1,22 @@
+/* A sweep, loaded by all the ranks together. The master alone reads the sweep file and the data
+ * files, a plug-in is compiled once, and the ranks of a node share one copy of each data set. */
+#ifndef SS_FARM_SHARED_SWEEP_H
+#define SS_FARM_SHARED_SWEEP_H
+
+#include "farm/team.h"
+#include "sweep/sweep.h"
+
+typedef struct {
+    ss_sweep *sweep;
+    ss_team *team;
+    MPI_Win *windows; /* one for each data set */
+    int window_count;
+    ss_arena arena;
+} ss_shared_sweep;
+
+/* Both are collective. Free it whether or not it was loaded. */
+bool ss_shared_sweep_load(ss_shared_sweep *shared, ss_team *team, ss_sweep_source source,
+                          ss_error *error);
+void ss_shared_sweep_free(ss_shared_sweep *shared);
+
+#endif

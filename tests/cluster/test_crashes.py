@@ -1,0 +1,51 @@
+"""Units that fail, or that take their process with them."""
+
+import signal
+
+import numpy as np
+import pytest
+import runs
+from harness import run_sweep, saddlesweep
+from runs import DONE, FAILED, PROMPT, assert_same, moody_sweep, read
+
+# AddressSanitizer would turn the fault into a report and a status of its own.
+UNWATCHED = {**PROMPT, "ASAN_OPTIONS": "handle_segv=0:detect_leaks=0"}
+
+
+@pytest.mark.parametrize(
+    "how, reason, ranks",
+    [("fault", "SIGSEGV", 2), ("abort", "SIGABRT", None), ("exit", "a call of exit", None)],
+)
+def test_only_the_unit_that_crashes_is_failed(how, reason, ranks):
+    sweep = moody_sweep(1, seeds=6, replays=0)
+    sweep["algorithms"][0]["output"] = "last"
+    reference = run_sweep(sweep, out="calm.h5")
+    x = read(reference, "x")[0, 0, :, 0]
+    env = {**UNWATCHED, "MOODY_CRASH": how, "MOODY_CRASH_ABOVE": str(np.sort(x)[-2:].mean())}
+
+    def attempt():
+        return saddlesweep("run", "sweep.yaml", "-o", "out.h5", ranks=ranks, env=env, expect=None)
+
+    for _ in ("in its bundle", "alone"):
+        done = attempt()
+        assert done.returncode not in (0, 75)
+        assert f"moody, n=10 crashed with {reason}" in done.stderr
+    done = attempt()
+    assert done.returncode == 1 and f"seed {x.argmax()}" in done.stderr
+    assert list(read("out.h5", "status").flat) == list(np.where(x == x.max(), FAILED, DONE))
+    assert f"crashed with {reason}" in saddlesweep("status", "out.h5", expect=1).stdout
+
+    assert_same(run_sweep(sweep), reference)
+    assert runs.leftovers() == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGABRT])
+def test_kills_from_outside_never_count_against_a_unit(number):
+    sweep = moody_sweep(10000)
+    for _ in range(3):
+        before = runs.updates_made()
+        with runs.started(sweep, env={"MOODY_NAP": "0.001", "MOODY_LOG": "updates"}) as run:
+            runs.wait_until(lambda: runs.updates_made() > before)
+            run.send_signal(number)
+            assert run.finish()[0] == -number
+    assert read(run_sweep(sweep), "status").item() == DONE

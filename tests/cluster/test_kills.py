@@ -1,0 +1,72 @@
+"""kill -9 at random moments. SADDLESWEEP_KILLS sets how many."""
+
+import os
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import runs
+from harness import run_sweep, saddlesweep
+from runs import DONE, assert_same, read, wait_until
+
+KILLS = int(os.environ.get("SADDLESWEEP_KILLS", 20))
+SMALL = {
+    "problem": {"name": "quadratic", "dim": 40},
+    "n": [6, 20],
+    "seeds": list(range(0, 300, 2)),
+    "replays": 1,
+    "algorithms": ["esp", {"name": "sgda", "iterations": "40*n"}],
+}
+GROWN = {
+    **SMALL,
+    "seeds": 300,
+    "algorithms": ["eg", *SMALL["algorithms"], {"name": "sgda", "label": "long", "max_n": 6,
+                                                "iterations": 20000}],
+}
+
+# What a kill waits for: nothing, a file being created or grown, or a checkpoint.
+CUES = ["*", "out.h5.draft*", "out.h5.checkpoints/*.draft"]
+
+
+def kill_a_run(sweep, chance, seconds):
+    """False if the run finished first."""
+    ranks, cue = chance.choice([None, 2, 3, 5]), chance.choice(CUES)
+    env = {"SADDLESWEEP_WRITERS": chance.choice(["all", "all", "master"])}
+    delay, kills_all, pick = chance.uniform(0, seconds), chance.random() < 0.5, chance.random()
+    with runs.started(sweep, "--checkpoint-every", "0.002s", ranks=ranks, env=env) as run:
+        wait_until(lambda: run.poll() is not None or Path("out.h5.lock").exists(), pause=0.002)
+        if cue == "*":
+            time.sleep(delay)
+        wait_until(lambda: run.poll() is not None or any(Path().glob(cue)), pause=0.0002)
+        pids = run.ranks()
+        run.signal(pids if kills_all else pids[int(pick * len(pids)):][:1])
+        status, messages = run.finish()
+    assert status in (0, -9, 128 + 9), messages
+    return status != 0
+
+
+def done_units():
+    if not Path("out.h5").exists():
+        return 0
+    assert saddlesweep("status", "out.h5", expect=None).returncode in (0, 75)
+    return np.count_nonzero(read("out.h5", "status") == DONE)
+
+
+@pytest.mark.heavy
+def test_killed_runs_end_equal_to_an_unbroken_one():
+    began = time.monotonic()
+    reference = run_sweep(GROWN, out="unbroken.h5")
+    seconds = time.monotonic() - began
+    chance, kills = random.Random(9), 0
+    while kills < KILLS:
+        Path("out.h5").unlink(missing_ok=True)
+        done = 0
+        for sweep in (SMALL, GROWN):
+            while kills < KILLS and kill_a_run(sweep, chance, seconds / 2):
+                kills += 1
+                done, before = done_units(), done
+                assert done >= before
+        assert_same(run_sweep(GROWN, ranks=2), reference)
+        assert runs.leftovers() == []

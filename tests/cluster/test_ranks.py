@@ -1,0 +1,130 @@
+"""The number of ranks, and who writes, changes nothing."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import runs
+from harness import run_sweep, saddlesweep, write_sweep
+from runs import PROMPT, assert_same, read
+
+SWEEP = {
+    "problem": {"name": "quadratic", "dim": 6, "mu": [0.5, 1]},
+    "n": [4, 9, 30],
+    "seeds": 37,
+    "replays": 2,
+    "trace": 3,
+    "algorithms": ["esp", "eg", {"name": "sgda", "iterations": "n^3", "max_n": 9}, "gda"],
+}
+ON_DATA = {"problem": {"name": "logistic", "data": "rows.csv"}, "n": [5, 20], "seeds": 9}
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    saddlesweep("run", write_sweep(SWEEP, folder / "sweep.yaml"), "-o", folder / "out.h5")
+    assert set(np.unique(read(folder / "out.h5", "status"))) == {runs.DONE, runs.SKIPPED}
+    assert np.isfinite(read(folder / "out.h5", "weak_risk")).sum() == 22
+    return folder / "out.h5"
+
+
+def write_rows():
+    rows = np.random.default_rng(1).normal(size=(50, 3))
+    Path("rows.csv").write_text("".join(f"{a},{b},{int(c > 0)}\n" for a, b, c in rows))
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 5, pytest.param(64, marks=pytest.mark.heavy)])
+def test_equal_bits_on_any_number_of_ranks(alone, ranks):
+    assert_same(run_sweep(SWEEP, ranks=ranks), alone)
+    assert runs.leftovers() == []
+
+
+def test_the_master_can_write_for_all(alone):
+    done = saddlesweep("run", write_sweep(SWEEP), ranks=3, env={"SADDLESWEEP_WRITERS": "master"})
+    assert "the master writes for all ranks" in done.stderr
+    assert_same("sweep.h5", alone)
+
+
+def test_more_seeds_renew_the_weak_measures(alone):
+    run_sweep({**SWEEP, "seeds": list(range(0, 37, 3))})
+    done = saddlesweep("run", write_sweep(SWEEP), "-o", "out.h5", ranks=2)
+    assert f"ran {22 * (37 - 13)} units" in done.stderr
+    assert_same("out.h5", alone)
+
+
+def test_shards_cover_every_seed_once(alone):
+    for shard in (1, 2, 3):
+        run_sweep(SWEEP, "--shard", f"{shard}/3", out=f"{shard}.h5")
+        assert list(read(f"{shard}.h5", "seed")) == list(range(shard % 3, 37, 3))
+    saddlesweep("merge", "1.h5", "2.h5", "3.h5", "-o", "out.h5")
+    assert "no units to run" in saddlesweep("run", "sweep.yaml", "-o", "out.h5").stderr
+    assert_same("out.h5", alone)
+
+
+def test_data_is_read_once_for_all_ranks():
+    write_rows()
+    sweep = {**ON_DATA, "algorithms": ["esp", "sgda"]}
+    reference = run_sweep(sweep, out="alone.h5")
+    # A pipe gives its rows to one reader, and would keep any other waiting.
+    rows = Path("rows.csv").read_text()
+    os.remove("rows.csv")
+    os.mkfifo("rows.csv")
+    with runs.started(sweep, ranks=3) as run:
+        Path("rows.csv").write_text(rows)
+        status, messages = run.finish()
+    assert status == 0, messages
+    assert messages.count("50 rows") == 1
+    assert_same("out.h5", reference)
+
+
+def test_a_plugin_is_compiled_once_for_all_ranks(tmp_path):
+    compiler = tmp_path / "cc"
+    compiler.write_text('#!/bin/sh\necho >> compilations\nexec cc "$@"\n')
+    compiler.chmod(0o755)
+    env = {"SADDLESWEEP_CC": str(compiler), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    run_sweep(runs.moody_sweep(5), ranks=4, env=env)
+    assert Path("compilations").read_text() == "\n"
+
+
+@pytest.mark.parametrize(
+    "sweep, options, cause",
+    [
+        ({**SWEEP, "seed": 3}, [], "seeds"),
+        ({**ON_DATA, "algorithms": ["esp"]}, [], "rows.csv"),
+        (SWEEP, ["--time-limit", "soon"], "--time-limit"),
+        (SWEEP, ["--shard", "4/3"], "--shard"),
+        (SWEEP, ["--shard", "0/38"], "more shards"),
+        (SWEEP, ["-o", "missing/out.h5"], "missing"),
+    ],
+)
+def test_bad_input_is_reported_once_and_leaves_nothing(sweep, options, cause):
+    done = saddlesweep("run", write_sweep(sweep), *options, ranks=3, expect=2, env=PROMPT)
+    (message,) = [line for line in done.stderr.splitlines() if line.startswith("saddlesweep:")]
+    assert cause in message
+    assert os.listdir() == ["sweep.yaml"]
+
+
+def test_a_sweep_too_large_for_memory_is_refused_at_once():
+    sweep = {"problem": {"name": "quadratic"}, "n": 5000000, "seeds": 1, "algorithms": ["sgda"]}
+    options = ["--set", "algorithms.sgda.iterations=n"]
+    done = saddlesweep(
+        "run", write_sweep(sweep), *options, expect=2, env={"SLURM_MEM_PER_NODE": "100"}
+    )
+    assert "n=5000000" in done.stderr and "GB of memory" in done.stderr
+    assert os.listdir() == ["sweep.yaml"]
+
+
+def test_copies_from_the_wrong_launcher_are_refused():
+    copy = {"PMI_SIZE": "4", "PMI_RANK": "0"}
+    assert "4 copies" in saddlesweep("run", write_sweep(SWEEP), env=copy, expect=2).stderr
+    assert os.listdir() == ["sweep.yaml"]
+
+
+def test_messages_are_plain_lines_and_quiet_has_none():
+    done = saddlesweep("run", write_sweep(SWEEP))
+    lines = done.stderr.splitlines()
+    assert lines[0].startswith("sweep.h5: 814 units to run on 1 rank, in ")
+    assert lines[-1].startswith("sweep.h5: ran 814 units in ")
+    assert done.stdout == "" and "\033" not in done.stderr
+    assert saddlesweep("run", "sweep.yaml", "--overwrite", "--quiet").stderr == ""
