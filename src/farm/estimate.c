@@ -57,7 +57,7 @@ static bool time_cell(timing *self, int number, ss_error *error)
     const ss_demand demand = self->demands[number];
     double share = demand.unit_seconds / seconds_in_all(self, true);
     double trial = fmin(fmax(share * BUDGET / 2, SHORTEST_TRIAL), LONGEST_TRIAL);
-    int seeds = ss_bundle_size(&demand, trial, self->grid->seed_count);
+    int seeds = ss_bundle_size(&demand, SS_LONGEST_BUNDLE, self->grid->seed_count);
     double correction = ss_cell_time(&cell, seeds, trial) / demand.unit_seconds;
 
     int count = cells_per_entry(self->grid), first = number - number % count;

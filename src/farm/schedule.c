@@ -3,9 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A bundle should last long enough to hide its messages and writes. It should be short enough that
- * a run which is continued on more ranks can use them, since a checkpoint cannot be split. */
-static const double SHORTEST_BUNDLE = 0.002, LONGEST_BUNDLE = 30;
+/* In seconds. A bundle should last long enough to hide its messages and writes. */
+static const double SHORTEST_BUNDLE = 0.002;
 
 /* A bundle is at most this share of one rank's remaining work, so that all ranks end together even
  * where the guesses are off by a small factor. */
@@ -157,7 +156,7 @@ static int next_size(const ss_schedule *schedule, int cell)
     demand.unit_seconds = unit_seconds(schedule, cell, 1);
     double remaining = state->unassigned * demand.unit_seconds + state->seconds_after;
     double fair = schedule->ranks > 1 ? LARGEST_SHARE * remaining / schedule->ranks : INFINITY;
-    double seconds = fmax(SHORTEST_BUNDLE, fmin(fair, LONGEST_BUNDLE));
+    double seconds = fmax(SHORTEST_BUNDLE, fmin(fair, SS_LONGEST_BUNDLE));
     return ss_bundle_size(&demand, seconds, state->unassigned);
 }
 

@@ -13,6 +13,9 @@ typedef struct {
     bool *weak_is_due;        /* for each cell; likewise */
 } ss_backlog;
 
+/* In seconds. A checkpoint cannot be split, and a run may be continued on more ranks. */
+enum { SS_LONGEST_BUNDLE = 30 };
+
 /* How many of `seeds` seeds make a bundle of about this length that leaves no lane empty. */
 int ss_bundle_size(const ss_demand *demand, double seconds, int seeds);
 

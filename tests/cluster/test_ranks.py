@@ -82,7 +82,7 @@ def test_a_plugin_is_compiled_once_for_all_ranks(tmp_path):
     compiler = tmp_path / "cc"
     compiler.write_text('#!/bin/sh\necho >> compilations\nexec cc "$@"\n')
     compiler.chmod(0o755)
-    env = {"SADDLESWEEP_CC": str(compiler), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    env = {"CC": str(compiler), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     run_sweep(runs.moody_sweep(5), ranks=4, env=env)
     assert Path("compilations").read_text() == "\n"
 
