@@ -216,6 +216,25 @@ ss_interval ss_estimate_positive_interval(ss_estimate estimate)
     return (ss_interval){estimate.value / factor, estimate.value * factor};
 }
 
+double ss_draws_mean(ss_draws draws)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < (size_t)draws.seeds * draws.per_seed; i++)
+        if (!isnan(draws.values[i])) {
+            sum += draws.values[i];
+            count++;
+        }
+    return sum / count;
+}
+
+double ss_draws_largest(ss_draws draws)
+{
+    double largest = NAN;
+    for (size_t i = 0; i < (size_t)draws.seeds * draws.per_seed; i++)
+        largest = fmax(largest, draws.values[i]);
+    return largest;
+}
+
 ss_sorted ss_draws_sorted(ss_draws draws, bool absolute, ss_arena *arena)
 {
     size_t size = (size_t)draws.seeds * draws.per_seed;

@@ -50,6 +50,10 @@ ss_estimate ss_estimate_sum(const ss_estimate *terms, const double *factors, int
 ss_interval ss_estimate_interval(ss_estimate estimate);
 ss_interval ss_estimate_positive_interval(ss_estimate estimate);
 
+/* Of the values as they are. NaN if all are missing. */
+double ss_draws_mean(ss_draws draws);
+double ss_draws_largest(ss_draws draws);
+
 /* The values that are not missing, or their absolute values, in ascending order. */
 typedef struct {
     const double *values;

@@ -46,6 +46,7 @@ static bool keep_above_floor(const ss_curve *curve, ss_power_law *fit)
         return false;
     fit->first = last - longest + 1;
     fit->last = last;
+    fit->met_floor = longest < curve->count;
     return true;
 }
 
@@ -118,7 +119,7 @@ static void fit_line(const ss_curve *curve, const logarithms *logs, double widen
 
 ss_power_law ss_power_law_fit(const ss_curve *curve)
 {
-    ss_power_law none = {SS_TOO_FEW_POINTS, 0, curve->count - 1, NAN, {NAN, NAN}, NAN, NAN};
+    ss_power_law none = {SS_TOO_FEW_POINTS, false, 0, curve->count - 1, NAN, {NAN, NAN}, NAN, NAN};
     if (curve->count < 2)
         return none;
     SS_SCRATCH(scratch);

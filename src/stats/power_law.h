@@ -25,6 +25,7 @@ typedef enum {
 
 typedef struct {
     ss_fit_outcome outcome;
+    bool met_floor;       /* the range ends where points sink into their floors */
     int first, last;      /* the points that were fitted; all of them if there is no fit */
     double exponent;      /* NaN if there is no fit, like all that follows */
     ss_interval interval; /* 95% */

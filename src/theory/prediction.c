@@ -148,10 +148,9 @@ static double growth(const ss_setup *first, const ss_setup *last, double ratio)
     return log(ratio) / log(last->n / first->n);
 }
 
-static unsigned facts_of_growth(const ss_setup *first, const ss_setup *last)
+static unsigned facts_of_growth(const ss_setup *first, const ss_setup *last, double tau)
 {
-    const double slack = 0.05; /* T is rounded, and L may hold a log n */
-    double tau = growth(first, last, last->iterations / first->iterations);
+    const double slack = 0.05; /* T is rounded */
     double step = growth(first, last, last->step.first / first->step.first);
     double ridge = growth(first, last, last->regularization / first->regularization);
     bool converged = tau + fmin(step, 0) >= (last->rule == SS_RULE_SGDA ? 4 : 2) - slack;
@@ -175,35 +174,37 @@ static bool same_problem(const ss_setup *a, const ss_setup *b)
            same(a->y_radius, b->y_radius);
 }
 
-static ss_prediction prediction_of(const row *r, const ss_setup *first, const ss_setup *last)
+ss_regime ss_regime_of(const ss_setup *setups, int count)
+{
+    const ss_setup *last = &setups[count - 1];
+    double tau = growth(setups, last, last->iterations / setups->iterations);
+    unsigned of_every_cell = ~0U;
+    for (const ss_setup *s = setups; s <= last; s++) {
+        if (!isfinite(s->constants.L) || !same_problem(s, last) || s->rule != last->rule)
+            return (ss_regime){0};
+        of_every_cell &= facts_of_cell(s);
+    }
+    return (ss_regime){of_every_cell | facts_of_growth(setups, last, tau), tau, *last};
+}
+
+static ss_prediction prediction_of(const row *r, const ss_regime *regime)
 {
     ss_prediction prediction = {r->source, r->exponent, r->log_power};
     if (r->exponent_at)
-        prediction.exponent =
-            r->exponent_at(last, growth(first, last, last->iterations / first->iterations));
-    if (r->source == LI && last->rule == SS_RULE_GDA)
+        prediction.exponent = r->exponent_at(&regime->last, regime->tau);
+    if (r->source == LI && regime->last.rule == SS_RULE_GDA)
         prediction.log_power = 1.5; /* its gap has a log T */
     return prediction;
 }
 
-ss_prediction ss_predict(const char *measure, bool is_expectation, const ss_setup *setups,
-                         int count)
+ss_prediction ss_predict(const ss_regime *regime, const char *measure, bool is_expectation)
 {
     ss_prediction best = {NULL, NAN, NAN};
-    const ss_setup *last = &setups[count - 1];
-    unsigned facts = facts_of_growth(setups, last);
-    unsigned of_every_cell = ~0U;
-    for (const ss_setup *s = setups; s <= last; s++) {
-        if (!isfinite(s->constants.L) || !same_problem(s, last) || s->rule != last->rule)
-            return best;
-        of_every_cell &= facts_of_cell(s);
-    }
-    facts |= of_every_cell;
     for (const row *r = rows; r < rows + SS_COUNT(rows); r++) {
-        if (strcmp(r->measure, measure) != 0 || !(r->rules & last->rule) || r->assumes & ~facts ||
-            (r->in_expectation && !is_expectation))
+        if (!(r->rules & regime->last.rule) || r->assumes & ~regime->facts ||
+            strcmp(r->measure, measure) != 0 || (r->in_expectation && !is_expectation))
             continue;
-        ss_prediction p = prediction_of(r, setups, last);
+        ss_prediction p = prediction_of(r, regime);
         if (!best.source || p.exponent > best.exponent ||
             (p.exponent == best.exponent && p.log_power < best.log_power))
             best = p;

@@ -10,10 +10,19 @@ typedef struct {
     double exponent, log_power;
 } ss_prediction;
 
-/* The sharpest row whose assumptions all the setups meet. They are those of one algorithm at two or
- * more n, ascending. Rows that hold in expectation count only if the statistic is one. */
-ss_prediction ss_predict(const char *measure, bool is_expectation, const ss_setup *setups,
-                         int count);
+/* The assumptions that one algorithm on one problem meets as n grows. No row applies to {0}. */
+typedef struct {
+    unsigned facts;
+    double tau; /* T is of order n^tau */
+    ss_setup last;
+} ss_regime;
+
+/* From its setups at two or more n, ascending. */
+ss_regime ss_regime_of(const ss_setup *setups, int count);
+
+/* The sharpest row that applies. Those that hold in expectation count only if the statistic is one.
+ */
+ss_prediction ss_predict(const ss_regime *regime, const char *measure, bool is_expectation);
 
 typedef enum { SS_SLOWER, SS_CONSISTENT, SS_FASTER } ss_verdict;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-ss_rule ss_rule_of(const char *name, int batch, bool shuffle)
+ss_rule ss_rule_of(const char *name, bool draws_batches, bool shuffle)
 {
     static const struct {
         const char *name;
@@ -15,11 +15,11 @@ ss_rule ss_rule_of(const char *name, int batch, bool shuffle)
         {"gdmax", SS_RULE_GDMAX, SS_RULE_SGDMAX}, {"sgdmax", SS_RULE_GDMAX, SS_RULE_SGDMAX},
         {"agda", SS_RULE_OTHER, SS_RULE_AGDA},
     };
-    if (batch > 0 && shuffle)
+    if (draws_batches && shuffle)
         return SS_RULE_OTHER;
     for (int i = 0; i < SS_COUNT(rules); i++)
         if (strcmp(name, rules[i].name) == 0)
-            return batch > 0 ? rules[i].sampled : rules[i].full;
+            return draws_batches ? rules[i].sampled : rules[i].full;
     return SS_RULE_OTHER;
 }
 

@@ -20,8 +20,8 @@ typedef enum {
     SS_RULE_AGDA = 256
 } ss_rule;
 
-/* `name` is a built-in algorithm's, and `batch` is 0 for the whole sample. */
-ss_rule ss_rule_of(const char *name, int batch, bool shuffle);
+/* Of a built-in algorithm that takes the whole sample, or draws batches. */
+ss_rule ss_rule_of(const char *name, bool draws_batches, bool shuffle);
 
 typedef enum { SS_STEP_OTHER, SS_STEP_CONSTANT, SS_STEP_HARMONIC } ss_step_shape;
 

@@ -180,7 +180,8 @@ static ss_prediction predict(expectation e)
         both[i].constants.pl = 0.25;
         both[i].saddle_variance = e.saddle_variance;
     }
-    return ss_predict(e.measure, e.is_expectation, both, 2);
+    ss_regime regime = ss_regime_of(both, 2);
+    return ss_predict(&regime, e.measure, e.is_expectation);
 }
 
 static void rows_apply_where_their_assumptions_hold(void **state)

@@ -1,0 +1,154 @@
+#include "cli/fit_rate.h"
+
+#include <math.h>
+
+typedef struct {
+    ss_report *report;
+    ss_format format;
+    unsigned notes; /* of all rows so far */
+} printer;
+
+static const char *note_list(unsigned notes, bool as_letters, ss_arena *arena)
+{
+    const char *list = "";
+    for (int note = 0; note < SS_NOTES; note++)
+        if (notes & 1U << note)
+            list = as_letters ? ss_arena_printf(arena, "%s%c", list, 'a' + note)
+                              : ss_arena_printf(arena, "%s%s%s", list, *list ? "; " : "",
+                                                ss_note_texts[note]);
+    return list;
+}
+
+static ss_interval range_of(const ss_rate *rate)
+{
+    if (rate->curve.count == 0)
+        return (ss_interval){NAN, NAN};
+    return (ss_interval){rate->curve.x[rate->fit.first], rate->curve.x[rate->fit.last]};
+}
+
+static void put_record(ss_report *report, const ss_series_view *view, const ss_rate *rate,
+                       ss_arena *arena)
+{
+    ss_report_text(report, "against", view->list->key);
+    ss_report_number(report, "exponent", rate->fit.exponent);
+    ss_report_number(report, "exponent_low", rate->fit.interval.low);
+    ss_report_number(report, "exponent_high", rate->fit.interval.high);
+    ss_report_number(report, "constant", rate->fit.constant);
+    ss_report_number(report, "log_power", view->list->log_power);
+    ss_report_number(report, "n_min", range_of(rate).low);
+    ss_report_number(report, "n_max", range_of(rate).high);
+    ss_report_number(report, "units", rate->units);
+    ss_report_number(report, "unfinished", view->census.unfinished);
+    ss_report_number(report, "diverged", view->census.diverged);
+    ss_report_number(report, "predicted_exponent", rate->prediction.exponent);
+    ss_report_number(report, "predicted_log_power", rate->prediction.log_power);
+    ss_report_text(report, "predicted_by", rate->prediction.source);
+    ss_report_text(report, "verdict", rate->verdict);
+    ss_report_text(report, "notes", note_list(rate->notes, false, arena));
+}
+
+static void put_summary(const printer *out, const ss_series_view *view, const ss_rate *rate,
+                        ss_arena *arena)
+{
+    ss_interval range = range_of(rate);
+    bool plain = rate->prediction.source || isnan(rate->fit.exponent) ||
+                 rate->notes & 1U << SS_NOTE_UNCERTIFIED;
+    const char *verdict = plain ? rate->verdict : "-",
+               *letters = note_list(rate->notes, true, arena);
+    ss_report_fixed(out->report, "exponent", rate->fit.exponent, 3);
+    ss_report_fixed(out->report, out->format == SS_FORMAT_LATEX ? "95% margin" : "+-",
+                    rate->fit.interval.high - rate->fit.exponent, 3);
+    ss_report_text(out->report, view->list->key,
+                   isnan(range.low) ? NULL
+                                    : ss_arena_printf(arena, "%.10g-%.10g", range.low, range.high));
+    ss_report_number(out->report, "theory", round(100 * rate->prediction.exponent) / 100);
+    ss_report_text(out->report, "verdict",
+                   *letters ? ss_arena_printf(arena, "%s [%s]", verdict, letters) : verdict);
+}
+
+static bool is_main(ss_question question)
+{
+    static const char *const main[] = {"plain_error", "strong_risk", "argument_stability", NULL};
+    return ss_name_is_among(question.measure->name, main);
+}
+
+/* The short view has the main measures, and where theory is silent on those, the ones it speaks of.
+ */
+static void put_series(printer *out, const ss_series_view *view, ss_questions questions)
+{
+    bool is_short = questions.by_default && ss_format_is_for_people(out->format),
+         main_predicted = false;
+    for (const ss_question *q = questions.items; q < questions.items + questions.count; q++)
+        main_predicted = main_predicted || (is_main(*q) && ss_prediction_of(view, *q).source);
+    for (const ss_question *q = questions.items; q < questions.items + questions.count; q++) {
+        if (is_short && !is_main(*q) && (main_predicted || !ss_prediction_of(view, *q).source))
+            continue;
+        SS_SCRATCH(scratch);
+        ss_rate rate = ss_rate_of(view, *q, &scratch);
+        ss_report_series(out->report, view->study->grid, view->list, view->series);
+        ss_report_text(out->report, "measure", q->measure->name);
+        ss_report_text(out->report, out->format == SS_FORMAT_TABLE ? "stat" : "statistic",
+                       ss_statistic_names[q->statistic]);
+        if (ss_format_is_for_people(out->format))
+            put_summary(out, view, &rate, &scratch);
+        else
+            put_record(out->report, view, &rate, &scratch);
+        ss_report_end_row(out->report);
+        out->notes |= rate.notes;
+    }
+}
+
+static void put_footnotes(const printer *out, const ss_series_list *list)
+{
+    const char *margin = out->format == SS_FORMAT_LATEX ? "% " : "";
+    if (out->format == SS_FORMAT_TABLE)
+        printf("\n+-: 95%% interval. theory: Table 1's exponent; verdicts allow for its log "
+               "factor.\n");
+    if (list->log_power != 0)
+        printf("%sA log factor to the power %g is taken out of each exponent.\n", margin,
+               list->log_power);
+    for (int note = 0; note < SS_NOTES; note++)
+        if (out->notes & 1U << note)
+            printf("%s[%c] %s\n", margin, 'a' + note, ss_note_texts[note]);
+}
+
+static bool fit(ss_study *study, ss_error *error)
+{
+    printer out = {.format = SS_FORMAT_TABLE};
+    ss_questions questions;
+    ss_series_list list;
+    if (!ss_option_format(study->arguments, &out.format, error) ||
+        !ss_questions_of(study, NULL, (const char *[]){"mean", "q95", NULL}, &questions, error) ||
+        !ss_series_list_of(study, &list, error))
+        return false;
+    out.report = ss_report_new(stdout, out.format, study->arena);
+    for (int i = 0; i < list.count; i++) {
+        SS_SCRATCH(scratch);
+        ss_series_view view = ss_series_view_of(study, &list, &list.items[i], &scratch);
+        put_series(&out, &view, questions);
+    }
+    ss_report_finish(out.report);
+    if (ss_format_is_for_people(out.format))
+        put_footnotes(&out, &list);
+    return true;
+}
+
+static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
+{
+    return ss_study_run(arguments, fit, arena, error);
+}
+
+const ss_command ss_fit_command = {
+    .name = "fit",
+    .operands = "OUT.h5",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "Fit rates in n, with confidence intervals, beside those of the theory",
+    .details =
+        "Fits statistic = constant * n^(-exponent), by default to the mean and the 95% quantile "
+        "of\n"
+        "the absolute value, over the widest range of large n that passes a lack-of-fit test.\n"
+        "A table has the main measures; CSV and JSON have all of them.",
+    .options = {ss_choice_options, ss_series_options, ss_result_options, ss_format_options},
+    .run = run,
+};

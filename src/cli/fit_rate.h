@@ -1,0 +1,54 @@
+/* One rate: the fit of a statistic along a series, what theory predicts, and what to beware of. */
+#ifndef SS_CLI_FIT_RATE_H
+#define SS_CLI_FIT_RATE_H
+
+#include "cli/fit_series.h"
+#include "cli/study_choices.h"
+#include "stats/power_law.h"
+#include "theory/prediction.h"
+
+typedef enum {
+    SS_NOTE_UNFINISHED,
+    SS_NOTE_DIVERGED,
+    SS_NOTE_UNCERTIFIED,
+    SS_NOTE_FEW_SEEDS,
+    SS_NOTE_ONE_SEED,
+    SS_NOTE_TWO_POINTS,
+    SS_NOTE_POOR_FIT,
+    SS_NOTE_FLOOR,
+    SS_NOTE_PROJECTED,
+    SS_NOTE_OPTIMIZATION,
+    SS_NOTE_ZERO_REPLAYS,
+    SS_NOTE_SAMPLED,
+    SS_NOTES
+} ss_note;
+
+extern const char *const ss_note_texts[SS_NOTES];
+
+/* What all the rates of a series share. */
+typedef struct {
+    ss_study *study;
+    const ss_series_list *list;
+    const ss_series *series;
+    const struct ss_cell_health *health;
+    ss_regime regime;
+    ss_census census;
+} ss_series_view;
+
+ss_series_view ss_series_view_of(ss_study *study, const ss_series_list *list,
+                                 const ss_series *series, ss_arena *arena);
+
+typedef struct {
+    ss_curve curve;   /* the cells that have values */
+    const int *cells; /* of those points */
+    ss_power_law fit;
+    int64_t units; /* that the fitted points rest on */
+    ss_prediction prediction;
+    const char *verdict;
+    unsigned notes; /* one bit for each ss_note */
+} ss_rate;
+
+ss_rate ss_rate_of(const ss_series_view *view, ss_question question, ss_arena *arena);
+ss_prediction ss_prediction_of(const ss_series_view *view, ss_question question);
+
+#endif

@@ -1,0 +1,179 @@
+#include "base/paths.h"
+#include "cli/plot_album.h"
+#include "cli/report_escape.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const ss_option plot_options[] = {
+    {.name = "output", .value = "DIR", .help = "the folder (default figures)", .letter = 'o'},
+    {.name = "format", .value = "FORMAT", .help = "png (the default), pdf or svg"},
+    {.name = "width", .value = "INCHES", .help = "of each figure (default 3.4, one column)"},
+    {.name = "overwrite", .help = "replace files of the same names"},
+    {0},
+};
+
+typedef struct {
+    const ss_study *study;
+    ss_album album;
+    const char *folder, *extension;
+    double width;
+} plot;
+
+static const char *path_of(const plot *p, const ss_figure *figure, const char *extension)
+{
+    return ss_arena_printf(p->study->arena, "%s.%s", figure->stem, extension);
+}
+
+/* Beside the figure a row names its series in columns. For the script it has its legend. */
+static void put_rows(const plot *p, const ss_figure *figure, ss_format format, FILE *out)
+{
+    SS_SCRATCH(scratch);
+    const ss_series_list *list = &p->album.list;
+    ss_report *report = ss_report_new(out, format, &scratch);
+    for (const ss_figure_row *row = figure->rows; row < figure->rows + figure->row_count; row++) {
+        if (format == SS_FORMAT_CSV) {
+            ss_report_series(report, p->study->grid, list, row->series);
+        } else {
+            ss_report_number(report, "place", row->place);
+            ss_report_text(report, "label", row->series->label);
+            ss_report_text(report, "setting",
+                           *figure->title
+                               ? ""
+                               : ss_series_setting(p->study->grid, list, row->series, &scratch));
+        }
+        ss_report_number(report, format == SS_FORMAT_CSV ? list->key : "x", row->numbers[0]);
+        for (int i = 0; figure->kind->columns[i]; i++)
+            ss_report_number(report, figure->kind->columns[i], row->numbers[i + 1]);
+        ss_report_end_row(report);
+    }
+    ss_report_finish(report);
+}
+
+/* A list with two lists for each figure: one record that describes it, and its rows. */
+static void put_json(const plot *p, FILE *out)
+{
+    for (int i = 0; i < p->album.count; i++) {
+        const ss_figure *figure = &p->album.figures[i];
+        fputs(i ? "," : "[", out);
+        ss_report *report = ss_report_new(out, SS_FORMAT_JSON, p->study->arena);
+        ss_report_text(report, "path", path_of(p, figure, p->extension));
+        ss_report_text(report, "kind", figure->kind->name);
+        ss_report_text(report, "measure", figure->question.measure->name);
+        ss_report_text(report, "statistic",
+                       figure->question.measure->extent == SS_PER_CELL
+                           ? NULL
+                           : ss_statistic_names[figure->question.statistic]);
+        ss_report_text(report, "key", p->album.list.key);
+        ss_report_text(report, "title", figure->title);
+        ss_report_number(report, "width", p->width);
+        ss_report_number(report, "linear_trace", p->study->grid->recording.trace_is_linear);
+        ss_report_end_row(report);
+        ss_report_finish(report);
+        fputs(",", out);
+        put_rows(p, figure, SS_FORMAT_JSON, out);
+    }
+    fputs("]", out);
+}
+
+static bool run_script(const char *script, FILE *input, ss_error *error)
+{
+    enum { NO_MATPLOTLIB = 3 };
+    const char *chosen = getenv("SADDLESWEEP_PYTHON");
+    const char *pythons[] = {chosen ? chosen : "python3", chosen ? NULL : "/usr/bin/python3", NULL};
+    for (const char **python = pythons; *python; python++) {
+        rewind(input);
+        int status = ss_run_program((const char *[]){*python, script, NULL},
+                                    (int[]){fileno(input), -1, -1}, error);
+        if (status >= 0 && status != NO_MATPLOTLIB)
+            return status == 0 || ss_fail(error, "%s could not draw the figures", script);
+    }
+    return ss_fail(error,
+                   "found no Python with matplotlib; install it (python3-matplotlib on Debian), "
+                   "or name one in SADDLESWEEP_PYTHON");
+}
+
+static bool draw(const plot *p, ss_error *error)
+{
+    const char *script = ss_path_installed("analysis/plot.py", p->study->arena, error);
+    if (!script)
+        return false;
+    FILE *input = tmpfile();
+    if (!input)
+        return ss_fail(error, "cannot make a temporary file: %s", strerror(errno));
+    put_json(p, input);
+    bool drawn = fflush(input) == 0
+                     ? run_script(script, input, error)
+                     : ss_fail(error, "cannot write a temporary file: %s", strerror(errno));
+    fclose(input);
+    return drawn;
+}
+
+static bool save_numbers(const plot *p, const ss_figure *figure, ss_error *error)
+{
+    const char *path = path_of(p, figure, "csv");
+    FILE *out = fopen(path, "w");
+    if (out)
+        put_rows(p, figure, SS_FORMAT_CSV, out);
+    return (out && fclose(out) == 0) ||
+           ss_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool replaces_nothing(const plot *p, ss_error *error)
+{
+    for (int i = 0; i < 2 * p->album.count; i++) {
+        const char *path = path_of(p, &p->album.figures[i / 2], i % 2 ? "csv" : p->extension);
+        struct stat found;
+        if (lstat(path, &found) == 0)
+            return ss_refuse(error, "%s exists; give --overwrite, or another folder with -o", path);
+    }
+    return true;
+}
+
+static bool make_figures(ss_study *study, ss_error *error)
+{
+    static const char *const extensions[] = {"png", "pdf", "svg", NULL};
+    const char *folder = ss_option_text(study->arguments, "output");
+    plot p = {.study = study, .folder = folder ? folder : "figures", .width = 3.4};
+    int format = 0;
+    if (!ss_option_choice(study->arguments, "format", extensions, &format, error) ||
+        !ss_option_real(study->arguments, "width", 2, 20, &p.width, error) ||
+        !ss_album_of(study, p.folder, &p.album, error))
+        return false;
+    p.extension = extensions[format];
+    if (!ss_option_text(study->arguments, "overwrite") && !replaces_nothing(&p, error))
+        return false;
+    if (!*p.folder || !ss_make_folders(p.folder))
+        return ss_refuse(error, "cannot make the folder '%s': %s", p.folder,
+                         strerror(*p.folder ? errno : ENOENT));
+    if (!draw(&p, error))
+        return false;
+    for (int i = 0; i < p.album.count; i++) {
+        if (!save_numbers(&p, &p.album.figures[i], error))
+            return false;
+        ss_put_terminal(path_of(&p, &p.album.figures[i], p.extension), stdout);
+        putchar('\n');
+    }
+    return true;
+}
+
+static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
+{
+    return ss_study_run(arguments, make_figures, arena, error);
+}
+
+const ss_command ss_plot_command = {
+    .name = "plot",
+    .operands = "OUT.h5",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "Draw figures, each with its numbers as CSV beside it",
+    .details =
+        "Each measure against n with its fit, n times the error, stability beside its bound,\n"
+        "traces and the tail. It needs a Python with matplotlib: SADDLESWEEP_PYTHON if that is\n"
+        "set, and else python3 or /usr/bin/python3.",
+    .options = {plot_options, ss_choice_options, ss_series_options, ss_result_options},
+    .run = run,
+};

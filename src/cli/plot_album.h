@@ -1,0 +1,19 @@
+/* Decides which figures `plot` makes, which series share one, and what the files are called. */
+#ifndef SS_CLI_PLOT_ALBUM_H
+#define SS_CLI_PLOT_ALBUM_H
+
+#include "cli/plot_figure.h"
+
+typedef struct {
+    ss_series_list list;
+    ss_figure *figures; /* each has some rows */
+    int count;
+} ss_album;
+
+bool ss_album_of(ss_study *study, const char *folder, ss_album *album, ss_error *error);
+
+/* What sets a series apart besides its algorithm, such as "mu=0.1, n=100"; "" if nothing does. */
+const char *ss_series_setting(const ss_grid *grid, const ss_series_list *list,
+                              const ss_series *series, ss_arena *arena);
+
+#endif

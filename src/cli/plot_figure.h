@@ -1,0 +1,42 @@
+/* The numbers of each kind of figure. analysis/plot.py draws them. */
+#ifndef SS_CLI_PLOT_FIGURE_H
+#define SS_CLI_PLOT_FIGURE_H
+
+#include "cli/fit_rate.h"
+
+enum { SS_FIGURE_COLUMNS = 11 };
+
+typedef struct {
+    const ss_series *series;
+    int place; /* among the series drawn together, which keeps its colour from figure to figure */
+    double numbers[SS_FIGURE_COLUMNS]; /* the first is a value of the series' key */
+} ss_figure_row;
+
+typedef struct ss_figure ss_figure;
+
+typedef struct {
+    const char *name;
+    const char *columns[SS_FIGURE_COLUMNS]; /* after the key's; NULL ends them */
+    void (*add_series)(ss_figure *figure, const ss_series_view *view);
+
+    /* Where it is drawn. */
+    bool only_against_n;
+    bool takes_statistic; /* otherwise it is drawn once for each measure */
+    bool needs_seeds;     /* so not of a weak measure */
+    const char *measure;  /* the one that gets it when none is named; NULL for all */
+    bool only_that_measure;
+} ss_figure_kind;
+
+enum { SS_FIGURE_KINDS = 5 };
+extern const ss_figure_kind ss_figure_kinds[SS_FIGURE_KINDS];
+
+struct ss_figure {
+    const ss_figure_kind *kind;
+    ss_question question;
+    const char *title; /* what all its series have in common; "" if that differs */
+    const char *stem;  /* its path, less the extension */
+    ss_figure_row *rows;
+    int row_count;
+};
+
+#endif

@@ -1,0 +1,138 @@
+#include "cli/study_choices.h"
+
+#include <math.h>
+#include <string.h>
+
+static const ss_option table_options[] = {
+    {.name = "versus", .value = "LABEL", .help = "subtract this algorithm, seed by seed"},
+    {0},
+};
+
+typedef struct {
+    ss_study *study;
+    ss_report *report;
+    int versus;        /* an entry, or -1 */
+    bool shows_losses; /* has columns for the units that are not done */
+} table;
+
+static double *copy_of(ss_draws draws, ss_arena *arena)
+{
+    return ss_arena_copy(arena, draws.values, (size_t)draws.seeds * draws.per_seed, sizeof(double));
+}
+
+/* The statistic in one cell less that in another, both on the seeds that both have. */
+static ss_estimate difference(ss_study *study, ss_question q, const int cells[2], ss_arena *arena)
+{
+    ss_estimate both[2];
+    if (q.measure->extent == SS_PER_CELL) {
+        for (int side = 0; side < 2; side++)
+            both[side] = ss_study_estimate(study, q.measure, cells[side], q.statistic, arena);
+    } else {
+        double *first = copy_of(ss_study_draws(study, q.measure, cells[0]), arena);
+        ss_draws draws = ss_study_draws(study, q.measure, cells[1]);
+        double *second = copy_of(draws, arena);
+        for (size_t i = 0; i < (size_t)draws.seeds * draws.per_seed; i++)
+            if (isnan(first[i]) || isnan(second[i]))
+                first[i] = second[i] = NAN;
+        for (int side = 0; side < 2; side++) {
+            draws.values = side ? second : first;
+            both[side] = ss_estimate_of(draws, q.statistic, study->resamples, arena);
+        }
+    }
+    return ss_estimate_sum(both, (double[]){1, -1}, 2, true);
+}
+
+static void put_difference(const table *t, ss_question q, int cell, ss_arena *arena)
+{
+    ss_place place = ss_grid_place(t->study->grid, cell);
+    place.entry = t->versus;
+    int cells[] = {cell, ss_grid_cell(t->study->grid, place)};
+    ss_estimate d =
+        cells[0] == cells[1] ? (ss_estimate){.value = NAN} : difference(t->study, q, cells, arena);
+    ss_interval interval = ss_estimate_interval(d);
+    ss_report_number(t->report, "difference", d.value);
+    ss_report_number(t->report, "difference_low", interval.low);
+    ss_report_number(t->report, "difference_high", interval.high);
+    ss_report_number(t->report, "pairs", cells[0] == cells[1] ? NAN : d.seeds);
+}
+
+static void put_row(const table *t, ss_question q, int cell)
+{
+    SS_SCRATCH(scratch);
+    ss_estimate estimate = ss_study_estimate(t->study, q.measure, cell, q.statistic, &scratch);
+    ss_interval interval = ss_study_interval(t->study, q.measure, cell, q.statistic, estimate);
+    ss_report_cell(t->report, t->study->grid, cell);
+    ss_report_text(t->report, "measure", q.measure->name);
+    ss_report_text(t->report, "statistic", ss_statistic_names[q.statistic]);
+    ss_report_number(t->report, "value", estimate.value);
+    ss_report_number(t->report, "low", interval.low);
+    ss_report_number(t->report, "high", interval.high);
+    ss_report_number(t->report, "seeds", estimate.seeds);
+    if (t->shows_losses) {
+        ss_census census = ss_study_census(t->study, cell);
+        ss_report_number(t->report, "unfinished", census.unfinished);
+        ss_report_number(t->report, "diverged", census.diverged);
+    }
+    if (t->versus >= 0)
+        put_difference(t, q, cell, &scratch);
+    ss_report_end_row(t->report);
+}
+
+static bool find_versus(table *t, ss_error *error)
+{
+    const ss_grid *grid = t->study->grid;
+    const char *label = ss_option_text(t->study->arguments, "versus");
+    t->versus = -1;
+    for (int cell = 0; label && t->versus < 0 && cell < ss_grid_cells(grid); cell++) {
+        int entry = ss_grid_place(grid, cell).entry;
+        if (t->study->chosen[cell] && strcmp(grid->entries[entry].label, label) == 0)
+            t->versus = entry;
+    }
+    return !label || t->versus >= 0 ||
+           ss_refuse(error,
+                     "--versus: no chosen unit has the algorithm '%s'; `status` lists the "
+                     "labels, and --where must keep this one",
+                     label);
+}
+
+static bool tabulate(ss_study *study, ss_error *error)
+{
+    ss_format format = SS_FORMAT_TABLE;
+    ss_questions questions;
+    table t = {.study = study};
+    if (!ss_option_format(study->arguments, &format, error) || !find_versus(&t, error) ||
+        !ss_questions_of(study, (const char *[]){"plain_error", NULL},
+                         (const char *[]){"mean", NULL}, &questions, error))
+        return false;
+    int cells = ss_grid_cells(study->grid);
+    t.shows_losses = !ss_format_is_for_people(format);
+    for (int cell = 0; cell < cells && !t.shows_losses; cell++) {
+        ss_census census = ss_study_census(study, cell);
+        t.shows_losses = census.diverged + census.unfinished > 0;
+    }
+    t.report = ss_report_new(stdout, format, study->arena);
+    for (int q = 0; q < questions.count; q++)
+        for (int cell = 0; cell < cells; cell++)
+            if (study->chosen[cell])
+                put_row(&t, questions.items[q], cell);
+    ss_report_finish(t.report);
+    return true;
+}
+
+static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
+{
+    return ss_study_run(arguments, tabulate, arena, error);
+}
+
+const ss_command ss_table_command = {
+    .name = "table",
+    .operands = "OUT.h5",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "Show a measure by algorithm and n, with 95% intervals",
+    .details =
+        "By default it is the mean over seeds of the absolute plain_error. Algorithms see the\n"
+        "same samples, so --versus resolves differences far smaller than those intervals.",
+    .options = {ss_choice_options, table_options, ss_result_options, ss_format_options},
+    .run = run,
+};
