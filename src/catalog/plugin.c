@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { MAX_VECTORS = 64, MAX_KEYS = 100 };
+enum { MAX_VECTORS = 64, MAX_KEYS = 64 };
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

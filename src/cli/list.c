@@ -65,7 +65,8 @@ static bool choose(const listing *all, const char *topic, listing *chosen, ss_er
     int topic_count = 0;
     for (int i = 0; i < SS_COUNT(kinds); i++)
         topics[topic_count++] = kinds[i].topic;
-    for (const item *it = all->items; it < all->items + all->count; it++) {
+    for (int i = 0; i < all->count; i++) {
+        const item *it = &all->items[i];
         if (it->kind == PROBLEM || it->kind == ALGORITHM)
             topics[topic_count++] = it->name;
         if (!topic || strcasecmp(topic, kinds[it->kind].topic) == 0 ||
@@ -78,8 +79,8 @@ static bool choose(const listing *all, const char *topic, listing *chosen, ss_er
 
 static const char *meaning(const ss_key *key, ss_arena *arena)
 {
-    if (key->type != SS_KEY_CHOICE ||
-        key == &ss_sweep_keys[ss_key_find(ss_sweep_keys, "keep_solutions")])
+    const bool is_switch = key->words && strcmp(key->words[0], "false") == 0;
+    if (key->type != SS_KEY_CHOICE || is_switch)
         return key->help;
     return ss_arena_printf(arena, "%s (%s)", key->help, ss_alternatives(key->words, arena));
 }
@@ -131,10 +132,10 @@ static void print_keys(const listing *chosen, const item *it)
 
 static void print_for_people(const listing *chosen)
 {
-    for (const item *it = chosen->items; it < chosen->items + chosen->count; it++) {
-        if (it == chosen->items || it->kind != it[-1].kind)
-            printf("%s%s\n%s", it == chosen->items ? "" : "\n", kinds[it->kind].heading,
-                   it->keys ? "" : "\n");
+    for (int i = 0; i < chosen->count; i++) {
+        const item *it = &chosen->items[i];
+        if (i == 0 || it->kind != it[-1].kind)
+            printf("%s%s\n%s", i ? "\n" : "", kinds[it->kind].heading, it->keys ? "" : "\n");
         if (it->keys) {
             print_wrapped(it->help, printf("\n  %s:", it->name) - 1, INDENT);
             print_keys(chosen, it);

@@ -59,10 +59,12 @@ int ss_read_name(const ss_node *at, const char *word, const char *const *names, 
 bool ss_read_known_keys(const ss_node *map, const ss_key *keys, const ss_key *more, ss_error *error)
 {
     SS_SCRATCH(arena);
-    const int count = ss_key_count(keys), total = count + ss_key_count(more);
-    const char **names = SS_NEW(&arena, const char *, total + 1);
-    for (int i = 0; i < total; i++)
-        names[i] = i < count ? keys[i].name : more[i - count].name;
+    const char **names = SS_NEW(&arena, const char *, ss_key_count(keys) + ss_key_count(more) + 1),
+               **end = names;
+    for (; keys->name; keys++)
+        *end++ = keys->name;
+    for (; more && more->name; more++)
+        *end++ = more->name;
     for (int i = 0; i < map->count; i++)
         if (ss_read_name(&map->items[i], map->items[i].key, names, "key", error) < 0)
             return false;
@@ -135,15 +137,15 @@ static bool add_value(const ss_node *node, const ss_key *key, ss_setting *settin
     return true;
 }
 
-enum { FROM, TO, POINTS, SPACING, RANGE_KEYS };
+enum { FROM, TO, POINTS, IS_LINEAR, RANGE_KEYS };
 
 static const ss_key range_keys[RANGE_KEYS + 1] = {
     [FROM] = {"from", SS_KEY_REAL, .help = "the first value of the range"},
     [TO] = {"to", SS_KEY_REAL, .help = "the last value of the range"},
     [POINTS] = {"points", SS_KEY_COUNT, .sign = SS_POSITIVE, .largest = SS_MAX_VALUES,
                 .help = "how many values the range has"},
-    [SPACING] = {"spacing", SS_KEY_CHOICE, "log",
-                 .words = (const char *const[]){"log", "linear", NULL}},
+    [IS_LINEAR] = {"spacing", SS_KEY_CHOICE, "log",
+                   .words = (const char *const[]){"log", "linear", NULL}},
 };
 
 static bool read_range(const ss_node *map, double range[RANGE_KEYS], ss_error *error)
@@ -155,21 +157,20 @@ static bool read_range(const ss_node *map, double range[RANGE_KEYS], ss_error *e
             return false;
     if (range[POINTS] == 1 && range[FROM] != range[TO])
         return ss_node_refuse(map, error, "a range needs 2 points or more");
-    if (!range[SPACING] && !(range[FROM] / range[TO] > 0 && range[TO] != 0))
+    if (!range[IS_LINEAR] && !(range[FROM] / range[TO] > 0 && range[TO] != 0))
         return ss_node_refuse(map, error,
                               "a log-spaced range cannot reach 0; start it elsewhere, "
                               "or add `spacing: linear`");
     return true;
 }
 
-/* Twelve digits make 0.01 come out as 0.01, and the same with any C library. */
-static const char *range_text(const double range[RANGE_KEYS], int i, bool whole, ss_arena *arena)
+static double range_point(const double range[RANGE_KEYS], int i)
 {
     const double share = i ? i / (range[POINTS] - 1) : 0, from = range[FROM], to = range[TO];
-    double value = range[SPACING] ? from * (1 - share) + to * share : from * pow(to / from, share);
-    if (range[SPACING] && fabs(value) < 1e-14 * fmin(fabs(from), fabs(to)))
-        value = 0;
-    return ss_arena_printf(arena, "%.12g", whole ? round(value) : value);
+    if (!range[IS_LINEAR])
+        return from * pow(to / from, share);
+    const double value = from * (1 - share) + to * share;
+    return fabs(value) < 1e-14 * fmin(fabs(from), fabs(to)) ? 0 : value;
 }
 
 static bool add_range(const ss_node *map, const ss_key *key, ss_setting *setting, ss_arena *arena,
@@ -181,10 +182,16 @@ static bool add_range(const ss_node *map, const ss_key *key, ss_setting *setting
     if (!read_range(map, range, error))
         return false;
     ss_node point = {SS_NODE_TEXT, .text = "", map->origin, map->line, false};
+    double previous = NAN;
     for (int i = 0; i < range[POINTS]; i++) {
-        const char *previous = point.text;
-        point.text = range_text(range, i, key->type == SS_KEY_COUNT, arena);
-        if (strcmp(point.text, previous) != 0 && !add_value(&point, key, setting, arena, error))
+        const bool whole = key->type == SS_KEY_COUNT;
+        const double value = whole ? round(range_point(range, i)) : range_point(range, i);
+        if (whole && value == previous)
+            continue;
+        previous = value;
+        /* Twelve digits make 0.01 come out as 0.01, and the same with any C library. */
+        point.text = ss_arena_printf(arena, "%.12g", value);
+        if (!add_value(&point, key, setting, arena, error))
             return false;
     }
     return true;

@@ -99,7 +99,7 @@ bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *aren
 /* Checking */
 
 typedef struct {
-    const ss_dataset **items;
+    const void **items;
     int count;
 } datasets;
 

@@ -3,31 +3,6 @@
 #include <gsl/gsl_minmax.h>
 #include <string.h>
 
-/* A data file has one hash for each way in which the sweep reads it, and growing may add ways. */
-static bool has_every_hash(const char *hashes, const char *of)
-{
-    for (size_t length; *of; of += length + (of[length] == ',')) {
-        length = strcspn(of, ",");
-        if (!memmem(hashes, strlen(hashes), of, length))
-            return false;
-    }
-    return true;
-}
-
-static int find_value(const ss_setting *setting, const ss_choice *value)
-{
-    const int equal = ss_choice_find(setting->values, setting->count, value);
-    if (equal >= 0 || !value->content || strcmp(setting->key, "data") != 0)
-        return equal;
-    for (int i = 0; i < setting->count; i++) {
-        const char *hashes = setting->values[i].content;
-        if (hashes &&
-            (has_every_hash(hashes, value->content) || has_every_hash(value->content, hashes)))
-            return i;
-    }
-    return -1;
-}
-
 static const char *shown(const ss_setting *setting, ss_arena *arena)
 {
     if (!setting)
@@ -70,7 +45,7 @@ static bool unite_values(const ss_setting *old, const ss_setting *new, ss_settin
     memcpy(values, new->values, new->count * sizeof *values);
     *both = (ss_setting){new->key, values, new->count, .is_axis = old->is_axis || new->is_axis};
     for (const ss_choice *value = old->values; value < old->values + old->count; value++) {
-        const int same = find_value(new, value);
+        const int same = ss_match_value(new, value);
         if (same >= 0 && value->content && strlen(value->content) > strlen(values[same].content))
             values[same] = ss_choice_of_file(values[same].text, value->content);
         if (same >= 0)
@@ -94,7 +69,7 @@ static bool keeps_up(ss_settings settings, const char *key, const char *leader)
     const ss_setting *own = ss_settings_source(settings, key),
                      *led = ss_settings_source(settings, leader);
     return own == led ||
-           (led && !own->is_axis && led->count == 1 && find_value(led, own->values) == 0);
+           (led && !own->is_axis && led->count == 1 && ss_match_value(led, own->values) == 0);
 }
 
 static bool unite_setting(ss_settings stored, ss_settings wanted, const ss_setting *new,
@@ -136,28 +111,6 @@ static bool unite_problem(ss_settings stored, ss_settings wanted, ss_settings *b
 
 /* The algorithms */
 
-/* For each entry of `from`, one of `to` with the same settings, or -1. Labels only break ties. */
-static int *match_entries(const ss_grid *from, const ss_grid *to, ss_arena *arena)
-{
-    int *match = SS_NEW(arena, int, from->entry_count);
-    uint64_t *hashes = SS_NEW(arena, uint64_t, to->entry_count);
-    bool *taken = SS_NEW(arena, bool, to->entry_count);
-    for (int j = 0; j < to->entry_count; j++)
-        hashes[j] = ss_settings_hash(to->entries[j].settings, 0);
-    for (int i = 0; i < from->entry_count; i++)
-        match[i] = -1;
-    for (int any_label = 0; any_label <= 1; any_label++) {
-        for (int i = 0; i < from->entry_count; i++) {
-            const uint64_t hash = ss_settings_hash(from->entries[i].settings, 0);
-            for (int j = 0; match[i] < 0 && j < to->entry_count; j++)
-                if (hashes[j] == hash && !taken[j] &&
-                    (any_label || strcmp(from->entries[i].label, to->entries[j].label) == 0))
-                    taken[match[i] = j] = true;
-        }
-    }
-    return match;
-}
-
 /* An entry that only the file has keeps its label, so the sweep may not give that to another. */
 static bool check_label(const ss_entry *old, const ss_entry *new, ss_error *error)
 {
@@ -167,7 +120,7 @@ static bool check_label(const ss_entry *old, const ss_entry *new, ss_error *erro
     for (int i = old->settings.count - 1; i >= 0; i--) {
         const ss_setting *was = &old->settings.items[i],
                          *is = ss_settings_find(new->settings, was->key);
-        if (!is || find_value(is, was->values) < 0)
+        if (!is || ss_match_value(is, was->values) < 0)
             refuse_change(was, is, "; to keep both, list both values or give a new label", error);
     }
     ss_error_prefix(error, "algorithms.%s.", old->label);
@@ -193,7 +146,7 @@ static bool unite_entries(const ss_grid *stored, const ss_grid *wanted, ss_grid 
 {
     ss_entry *entries = SS_NEW(arena, ss_entry, stored->entry_count + wanted->entry_count);
     both->entries = memcpy(entries, wanted->entries, wanted->entry_count * sizeof *entries);
-    const int *match = match_entries(stored, wanted, arena);
+    const int *match = ss_match_entries(stored, wanted, arena);
     for (int i = 0; i < stored->entry_count; i++) {
         const ss_entry *old = &stored->entries[i];
         if (match[i] >= 0) {
@@ -251,70 +204,4 @@ const ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_ar
         check_recording(stored->recording, wanted->recording, error) &&
         unite_entries(stored, wanted, both, arena, error) && ss_grid_finish(both, error);
     return united ? both : NULL;
-}
-
-/* Maps */
-
-static const int *map_numbers(const int32_t *part, int count, const int32_t *whole, ss_arena *arena)
-{
-    int *position = SS_NEW(arena, int, count);
-    for (int i = 0, j = 0; i < count; position[i++] = j)
-        while (whole[j] != part[i])
-            j++;
-    return position;
-}
-
-static const int *map_variants(const ss_grid *part, const ss_grid *whole, ss_arena *arena)
-{
-    int *variant = SS_NEW(arena, int, part->variant_count);
-    for (int a = 0; a < whole->axis_count; a++) {
-        const ss_setting *axis = whole->axes[a],
-                         *own = ss_settings_source(part->problem, axis->key);
-        int *position = SS_NEW(arena, int, own->count);
-        for (int i = 0; i < own->count; i++)
-            position[i] = find_value(axis, &own->values[i]);
-        for (int v = 0; v < part->variant_count; v++)
-            variant[v] =
-                variant[v] * axis->count + position[ss_settings_position(part->problem, v, own)];
-    }
-    return variant;
-}
-
-ss_grid_map ss_grid_map_into(const ss_grid *part, const ss_grid *whole, ss_arena *arena)
-{
-    return (ss_grid_map){part,
-                         whole,
-                         match_entries(part, whole, arena),
-                         map_variants(part, whole, arena),
-                         map_numbers(part->n, part->n_count, whole->n, arena),
-                         map_numbers(part->seeds, part->seed_count, whole->seeds, arena)};
-}
-
-static const int *invert(const int *position, int count, int inverse_count, ss_arena *arena)
-{
-    int *inverse = SS_NEW(arena, int, inverse_count);
-    for (int i = 0; i < inverse_count; i++)
-        inverse[i] = -1;
-    for (int i = 0; i < count; i++)
-        if (position[i] >= 0)
-            inverse[position[i]] = i;
-    return inverse;
-}
-
-ss_grid_map ss_grid_map_inverse(const ss_grid_map *map, ss_arena *arena)
-{
-    const ss_grid *from = map->from, *to = map->to;
-    return (ss_grid_map){to,
-                         from,
-                         invert(map->entry, from->entry_count, to->entry_count, arena),
-                         invert(map->variant, from->variant_count, to->variant_count, arena),
-                         invert(map->n, from->n_count, to->n_count, arena),
-                         invert(map->seed, from->seed_count, to->seed_count, arena)};
-}
-
-int ss_grid_map_cell(const ss_grid_map *map, int cell)
-{
-    const ss_place from = ss_grid_place(map->from, cell);
-    const ss_place to = {map->entry[from.entry], map->variant[from.variant], map->n[from.n]};
-    return to.entry < 0 || to.variant < 0 || to.n < 0 ? -1 : ss_grid_cell(map->to, to);
 }

@@ -70,7 +70,7 @@ static void stored_text_reads_back_in_both_ways(void **state)
         const ss_stored_grid stored = ss_grid_write(grid, &arena);
         ss_sweep *again = parse(stored.sweep);
         const ss_grid *copies[] = {ss_grid_read(&stored, &arena, &error), ss_sweep_grid(again)};
-        for (int i = 0; i < SS_COUNT(copies); i++) {
+        for (int i = 0; i < 2; i++) {
             assert_non_null(copies[i]);
             assert_true(ss_grid_equal(grid, copies[i]));
             assert_int_equal(ss_grid_units(grid), ss_grid_units(copies[i]));
@@ -118,12 +118,13 @@ static void assert_no_cell_stands_twice(const ss_grid *grid)
 
 static void a_union_holds_each_unit_of_its_parts_once(void **state)
 {
+    enum { PARTS = 3 };
     for (int trial = 0; trial < 100; trial++) {
         SS_SCRATCH(arena);
         ss_error error;
-        ss_sweep *sweeps[3];
+        ss_sweep *sweeps[PARTS];
         const ss_grid *whole = NULL;
-        for (int i = 0; i < SS_COUNT(sweeps); i++) {
+        for (int i = 0; i < PARTS; i++) {
             sweeps[i] = parse(random_sweep(&arena));
             const ss_grid *part = ss_sweep_grid(sweeps[i]);
             const ss_grid *both = ss_grid_union(whole ? whole : part, part, &arena, &error);
@@ -133,7 +134,7 @@ static void a_union_holds_each_unit_of_its_parts_once(void **state)
             whole = ss_grid_read(&stored, &arena, &error);
         }
         assert_no_cell_stands_twice(whole);
-        for (int i = 0; i < SS_COUNT(sweeps); i++) {
+        for (int i = 0; i < PARTS; i++) {
             assert_holds(whole, ss_sweep_grid(sweeps[i]));
             ss_sweep_free(sweeps[i]);
         }
