@@ -102,7 +102,8 @@ static void print_wrapped(const char *text, int column, int indent)
 
 static bool explained_earlier(const listing *chosen, const item *it, const ss_key *key)
 {
-    for (const item *earlier = chosen->items; earlier < it; earlier++) {
+    for (int i = 0; i < chosen->count && &chosen->items[i] != it; i++) {
+        const item *earlier = &chosen->items[i];
         const int position = ss_key_find(earlier->keys, key->name);
         if (position >= 0 && earlier->kind == it->kind &&
             earlier->keys[position].words == key->words &&
