@@ -102,14 +102,11 @@ static void print_wrapped(const char *text, int column, int indent)
 
 static bool explained_earlier(const listing *chosen, const item *it, const ss_key *key)
 {
-    for (int i = 0; i < chosen->count && &chosen->items[i] != it; i++) {
-        const item *earlier = &chosen->items[i];
-        const int position = ss_key_find(earlier->keys, key->name);
-        if (position >= 0 && earlier->kind == it->kind &&
-            earlier->keys[position].words == key->words &&
-            strcmp(earlier->keys[position].help, key->help) == 0)
-            return true;
-    }
+    for (const item *earlier = chosen->items; earlier < it; earlier++)
+        for (const ss_key *k = earlier->keys; k && k->name; k++)
+            if (strcmp(k->name, key->name) == 0 && strcmp(k->help, key->help) == 0 &&
+                k->words == key->words)
+                return true;
     return false;
 }
 

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "catalog/catalog.h"
 #include "catalog/plugin.h"
+#include "sweep/mend.h"
 #include "sweep/outline.h"
 #include "sweep/overrides.h"
 
@@ -214,8 +215,10 @@ static bool read_sweep(ss_sweep *sweep, const ss_sweep_source *source, ss_error 
     ss_arena *arena = &sweep->arena;
     reader r = {sweep, source->refuse_plugins, .arena = arena, .error = error};
     sweep->path = ss_arena_printf(arena, "%s", source->path);
+    size_t size = source->size;
+    const char *bytes = ss_mend_yaml(source->bytes, &size, arena);
     ss_node root;
-    if (!ss_node_parse(source->bytes, source->size, sweep->path, true, &root, arena, error) ||
+    if (!ss_node_parse(bytes, size, sweep->path, true, &root, arena, error) ||
         !ss_override_root(&root, source->overrides, source->override_count, &r.overrides, arena,
                           error) ||
         !ss_read_outline(&root, &sweep->grid, arena, error) ||

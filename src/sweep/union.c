@@ -27,12 +27,15 @@ static bool refuse_change(const ss_setting *old, const ss_setting *new, const ch
 static bool check_files(const char *key, const ss_choice *old, const ss_choice *new, int new_count,
                         ss_error *error)
 {
+    const bool several_ways = old->content && strcmp(key, "data") == 0 && strchr(old->content, ',');
     for (int i = 0; old->content && i < new_count; i++)
         if (strcmp(old->text, new[i].text) == 0)
             return ss_refuse(error,
-                             "%s: %s has changed since the stored units were run; keep the "
+                             "%s: %s has changed since the stored units were run%s; keep the "
                              "new version under another name",
-                             key, old->text);
+                             key, old->text,
+                             several_ways ? ", or a stored way of reading it is no longer listed"
+                                          : "");
     return true;
 }
 

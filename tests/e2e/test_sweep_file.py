@@ -46,6 +46,7 @@ def test_every_way_of_saving_gives_the_same_results():
     for saved in [
         ("\ufeff" + PLAIN.replace("\n", "\r\n")).encode(),
         PLAIN.encode("utf-16"),
+        PLAIN.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         f"# Größe\n---\n{spelled}---\n".encode(),
         json.dumps(AS_DICTIONARY, indent="\t").encode(),
         json.dumps(AS_DICTIONARY, separators=(",", ":")).encode(),
@@ -54,6 +55,15 @@ def test_every_way_of_saving_gives_the_same_results():
         Path("saved.yaml").write_bytes(saved)
         saddlesweep("run", "saved.yaml", "--overwrite")
         xarray.testing.assert_equal(load("saved.h5").x, expected.x)
+
+
+def test_labels_come_back_as_they_were_written():
+    labels = ["\N{MATHEMATICAL ITALIC SMALL ETA} = 1", r"\uD835\uDF02", "null", "step", "- a: #'\""]
+    entries = [{"name": "gda", "label": label, "step": i + 1} for i, label in enumerate(labels)]
+    sweep = {"problem": "quadratic", "n": 2, "seeds": 1, "algorithms": entries}
+    run_sweep(sweep)
+    grown = load(run_sweep({**sweep, "algorithms": ["esp"]}))
+    assert list(grown.algorithm) == ["esp", *labels]
 
 
 def test_lists_and_ranges_make_axes_and_labels():
