@@ -1,0 +1,133 @@
+"""What goes wrong with files gets one clear message, and costs no stored result."""
+
+import fcntl
+import os
+import resource
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import h5py
+import pytest
+from harness import command, records, saddlesweep, write_sweep
+from stored import SWEEP, assert_same_results, exported, load, run
+
+
+def edit(change):
+    def apply(path):
+        with h5py.File(path, "r+") as file:
+            change(file)
+
+    return apply
+
+
+def make_foreign(path):
+    with h5py.File(path, "w") as file:
+        file["weights"] = [1, 2, 3]
+
+
+SPOILERS = {
+    "truncated": lambda path: os.truncate(path, path.stat().st_size - 100),
+    "not an HDF5 file": lambda path: path.write_text("my notes"),
+    "not the result of a saddlesweep run": make_foreign,
+    "format version 2": edit(lambda file: file.attrs.modify("format_version", 2)),
+    "'risk' cannot be read": edit(lambda file: file.pop("risk")),
+}
+
+
+def refusal(*arguments):
+    lines = saddlesweep(*arguments, expect=2).stderr.splitlines()
+    assert len(lines) == 1, lines
+    return lines[0]
+
+
+@pytest.mark.parametrize("cause", SPOILERS)
+def test_an_unusable_file_is_named_and_left_alone(cause):
+    path = run()
+    SPOILERS[cause](path)
+    before = path.read_bytes()
+    assert cause in refusal("status", path)
+    assert cause in refusal("merge", path, "-o", "merged.h5")
+    assert cause in refusal("run", "sweep.yaml", "-o", path)
+    assert path.read_bytes() == before and len(list(Path().iterdir())) == 2
+
+
+def test_a_missing_file_or_folder_is_named():
+    assert "out.h5: No such file" in refusal("export", "out.h5")
+    assert "no/out.h5: No such file" in refusal("run", write_sweep(SWEEP), "-o", "no/out.h5")
+    assert "not an ordinary file" in refusal("run", "sweep.yaml", "-o", ".")
+
+
+def tear(name):
+    with h5py.File("out.h5", "r+") as file:
+        file[name][0, 1, 0, 2] = 1 if name == "status" else 0.5
+
+
+@pytest.mark.parametrize("name", ["risk", "uniform_stability", "trace_risk", "x"])
+def test_a_torn_unit_is_never_read_and_is_run_again(name):
+    before = load(run())
+    tear(name)
+    if name != "x":  # Commands that only read do not look at the solutions.
+        assert [row["pending"] for row in records("status", "out.h5", expect=75)] == [1, 0]
+        torn = [row for row in exported("out.h5") if row["status"] == "pending"]
+        assert [(r["mu"], r["n"], r["seed"], r["risk"]) for r in torn] == [("1", "4", "2", "")]
+    assert_same_results(load(run()), before)
+
+
+def test_a_status_without_its_unit_counts_for_nothing():
+    run()
+    with h5py.File("out.h5", "r+") as file:
+        file["status"][1, 0, 1, 0] = 1
+    assert [row["done"] for row in records("status", "out.h5", expect=75)] == [20, 10]
+
+
+def test_torn_weak_measures_are_never_read_and_are_computed_again():
+    before = load(run())
+    with h5py.File("out.h5", "r+") as file:
+        file["weak_error"][0, 0, 0] = 0.5
+    cells = exported("out.h5", "--table", "cells", "--where", "algorithm=gda")
+    assert [bool(cell["weak_error"]) for cell in cells] == [False, True, True, True]
+    assert_same_results(load(run()), before)
+
+
+def test_a_second_writer_is_refused_but_not_a_reader():
+    path = run()
+    with open("out.h5.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another saddlesweep" in refusal("run", "sweep.yaml", "-o", path, "--overwrite")
+        assert "another saddlesweep" in refusal("merge", path, "-o", path, "--overwrite")
+        saddlesweep("status", path)
+    run()  # The lock file of a killed run is no obstacle.
+
+
+def test_a_file_too_large_for_its_disk_is_refused_at_once():
+    if shutil.disk_usage(".").free > 5e13:
+        pytest.skip("this disk might hold it")
+    before = run(trace=1000, seeds=1).read_bytes()
+    huge = write_sweep({**SWEEP, "trace": 1000, "seeds": 10**7, "n": list(range(4, 24))})
+    done = saddlesweep("run", huge, "-o", "out.h5", expect=1)
+    assert "MB free" in done.stderr and Path("out.h5").read_bytes() == before
+
+
+@pytest.mark.parametrize("limit", [20_000, 1_000_000])
+def test_running_out_of_room_midway_leaves_the_old_file_whole(limit):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    before = run().read_bytes()
+    merge = command("merge", "out.h5", run("more.h5", seeds=400), "-o", "out.h5", "--overwrite")
+    done = subprocess.run(merge, preexec_fn=limit_file_size, capture_output=True, text=True)
+    assert done.stderr == "saddlesweep: cannot write out.h5: File too large\n"
+    assert done.returncode == 1
+    assert Path("out.h5").read_bytes() == before and len(list(Path().glob("out.h5*"))) == 1
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
+def test_a_read_only_folder_is_refused_and_can_be_read():
+    run()
+    Path().chmod(0o500)
+    assert "Permission denied" in refusal("run", "sweep.yaml", "-o", "out.h5")
+    saddlesweep("status", "out.h5")
+    Path().chmod(0o700)
