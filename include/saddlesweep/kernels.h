@@ -13,44 +13,59 @@ SS_KERNEL ss_lanes ss_value_kernel(const ss_params *p, const ss_lanes *x, const 
     return value(p, x, y, *z);
 }
 
-/* Inlined with constant `sources` and `averaging`, which removes their tests from the loop. */
-SS_INLINE void ss_pass(const ss_params *shared, const ss_row *row, int sources, bool averaging,
-                       ss_sink *sink)
+SS_INLINE unsigned ss_run_sink(const ss_params *shared, ss_row z, const ss_pass *pass, ss_sink sink)
 {
     const ss_params p = *shared;
-    ss_row z = {row->dim, sources, row->source, row->takes, row->lanes};
-    ss_sink out = {sink->x_size,
-                   sink->at,
-                   sink->base,
-                   sink->out,
-                   averaging ? sink->sum : NULL,
-                   {sink->factor[SS_X], sink->factor[SS_Y]},
-                   {{0}, {0}}};
-    gradient(&p, out.at, out.at + out.x_size, z, &out);
-    sink->squared_norm[SS_X] = out.squared_norm[SS_X];
-    sink->squared_norm[SS_Y] = out.squared_norm[SS_Y];
+    sink.x.factor = ss_all(pass->factor[SS_X]);
+    sink.y.factor = ss_all(pass->factor[SS_Y]);
+    gradient(&p, sink.x.at, sink.y.at, z, &sink);
+    return ss_any(sink.x.squared_norm > pass->squared_limit[SS_X]) << SS_X |
+           ss_any(sink.y.squared_norm > pass->squared_limit[SS_Y]) << SS_Y;
 }
 
-SS_INLINE void ss_pass_blending(const ss_params *p, const ss_row *z, int sources, ss_sink *sink)
+SS_INLINE unsigned ss_pass_anywhere(const ss_params *p, ss_row z, const ss_pass *pass,
+                                    bool averages)
 {
-    if (sink->sum)
-        ss_pass(p, z, sources, true, sink);
-    else
-        ss_pass(p, z, sources, false, sink);
+    long y = pass->x_size;
+    ss_lanes *sum = averages ? pass->sum : pass->out;
+    return ss_run_sink(p, z, pass,
+                       (ss_sink){{pass->at, pass->base, pass->out, .sum = sum},
+                                 {pass->at + y, pass->base + y, pass->out + y, .sum = sum + y},
+                                 averages});
 }
 
-SS_KERNEL void ss_pass_kernel(const ss_params *p, const ss_row *z, ss_sink *sink)
+/* The pass of GDA. Knowing what overlaps, the compiler loads each coordinate only once. */
+SS_INLINE unsigned ss_pass_in_place(const ss_params *p, ss_row z, const ss_pass *pass,
+                                    ss_lanes *restrict x, ss_lanes *restrict y,
+                                    ss_lanes *restrict sum)
+{
+    return ss_run_sink(
+        p, z, pass, (ss_sink){{x, x, x, .sum = sum}, {y, y, y, .sum = sum + pass->x_size}, true});
+}
+
+/* Inlined with constant `sources`, which unrolls the blending of rows. */
+SS_INLINE unsigned ss_pass_blending(const ss_params *p, const ss_row *row, int sources,
+                                    const ss_pass *pass)
+{
+    ss_row z = {row->dim, sources, row->source, row->takes, row->lanes};
+    if (!pass->sum)
+        return ss_pass_anywhere(p, z, pass, false);
+    if (pass->out == pass->at && pass->out == pass->base)
+        return ss_pass_in_place(p, z, pass, pass->out, pass->out + pass->x_size, pass->sum);
+    return ss_pass_anywhere(p, z, pass, true);
+}
+
+SS_KERNEL unsigned ss_pass_kernel(const ss_params *p, const ss_row *z, const ss_pass *pass)
 {
     if (z->sources == 1)
-        ss_pass_blending(p, z, 1, sink);
-    else if (z->sources == 0)
-        ss_pass_blending(p, z, 0, sink);
-    else if (SS_WIDTH > 2 && z->sources == 2)
-        ss_pass_blending(p, z, 2, sink);
-    else if (SS_WIDTH > 4 && z->sources == 4)
-        ss_pass_blending(p, z, 4, sink);
-    else
-        ss_pass_blending(p, z, SS_WIDTH, sink);
+        return ss_pass_blending(p, z, 1, pass);
+    if (z->sources == 0)
+        return ss_pass_blending(p, z, 0, pass);
+    if (SS_WIDTH > 2 && z->sources == 2)
+        return ss_pass_blending(p, z, 2, pass);
+    if (SS_WIDTH > 4 && z->sources == 4)
+        return ss_pass_blending(p, z, 4, pass);
+    return ss_pass_blending(p, z, SS_WIDTH, pass);
 }
 
 #ifndef SADDLESWEEP_LINEAR_MODEL_H /* which has faster ones */
@@ -65,15 +80,16 @@ SS_KERNEL void ss_batch_values(const ss_params *p, const ss_lanes *x, const ss_l
     }
 }
 
-SS_KERNEL void ss_batch_gradient(const ss_params *p, const ss_lanes *at, int x_size,
-                                 const ss_batch *batch, ss_lanes *scratch, ss_lanes *out)
+SS_KERNEL void ss_batch_gradient(const ss_params *shared, const ss_lanes *at, int x_size,
+                                 const ss_batch *batch, ss_lanes *scratch, ss_lanes *restrict out)
 {
     (void)scratch;
+    const ss_params p = *shared;
     for (int i = 0; i < batch->count; i++) {
         const double *row = ss_batch_row(batch, i);
-        ss_lanes weight = ss_batch_weight(batch, i);
-        ss_sink sink = {x_size, at, out, out, .factor = {weight, -weight}};
-        ss_pass(p, &(ss_row){.dim = batch->rows->dim, .source = &row}, 1, false, &sink);
+        ss_sink sink = ss_adding_sink(out, x_size, ss_batch_weight(batch, i));
+        gradient(&p, at, at + x_size,
+                 (ss_row){.dim = batch->rows->dim, .sources = 1, .source = &row}, &sink);
     }
 }
 

@@ -137,7 +137,7 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
         ss_tile_add(&tile, score, scratch);
     }
     /* The gradient is linear in by_score * s, so the sum of those stands in for one row. */
-    ss_sink sink = {x_size, at, out, out, .factor = {ss_all(1.0), ss_all(-1.0)}};
+    ss_sink sink = ss_adding_sink(out, x_size, ss_all(1.0));
     chain(&p, at, at + x_size, (ss_row){.dim = dim, .lanes = scratch}, ss_all(1.0), sum_by_term,
           &sink);
 }

@@ -24,18 +24,36 @@ typedef struct {
     const ss_lanes *at, *base;
     ss_lanes *out;
     ss_lanes *sum; /* unless NULL, `at` is added to it */
-    ss_lanes factor[SS_SIDES];
-    ss_lanes squared_norm[SS_SIDES]; /* of out */
+    double factor[SS_SIDES];
+    double squared_limit[SS_SIDES]; /* The pass tells whether any lane's norm ends beyond these. */
+} ss_pass;
+
+/* One side of a pass in progress. */
+typedef struct {
+    const ss_lanes *at, *base;
+    ss_lanes *out, *sum;
+    ss_lanes factor, squared_norm;
+} ss_sink_side;
+
+typedef struct {
+    ss_sink_side x, y;
+    bool averages;
 } ss_sink;
 
-SS_INLINE void ss_put(ss_sink *sink, ss_side side, int j, ss_lanes derivative)
+SS_INLINE void ss_put(ss_sink_side *side, bool averages, long j, ss_lanes derivative)
 {
-    long i = side == SS_X ? j : (long)sink->x_size + j;
-    ss_lanes moved = ss_fma(sink->factor[side], derivative, sink->base[i]);
-    if (sink->sum)
-        sink->sum[i] += sink->at[i];
-    sink->out[i] = moved;
-    sink->squared_norm[side] = ss_fma(moved, moved, sink->squared_norm[side]);
+    ss_lanes moved = ss_fma(side->factor, derivative, side->base[j]);
+    if (averages)
+        side->sum[j] += side->at[j];
+    side->out[j] = moved;
+    side->squared_norm = ss_fma(moved, moved, side->squared_norm);
+}
+
+/* Adds weight times the gradient to `out`, negated in y. */
+SS_INLINE ss_sink ss_adding_sink(ss_lanes *out, int x_size, ss_lanes weight)
+{
+    return (ss_sink){.x = {.base = out, .out = out, .factor = weight},
+                     .y = {.base = out + x_size, .out = out + x_size, .factor = -weight}};
 }
 
 /* Rows that all lanes share, and the weight of each in each lane. Lanes that lack a row give it
@@ -64,7 +82,8 @@ SS_INLINE ss_lanes ss_batch_weight(const ss_batch *batch, int i)
 
 struct ss_kernels {
     ss_lanes (*value)(const ss_params *p, const ss_lanes *x, const ss_lanes *y, const ss_row *z);
-    void (*pass)(const ss_params *p, const ss_row *z, ss_sink *sink);
+    /* Returns a bit for each side that may need projecting. */
+    unsigned (*pass)(const ss_params *p, const ss_row *z, const ss_pass *pass);
 
     /* f at rows first to first + count - 1 of the batch. */
     void (*batch_values)(const ss_params *p, const ss_lanes *x, const ss_lanes *y,

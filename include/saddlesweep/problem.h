@@ -51,7 +51,7 @@ SS_INLINE ss_lanes ss_dot_z(const ss_lanes *w, ss_row z, int size)
 }
 
 /* `gradient` puts each partial derivative of f exactly once, in any order. */
-#define ss_put_x(out, j, derivative) ss_put(out, SS_X, j, ss_all(derivative))
-#define ss_put_y(out, j, derivative) ss_put(out, SS_Y, j, ss_all(derivative))
+#define ss_put_x(out, j, derivative) ss_put(&(out)->x, (out)->averages, j, ss_all(derivative))
+#define ss_put_y(out, j, derivative) ss_put(&(out)->y, (out)->averages, j, ss_all(derivative))
 
 #endif

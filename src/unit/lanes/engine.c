@@ -38,14 +38,14 @@ static void gradient(const ss_instance *instance, const double *point, const dou
     ss_lanes *apart = SS_NEW(&scratch, ss_lanes, size);
     for (int j = 0; j < size; j++)
         apart[j] = ss_all((double)NAN);
-    ss_sink sink = {instance->x_size, at, zero,
+    ss_pass pass = {instance->x_size, at, zero,
                     way == SS_SUMMED          ? zero
                     : way == SS_WRITTEN_APART ? apart
                                               : at,
-                    .factor = {ss_all(1.0), ss_all(1.0)}};
+                    .factor = {1, 1}};
     instance->problem->kernels->pass(instance->params,
-                                     &(ss_row){instance->shape.dim, 1, .source = &z}, &sink);
-    ss_get_lane(out, sink.out, 0, size);
+                                     &(ss_row){instance->shape.dim, 1, .source = &z}, &pass);
+    ss_get_lane(out, pass.out, 0, size);
 }
 
 static void project(const ss_instance *instance, double *point)

@@ -60,7 +60,6 @@ const ss_lanes *ss_moments(ss_function *function)
 void ss_add_row_field(const ss_context *context, const ss_row *z, double weight, const ss_lanes *at,
                       ss_lanes *out)
 {
-    ss_sink sink = {context->domain.side[SS_X].size, at, out, out,
-                    .factor = {ss_all(weight), ss_all(-weight)}};
-    context->instance->problem->kernels->pass(context->instance->params, z, &sink);
+    ss_pass pass = {context->domain.side[SS_X].size, at, out, out, .factor = {weight, -weight}};
+    context->instance->problem->kernels->pass(context->instance->params, z, &pass);
 }

@@ -56,13 +56,6 @@ static void gradient(ss_run *run, ss_vector *out, const ss_vector *at, bool full
         swap_in_spare(r, out);
 }
 
-static inline void keep_feasible(ss_runner *r, ss_side side, ss_lanes squared_norm, ss_lanes *point)
-{
-    const ss_region *region = &r->context.domain.side[side];
-    if (ss_any(squared_norm > region->safe_squared_norm))
-        r->projected |= ss_project(region, point);
-}
-
 static void descend(ss_run *run, ss_side side, ss_vector *out, const ss_vector *base,
                     const ss_vector *direction)
 {
@@ -71,7 +64,8 @@ static void descend(ss_run *run, ss_side side, ss_vector *out, const ss_vector *
     int j = region->start;
     ss_add_scaled(out->at + j, base->at + j, ss_all(-run->step[side]), direction->at + j,
                   region->size);
-    keep_feasible(r, side, ss_dot(out->at + j, out->at + j, region->size), out->at);
+    if (ss_any(ss_dot(out->at + j, out->at + j, region->size) > region->safe_squared_norm))
+        r->projected |= ss_project(region, out->at);
 }
 
 static void average(ss_run *run, const ss_vector *point)
@@ -94,30 +88,29 @@ static void move_in_steps(ss_run *run, ss_vector *out, const ss_vector *base, co
     descend(run, SS_Y, out, base, direction);
 }
 
-static void move(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at,
-                 bool averaging)
+/* For a gradient of one row, which may be the mean, and no regularization. */
+static void move_in_one_pass(ss_run *run, ss_vector *out, const ss_vector *base,
+                             const ss_vector *at, bool averaging)
 {
     ss_runner *r = runner_of(run);
-    if (!r->fused) {
-        move_in_steps(run, out, base, at, averaging);
-        return;
-    }
     const ss_instance *instance = r->context.instance;
+    const ss_region *regions = r->context.domain.side;
     const ss_row *z = r->picker ? ss_pick(r->picker, r->counts.draws++) : &r->sample->mean;
     r->counts.gradients += r->picker ? 1 : run->n;
     r->counts.averaged += averaging;
-    bool aside = out == at && !instance->problem->reads_before_puts;
-    ss_sink sink = {run->x_size,
-                    at->at,
-                    base->at,
-                    aside ? r->spare.at : out->at,
-                    averaging ? r->sum : NULL,
-                    .factor = {ss_all(-run->step[SS_X]), ss_all(run->step[SS_Y])}};
-    instance->problem->kernels->pass(instance->params, z, &sink);
-    if (aside)
+    const ss_pass pass = {run->x_size,
+                          at->at,
+                          base->at,
+                          out == at && !instance->problem->reads_before_puts ? r->spare.at
+                                                                             : out->at,
+                          averaging ? r->sum : NULL,
+                          {-run->step[SS_X], run->step[SS_Y]},
+                          {regions[SS_X].safe_squared_norm, regions[SS_Y].safe_squared_norm}};
+    if (pass.out != out->at)
         swap_in_spare(r, out);
-    keep_feasible(r, SS_X, sink.squared_norm[SS_X], sink.out);
-    keep_feasible(r, SS_Y, sink.squared_norm[SS_Y], sink.out);
+    for (unsigned sides = instance->problem->kernels->pass(instance->params, z, &pass); sides;
+         sides &= sides - 1)
+        r->projected |= ss_project(&regions[__builtin_ctz(sides)], pass.out);
 }
 
 static void note_error(ss_runner *r, ss_lanes error)
@@ -144,9 +137,6 @@ static void solve(ss_run *run, ss_vector *point)
     note_error(r, ss_saddle_point(ss_runner_objective(r), SS_FOR_POINT, point->at));
 }
 
-static const struct ss_operations operations = {draw, gradient,        descend, average,
-                                                move, move_implicitly, respond, solve};
-
 void ss_runner_init(ss_runner *r, const ss_cell *cell, ss_watch *watch, ss_arena *arena)
 {
     const ss_method *method = r->method = &cell->method;
@@ -156,7 +146,7 @@ void ss_runner_init(ss_runner *r, const ss_cell *cell, ss_watch *watch, ss_arena
                       .n = r->lineup.n,
                       .output = method->output,
                       .params = method->params,
-                      .core = &operations};
+                      .core = &r->operations};
     r->spare.at = ss_new_vector(&r->context);
     r->batch = (ss_function){&r->context, method->regularization, .field = batch_field};
     if (method->batch > 0)
@@ -164,5 +154,13 @@ void ss_runner_init(ss_runner *r, const ss_cell *cell, ss_watch *watch, ss_arena
     else
         ss_runner_objective(r);
     bool one_row = method->batch == 1 || (method->batch == 0 && r->lineup.mean);
-    r->fused = one_row && method->regularization == 0;
+    r->operations = (struct ss_operations){draw,
+                                           gradient,
+                                           descend,
+                                           average,
+                                           one_row && method->regularization == 0 ? move_in_one_pass
+                                                                                  : move_in_steps,
+                                           move_implicitly,
+                                           respond,
+                                           solve};
 }

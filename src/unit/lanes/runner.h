@@ -27,7 +27,7 @@ typedef struct {
     ss_picker *picker; /* NULL for a full batch */
     ss_risk *sample;   /* made when first needed */
     ss_function batch; /* the one last drawn */
-    bool fused;        /* a move is one pass of the problem's loop */
+    struct ss_operations operations;
     ss_vector spare;
 } ss_runner;
 
