@@ -7,7 +7,7 @@ OBJCOPY ?= objcopy
 
 # A lane's bits must not depend on which inlined copy of a formula computed it, so the compiler may
 # not fuse a multiplication and an addition by itself.
-MATH_FLAGS := -ffp-contract=off -fno-math-errno
+MATH_FLAGS := -ffp-contract=off -fno-math-errno -ftree-vectorize
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude -Isrc $(MATH_FLAGS) $(WARNINGS) $(LIBRARY_CFLAGS)
 COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
@@ -38,7 +38,7 @@ $(BUILD)/plain/%.o: src/%.c
 
 $(BUILD)/plain/base/version.o: $(BUILD)/commit
 $(BUILD)/plain/base/version.o: SOURCE_FLAGS += -DSS_VERSION='"$(VERSION)"' -DSS_COMMIT='"$(COMMIT)"'
-$(BUILD)/plain/catalog/cpu.o: SOURCE_FLAGS += -DSS_MATH_FLAGS='"$(MATH_FLAGS)"' \
+$(BUILD)/plain/base/cpu.o: SOURCE_FLAGS += -DSS_MATH_FLAGS='"$(MATH_FLAGS)"' \
     $(foreach path,$(PATHS),-DSS_FLAGS_$(path)='"$(FLAGS_$(path))"')
 
 .PHONY: FORCE
@@ -51,7 +51,7 @@ $(BUILD)/commit: FORCE
 define LANE_RULES
 $(BUILD)/$(1)/%.o: src/%.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) -ftree-vectorize $$(FLAGS_$(1)) -DSS_PATH=$(1) -DSS_EXPORT=ss_builtin_$$(*F) -c $$< -o $$@
+	$$(COMPILE) $$(FLAGS_$(1)) -DSS_PATH=$(1) -DSS_EXPORT=ss_builtin_$$(*F) -c $$< -o $$@
 
 $(BUILD)/$(1).o: $(LANE_SOURCES:src/%.c=$(BUILD)/$(1)/%.o)
 	$$(LD) -r $$^ -o $$@.all

@@ -45,7 +45,7 @@ SS_INLINE ss_lanes ss_select_lanes(ss_mask mask, ss_lanes yes, ss_lanes no)
 
 SS_INLINE ss_lanes ss_fma_lanes(ss_lanes a, ss_lanes b, ss_lanes c)
 {
-#ifdef SS_INTRINSIC
+#if defined(SS_INTRINSIC) && !defined(SS_WITHOUT_FMA)
     return SS_INTRINSIC(fmadd)(a, b, c);
 #else
     return a * b + c;

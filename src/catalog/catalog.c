@@ -1,6 +1,6 @@
 #include "catalog/catalog.h"
 
-#include "catalog/cpu.h"
+#include "base/cpu.h"
 
 const ss_catalog *ss_builtins(void)
 {

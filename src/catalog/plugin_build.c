@@ -1,7 +1,7 @@
 #include "catalog/plugin.h"
 
+#include "base/cpu.h"
 #include "base/paths.h"
-#include "catalog/cpu.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

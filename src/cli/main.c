@@ -1,5 +1,5 @@
+#include "base/cpu.h"
 #include "base/version.h"
-#include "catalog/cpu.h"
 #include "cli/command.h"
 
 #include <errno.h>

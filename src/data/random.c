@@ -1,61 +1,61 @@
 #include "data/random.h"
 
-#include <gsl/gsl_randist.h>
+#include "base/cpu.h"
 
-static uint32_t next_word(ss_random *random)
-{
-    unsigned word = random->position % (4 * SS_PHILOX_BLOCKS);
-    if (word == 0)
-        ss_philox(random->stream, random->position / 4, random->words);
-    random->position++;
-    return random->words[word % 4][word / 4];
-}
-
-double ss_uniform(ss_random *random)
-{
-    uint64_t high = next_word(random), bits = high << 20 | next_word(random) >> 12;
-    return ((double)bits + 0.5) * 0x1p-52;
-}
-
-static unsigned long get(void *state)
-{
-    return next_word(state);
-}
-
-static double get_double(void *state)
-{
-    return ss_uniform(state);
-}
-
-static const gsl_rng_type philox = {
-    .name = "philox4x32-10", .max = UINT32_MAX, .get = get, .get_double = get_double};
+#include <string.h>
 
 void ss_random_start(ss_random *random, ss_stream stream)
 {
-    random->gsl = (gsl_rng){&philox, random};
+    random->generator = SS_FOR_THIS_CPU(ss_generator);
     random->stream = stream;
-    random->position = 0;
+    random->words_taken = random->normals_taken = 0;
 }
 
 void ss_random_seek(ss_random *random, uint64_t position)
 {
-    random->position = position - position % (4 * SS_PHILOX_BLOCKS);
-    next_word(random);
-    random->position = position;
+    random->words_taken = position;
+    random->generator->words(random->stream, position / SS_RANDOM_BLOCK, random->words);
+}
+
+static uint64_t next_word(ss_random *random)
+{
+    if (random->words_taken % SS_RANDOM_BLOCK == 0)
+        ss_random_seek(random, random->words_taken);
+    return random->words[random->words_taken++ % SS_RANDOM_BLOCK];
+}
+
+double ss_uniform(ss_random *random)
+{
+    return ((double)(int64_t)(next_word(random) >> 12) + 0.5) * 0x1p-52;
+}
+
+void ss_normals(ss_random *random, double *out, int count)
+{
+    while (count > 0) {
+        int used = (int)(random->normals_taken % SS_RANDOM_BLOCK);
+        int taken = count < SS_RANDOM_BLOCK - used ? count : SS_RANDOM_BLOCK - used;
+        if (used == 0)
+            random->generator->normals(random->stream, random->normals_taken / SS_RANDOM_BLOCK,
+                                       random->normals);
+        out = mempcpy(out, random->normals + used, taken * sizeof *out);
+        random->normals_taken += taken;
+        count -= taken;
+    }
 }
 
 double ss_normal(ss_random *random)
 {
-    return gsl_ran_gaussian_ziggurat(&random->gsl, 1);
+    double deviate;
+    ss_normals(random, &deviate, 1);
+    return deviate;
 }
 
 double ss_coin(ss_random *random)
 {
-    return 2.0 * (next_word(random) & 1) - 1;
+    return 2.0 * (int)(next_word(random) & 1) - 1;
 }
 
 int32_t ss_random_below(ss_random *random, int32_t bound)
 {
-    uint32_t high = next_word(random);
-    return ss_scale_below(high, next_word(random), bound);
+    return ss_scale_below(next_word(random), bound);
 }

@@ -124,9 +124,13 @@ static bool saddle(const ss_params *given, const ss_objective *f, double *x, dou
 
 static void sample(const ss_params *p, int dim, ss_random *random, double *z)
 {
-    double unit = 1 / sqrt(dim);
+    double unit = 1 / sqrt(dim), centre = p->shift * unit;
+    if (p->noise == GAUSSIAN)
+        ss_normals(random, z, dim);
+    for (int j = 0; j < dim && p->noise == SIGN; j++)
+        z[j] = unit * ss_coin(random);
     for (int j = 0; j < dim; j++)
-        z[j] = p->shift * unit + (p->noise == SIGN ? unit * ss_coin(random) : ss_normal(random));
+        z[j] += centre;
 }
 
 static void mean(const ss_params *p, double *z)

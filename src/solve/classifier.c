@@ -2,6 +2,7 @@
 #include "base/arena.h"
 
 #include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <saddlesweep/solve.h>
 
@@ -37,6 +38,32 @@ double ss_accuracy(const ss_rows *rows, const double *weight, const double *w)
     return right / all;
 }
 
+/* Deals the scores into buckets of equal width, about one to a bucket, which leaves GSL's heapsort
+ * little to do. Each takes its weight along. */
+static void sort_by_score(double **score, double **weight, int count, ss_arena *arena)
+{
+    double low, high;
+    gsl_stats_minmax(&low, &high, *score, 1, count);
+    double scale = isnormal((count - 1) / (high - low)) ? (count - 1) / (high - low) : 0;
+    int *bucket = SS_NEW(arena, int, count), *next = SS_NEW(arena, int, count + 1);
+    for (int i = 0; i < count; i++) {
+        bucket[i] = scale > 0 ? (int)(((*score)[i] - low) * scale) : 0;
+        next[bucket[i] + 1]++;
+    }
+    for (int b = 0; b < count; b++)
+        next[b + 1] += next[b];
+    double *sorted = SS_NEW(arena, double, count), *their_weight = SS_NEW(arena, double, count);
+    for (int i = 0; i < count; i++) {
+        sorted[next[bucket[i]]] = (*score)[i];
+        their_weight[next[bucket[i]]++] = (*weight)[i];
+    }
+    for (int b = 0, first = 0; b < count; first = next[b++])
+        if (next[b] - first > 1)
+            gsl_sort2(sorted + first, 1, their_weight + first, 1, next[b] - first);
+    *score = sorted;
+    *weight = their_weight;
+}
+
 double ss_area_under_roc(const ss_rows *rows, const double *weight, const double *w)
 {
     SS_SCRATCH(scratch);
@@ -49,14 +76,14 @@ double ss_area_under_roc(const ss_rows *rows, const double *weight, const double
         score[count] = ss_score(rows, i, w);
         signed_weight[count++] = label_of(rows, i) * weight[i];
     }
-    gsl_sort2(score, 1, signed_weight, 1, count);
+    sort_by_score(&score, &signed_weight, count, &scratch);
 
     double area = 0, positives = 0, negatives = 0;
     for (int first = 0, i = 0; first < count; first = i) {
         double tied_positives = 0, tied_negatives = 0;
         do {
-            tied_positives += fmax(signed_weight[i], 0);
-            tied_negatives += fmax(-signed_weight[i], 0);
+            tied_positives += (fabs(signed_weight[i]) + signed_weight[i]) / 2;
+            tied_negatives += (fabs(signed_weight[i]) - signed_weight[i]) / 2;
         } while (++i < count && score[i] == score[first]);
         area += tied_positives * (negatives + tied_negatives / 2);
         positives += tied_positives;

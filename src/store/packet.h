@@ -3,7 +3,7 @@
 #ifndef SS_STORE_PACKET_H
 #define SS_STORE_PACKET_H
 
-#include "catalog/cpu.h"
+#include "base/cpu.h"
 #include "unit/bundle.h"
 
 enum { SS_REASON_BYTES = 256 };

@@ -77,10 +77,9 @@ static void synthetic_row(const ss_params *unused, int dim, ss_random *random, d
 {
     (void)unused;
     double squares = 0;
-    for (int j = 0; j < dim; j++) {
-        z[j] = ss_normal(random);
+    ss_normals(random, z, dim);
+    for (int j = 0; j < dim; j++)
         squares += z[j] * z[j];
-    }
     double scale = squares > 0 ? 1 / sqrt(squares) : 0;
     for (int j = 0; j < dim; j++)
         z[j] *= scale;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Rough costs on any recent core. */
-static const double VECTOR_OPERATION = 0.25e-9, RANDOM_NUMBER = 6e-9;
+static const double VECTOR_OPERATION = 0.25e-9, RANDOM_NUMBER = 3e-9;
 
 static double distinct_rows(const ss_instance *instance, double draws)
 {
@@ -78,27 +78,38 @@ static double bundle_bytes(const ss_cell *cell, const ss_ledger *ledger, int wid
     return bytes;
 }
 
+/* Measuring takes a unit in each lane, so where it is much of the work it decides what fills them.
+ */
+static int seeds_to_fill(int trajectories, int width, bool measuring_matters)
+{
+    int seeds = measuring_matters ? width : 1;
+    while (seeds * trajectories % width != 0)
+        seeds *= 2;
+    return seeds;
+}
+
 ss_demand ss_cell_demand(const ss_cell *cell)
 {
     enum { MOST_SEEDS = 512, MOST_LEDGER_BYTES = 4 << 20 };
     const ss_instance *instance = &cell->instance;
     ss_ledger ledger = ss_ledger_layout(cell);
-    int width = ss_the_engine()->width, fill = 1;
-    while (fill * ledger.trajectories % width != 0)
-        fill *= 2;
-    double fitting = floor(MOST_LEDGER_BYTES / (8.0 * (double)ledger.unit_stride) / fill) * fill;
-    int most = (int)fmax(fill, fmin(MOST_SEEDS, fitting));
-
+    int width = ss_the_engine()->width;
     double packs = (double)ledger.trajectories / width, seeds_in_pack = fmax(1, 1 / packs);
     double drawing =
         RANDOM_NUMBER * instance->shape.n * (instance->shape.rows ? 1 : instance->width);
-    double running = packs * (double)cell->method.iterations * update_work(cell, seeds_in_pack);
-    double measuring = VECTOR_OPERATION * measure_work(cell, width) / width;
+    double running = VECTOR_OPERATION * packs * (double)cell->method.iterations *
+                     update_work(cell, seeds_in_pack);
+    double measuring_once = VECTOR_OPERATION * measure_work(cell, width) / width;
+    double measuring = (ledger.points - ledger.first_point) * measuring_once;
+
+    int fill = seeds_to_fill(ledger.trajectories, width, measuring * width > running / 2);
+    double fitting = floor(MOST_LEDGER_BYTES / (8.0 * (double)ledger.unit_stride) / fill) * fill;
+    int most = (int)fmax(fill, fmin(MOST_SEEDS, fitting));
     return (ss_demand){.seeds_to_fill = fill,
                        .most_seeds = most,
-                       .unit_seconds = 2e-6 + drawing + VECTOR_OPERATION * running +
-                                       (ledger.points - ledger.first_point) * measuring,
-                       .weak_seconds = cell->recording.keep_solutions ? drawing + measuring : 0,
+                       .unit_seconds = 2e-6 + drawing + running + measuring,
+                       .weak_seconds =
+                           cell->recording.keep_solutions ? drawing + measuring_once : 0,
                        .bytes = bundle_bytes(cell, &ledger, width, most, seeds_in_pack),
                        .may_stop_early = ss_may_settle(cell)};
 }

@@ -1,6 +1,6 @@
 #include "unit/engine.h"
 
-#include "catalog/cpu.h"
+#include "base/cpu.h"
 
 #include <math.h>
 

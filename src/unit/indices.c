@@ -1,19 +1,23 @@
 #include "unit/indices.h"
 
-ss_indices ss_indices_of(int32_t seed, int32_t n, bool shuffle, ss_arena *arena)
+void ss_indices_init(ss_indices *indices, int32_t seed, int32_t n, bool shuffle, ss_arena *arena)
 {
-    return (ss_indices){seed, n, shuffle ? SS_NEW(arena, int32_t, n) : NULL, -1};
+    ss_random_start(&indices->random,
+                    (ss_stream){seed, n, shuffle ? SS_FOR_SHUFFLES : SS_FOR_BATCHES});
+    indices->n = n;
+    indices->order = shuffle ? SS_NEW(arena, int32_t, n) : NULL;
+    indices->pass = -1;
 }
 
-/* Fisher and Yates's shuffle, inside out. Each pass has its own stretch of the stream, two words
- * for each position, so that a run can resume in any pass. */
+/* Fisher and Yates's shuffle, inside out. Each pass has its own stretch of the stream, so that a
+ * run can resume in any pass. */
 static void shuffle(ss_indices *indices, int64_t pass)
 {
-    ss_random random;
-    ss_random_start(&random, (ss_stream){indices->seed, indices->n, SS_FOR_SHUFFLES});
-    ss_random_seek(&random, 2 * (uint64_t)pass * indices->n);
+    uint64_t first = (uint64_t)pass * indices->n;
+    if (indices->random.words_taken != first)
+        ss_random_seek(&indices->random, first);
     for (int32_t i = 0; i < indices->n; i++) {
-        int32_t other = ss_random_below(&random, i + 1);
+        int32_t other = ss_random_below(&indices->random, i + 1);
         indices->order[i] = indices->order[other];
         indices->order[other] = i;
     }

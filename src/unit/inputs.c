@@ -7,7 +7,8 @@
 
 static const int32_t *list_indices(const ss_cell *cell, int32_t seed, int count, ss_arena *arena)
 {
-    ss_indices stream = ss_indices_of(seed, cell->instance.shape.n, cell->method.shuffle, arena);
+    ss_indices stream;
+    ss_indices_init(&stream, seed, cell->instance.shape.n, cell->method.shuffle, arena);
     int32_t *indices = SS_NEW(arena, int32_t, count + SS_INDEX_BLOCK);
     for (int first = 0; first < count; first += SS_INDEX_BLOCK)
         ss_index_block(&stream, first / SS_INDEX_BLOCK, indices + first);

@@ -135,8 +135,7 @@ static double anisotropy(ss_site *site, double *normal)
 {
     const ss_shape *shape = &site->instance->shape;
     double before = ss_site_value(site, site->point), *v = site->point;
-    for (int j = 0; j < shape->dim; j++)
-        normal[j] = ss_normal(&site->random);
+    ss_normals(&site->random, normal, shape->dim);
     reflect(normal, shape->dim, site->z);
     for (ss_side side = SS_X; side <= SS_Y; side++) {
         const ss_part *parts = side == SS_X ? shape->x : shape->y;

@@ -81,8 +81,7 @@ double ss_site_curvature(ss_site *site, int first, int end, double shift)
     double reach = 1e-6 * (1e-3 + ss_length(site->point, site->size));
     ss_site_gradient(site, site->point, site->gradient);
     memcpy(site->moved, site->point, site->size * sizeof(double));
-    for (int j = 0; j < size; j++)
-        direction[j] = ss_normal(&site->random);
+    ss_normals(&site->random, direction, size);
     for (int round = 0; round < ROUNDS && ss_length(direction, size) > 0; round++) {
         cblas_dscal(size, 1 / ss_length(direction, size), direction, 1);
         for (int j = 0; j < size; j++)

@@ -1,7 +1,7 @@
 /* Any sweep that parses can be stored in a result file and read back as the same grid. */
 #include "fuzz.h"
 
-#include "catalog/cpu.h"
+#include "base/cpu.h"
 #include "sweep/stored.h"
 #include "sweep/sweep.h"
 

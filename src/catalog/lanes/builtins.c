@@ -1,6 +1,6 @@
 /* A built-in is a plug-in whose SS_EXPORT the build names after its file. */
+#include "base/cpu.h"
 #include "catalog/catalog.h"
-#include "catalog/cpu.h"
 
 #define PROBLEMS(X) X(quadratic) X(warped) X(logistic) X(auc)
 #define ALGORITHMS(X) X(esp) X(gda) X(sgda) X(ppm) X(eg) X(ogda) X(gdmax) X(sgdmax) X(agda)

@@ -1,7 +1,7 @@
 /* The engine of this CPU path, and its entry points for plain numbers. */
 #include "unit/engine.h"
 
-#include "catalog/cpu.h"
+#include "base/cpu.h"
 #include "solve/lanes/project.h"
 #include "solve/lanes/vectors.h"
 #include "unit/lanes/gauge.h"

@@ -22,9 +22,10 @@ ss_picker *ss_picker_new(const ss_lineup *lineup, bool shuffle, ss_arena *arena)
     ss_picker *picker = SS_NEW(arena, ss_picker, 1);
     picker->lineup = lineup;
     picker->block = -1;
+    picker->indices = SS_NEW(arena, ss_indices, lineup->source_count);
     picker->prefetch_bytes = prefetch_bytes_of(lineup);
     for (int s = 0; s < lineup->source_count; s++) {
-        picker->indices[s] = ss_indices_of(lineup->sources[s].seed, lineup->n, shuffle, arena);
+        ss_indices_init(&picker->indices[s], lineup->sources[s].seed, lineup->n, shuffle, arena);
         picker->takes[s] = ss_lanes_of_source(lineup, s);
     }
     picker->usual =

@@ -7,8 +7,8 @@
 
 typedef struct {
     const ss_lineup *lineup;
-    ss_indices indices[SS_WIDTH];
-    int prefetch_bytes; /* of a row; 0 where the rows stay in the cache anyway */
+    ss_indices *indices; /* of each source */
+    int prefetch_bytes;  /* of a row; 0 where the rows stay in the cache anyway */
 
     /* One block of draws: each source's row, and the lanes that have replaced theirs, as bits. */
     int64_t block;

@@ -1,4 +1,4 @@
-#include "catalog/cpu.h"
+#include "base/cpu.h"
 
 #include <stdlib.h>
 #include <strings.h>
