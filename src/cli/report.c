@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/report_escape.h"
+#include "cli/report_number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,21 +53,6 @@ ss_report *ss_report_new(FILE *out, ss_format format, ss_arena *arena)
                          sizeof(ss_report));
 }
 
-/* Seventeen digits always read back, but show 0.1 as 0.10000000000000001. Only such a run of zeros
- * or nines is worth a second conversion, which is most of the cost of a large export. */
-static void put_exact(double number, FILE *out)
-{
-    if (fabs(number) < 1e15 && number == floor(number)) {
-        fprintf(out, "%lld", (long long)number);
-        return;
-    }
-    char full[NUMBER_BYTES], brief[NUMBER_BYTES];
-    snprintf(full, sizeof full, "%.17g", number);
-    bool is_brief = (strstr(full, "0000") || strstr(full, "9999")) &&
-                    snprintf(brief, sizeof brief, "%.15g", number) && strtod(brief, NULL) == number;
-    fputs(is_brief ? brief : full, out);
-}
-
 static void put_csv_field(field value, int column, FILE *out)
 {
     if (column)
@@ -74,7 +60,7 @@ static void put_csv_field(field value, int column, FILE *out)
     if (value.text)
         ss_put_csv(value.text, out);
     else if (!isnan(value.number))
-        put_exact(value.number, out);
+        ss_put_exact(value.number, out);
 }
 
 static void put_json_field(const ss_report *report, const char *name, field value)
@@ -90,7 +76,7 @@ static void put_json_field(const ss_report *report, const char *name, field valu
     else if (isinf(value.number)) /* JSON has no word for it, and readers round this up. */
         fputs(value.number > 0 ? "1e999" : "-1e999", out);
     else
-        put_exact(value.number, out);
+        ss_put_exact(value.number, out);
 }
 
 static void keep(ss_report *report, field value)

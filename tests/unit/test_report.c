@@ -81,16 +81,42 @@ static void latex_has_no_markup_from_the_text(void **state)
                   {"[\\a&%", 2.5e-7});
 }
 
+static const char *as_text(double number, ss_arena *arena)
+{
+    return strrchr(printed(SS_FORMAT_CSV, &(row){"", number}, 1, arena), ',') + 1;
+}
+
+static void assert_neighbours_read_back(double number)
+{
+    SS_SCRATCH(arena);
+    const double near[] = {nextafter(number, 0), -number, nextafter(number, INFINITY)};
+    for (int i = 0; i < SS_COUNT(near); i++)
+        assert_true(strtod(as_text(near[i], &arena), NULL) == near[i]);
+}
+
 static void numbers_read_back_to_the_bit(void **state)
 {
     (void)state;
+    for (int exponent = -1074; exponent < 1024; exponent++)
+        assert_neighbours_read_back(ldexp(1, exponent));
+    for (int exponent = -323; exponent < 309; exponent++)
+        assert_neighbours_read_back(pow(10, exponent));
     unsigned short seed[3] = {1, 2, 3};
-    for (int i = 0; i < 20000; i++) {
-        SS_SCRATCH(arena);
-        double random = ldexp(erand48(seed) + erand48(seed) * 1e-9, i % 2098 - 1074);
-        const row one = {"", i % 2 ? random : nextafter(i / 1000.0, i % 4 ? -1 : i / 1000.0)};
-        const char *text = printed(SS_FORMAT_CSV, &one, 1, &arena);
-        assert_true(strtod(strrchr(text, ',') + 1, NULL) == one.value);
+    for (int i = 0; i < 20000; i++)
+        assert_neighbours_read_back(exp(180 * erand48(seed) - 140));
+}
+
+static void numbers_that_people_type_stay_short(void **state)
+{
+    (void)state;
+    for (int exponent = -12; exponent < 10; exponent++) {
+        for (int digits = 0; digits < 200; digits++) {
+            SS_SCRATCH(arena);
+            double number = strtod(ss_arena_printf(&arena, "%de%d", digits, exponent), NULL);
+            const char *text = as_text(number, &arena);
+            if (strcmp(text, ss_arena_printf(&arena, "%.15g\n", number)) != 0)
+                fail_msg("%de%d is written as %s", digits, exponent, text);
+        }
     }
 }
 
@@ -102,6 +128,7 @@ int main(void)
         cmocka_unit_test(a_table_is_aligned_and_shows_control_characters),
         cmocka_unit_test(latex_has_no_markup_from_the_text),
         cmocka_unit_test(numbers_read_back_to_the_bit),
+        cmocka_unit_test(numbers_that_people_type_stay_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
