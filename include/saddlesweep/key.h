@@ -34,15 +34,23 @@ typedef struct {
     size_t offset;            /* in ss_params */
 } ss_key;
 
-#define SS_KEY(field, ...) .name = #field, .offset = offsetof(ss_params, field), __VA_ARGS__
+/* Does not compile unless the field has that C type. */
+#define SS_KEY(field, c_type, ...)                                                                 \
+    .name = #field,                                                                                \
+    .offset = _Generic(((ss_params *)0)->field, c_type                                             \
+                       : offsetof(ss_params, field)),                                              \
+    __VA_ARGS__
 
 #define SS_REAL(field, default_, sign_, help_)                                                     \
-    SS_KEY(field, .type = SS_KEY_REAL, .fallback = (default_), .sign = (sign_), .help = (help_))
+    SS_KEY(field, double, .type = SS_KEY_REAL, .fallback = (default_), .sign = (sign_),            \
+           .help = (help_))
 
 #define SS_WHOLE(field, default_, sign_, help_)                                                    \
-    SS_KEY(field, .type = SS_KEY_COUNT, .fallback = (default_), .sign = (sign_), .help = (help_))
+    SS_KEY(field, int, .type = SS_KEY_COUNT, .fallback = (default_), .sign = (sign_),              \
+           .help = (help_))
 
 #define SS_CHOICE(field, default_, words_, help_)                                                  \
-    SS_KEY(field, .type = SS_KEY_CHOICE, .fallback = (default_), .words = (words_), .help = (help_))
+    SS_KEY(field, int, .type = SS_KEY_CHOICE, .fallback = (default_), .words = (words_),           \
+           .help = (help_))
 
 #endif

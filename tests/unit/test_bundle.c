@@ -1,0 +1,125 @@
+/* However a bundle is interrupted, and whoever a unit is bundled with, its bits are the same. */
+#include "base/cpu.h"
+#include "catalog/catalog.h"
+#include "sweep/sweep.h"
+#include "unit/bundle.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static const int32_t seeds[] = {0, 1, 2, 5, 8};
+
+static ss_sweep *load(const char *problem, const char *algorithm, const char *keys, ss_arena *arena)
+{
+    const char *text = ss_arena_printf(
+        arena,
+        "{problem: {name: %s}, n: 6, seeds: 1, replays: 2, trace: 3, algorithms: [{name: %s%s}]}",
+        problem, algorithm, keys);
+    ss_error error;
+    ss_sweep *sweep =
+        ss_sweep_parse(&(ss_sweep_source){"sweep.yaml", text, .size = strlen(text)}, &error);
+    if (!sweep || !ss_sweep_check(sweep, NULL, NULL, &error))
+        fail_msg("%s", error.message);
+    return sweep;
+}
+
+static bool stop_now_and_then(void *context)
+{
+    int *beats = context;
+    ++*beats;
+    return (*beats & (*beats - 1)) != 0; /* ever more rarely, so that all work ends */
+}
+
+/* After every piece of work, all that survives is the saved state. */
+static ss_bundle *run_in_pieces(const ss_cell *cell, const int32_t *seed, int *beats,
+                                ss_arena *arena)
+{
+    const ss_pulse pulse = {stop_now_and_then, beats};
+    ss_bundle *bundle = ss_bundle_new(cell, seed, 1, pulse);
+    void *state = ss_arena_alloc(arena, 1, ss_bundle_state_bytes(bundle));
+    for (int pieces = 1; !ss_bundle_advance(bundle, 0); pieces++) {
+        if (pieces % 4 != 0)
+            continue;
+        ss_bundle_save(bundle, state);
+        ss_bundle_free(bundle);
+        bundle = ss_bundle_new(cell, seed, 1, pulse);
+        ss_bundle_restore(bundle, state);
+    }
+    return bundle;
+}
+
+static void assert_same_unit(const ss_cell *cell, const ss_bundle *whole, int unit,
+                             const ss_bundle *alone, ss_arena *arena)
+{
+    ss_variables variables = ss_variables_of(cell->instance.problem, cell->recording, arena);
+    assert_int_equal(ss_bundle_status(whole, unit), SS_DONE);
+    for (const ss_variable *v = variables.items; v < variables.items + variables.count; v++) {
+        if (v->extent == SS_PER_CELL || strcmp(v->name, "seconds") == 0)
+            continue;
+        size_t length = ss_extent_length(cell, v->extent);
+        double *a = SS_NEW(arena, double, length), *b = SS_NEW(arena, double, length);
+        ss_bundle_values(whole, v, unit, a);
+        ss_bundle_values(alone, v, 0, b);
+        if (memcmp(a, b, length * sizeof *a) != 0)
+            fail_msg("%s of %s on %s differs", v->name, cell->method.algorithm->name,
+                     cell->instance.problem->name);
+    }
+}
+
+static void compare(const char *problem, const char *algorithm, const char *keys)
+{
+    SS_SCRATCH(arena);
+    ss_sweep *sweeps[2];
+    ss_cell cells[2];
+    for (int i = 0; i < 2; i++) { /* Each has its own cache. */
+        ss_error error;
+        sweeps[i] = load(problem, algorithm, keys, &arena);
+        assert_true(ss_sweep_cell(sweeps[i], 0, &cells[i], &arena, &error));
+    }
+    ss_bundle *whole = ss_bundle_new(&cells[0], seeds, SS_COUNT(seeds), (ss_pulse){0});
+    assert_true(ss_bundle_advance(whole, 1e9));
+    for (int unit = 1; unit < SS_COUNT(seeds); unit += 3) {
+        int beats = 0;
+        ss_bundle *alone = run_in_pieces(&cells[1], &seeds[unit], &beats, &arena);
+        assert_same_unit(&cells[0], whole, unit, alone, &arena);
+        ss_bundle_free(alone);
+    }
+    ss_bundle_free(whole);
+    ss_sweep_free(sweeps[0]);
+    ss_sweep_free(sweeps[1]);
+}
+
+static void compare_all_algorithms(const char *problem)
+{
+    for (const ss_algorithm *const *a = ss_builtins()->algorithms; *a; a++) {
+        compare(problem, (*a)->name, (*a)->direct ? "" : ", iterations: 600");
+        if (!(*a)->direct)
+            compare(problem, (*a)->name,
+                    ", iterations: 40, batch: 4, sampling: shuffle, output: last");
+    }
+}
+
+static void bits_depend_on_neither_companions_nor_pauses(void **state)
+{
+    (void)state;
+    static const char *const problems[] = {
+        "quadratic, dim: 12, radius: 0.6", "warped, dim: 2", "logistic, dim: 3, rows: 200, mu_x: 1",
+        "logistic, dim: 12, rows: 50, radius_x: 0.3", "auc, dim: 4, rows: 50, radius: 1"};
+    ss_error error;
+    for (ss_cpu_path path = 0; path < SS_CPU_PATHS; path++) {
+        setenv("SADDLESWEEP_CPU", ss_cpu_name(path), 1);
+        for (int i = 0; i < SS_COUNT(problems) && ss_cpu_choose(&error); i++)
+            compare_all_algorithms(problems[i]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bits_depend_on_neither_companions_nor_pauses)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
