@@ -1,0 +1,68 @@
+"""Follows each page of the manual, in a scratch folder that has jobs/ and analysis/.
+
+A block whose first line is a comment that holds only a file name is saved under that name. Other
+sh and python blocks are run, in order. Every yaml block must be a whole sweep. Anything that is not
+to be run goes in a text or console block.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from harness import BUILD, ROOT, saddlesweep
+
+pytestmark = pytest.mark.heavy
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"(?:#|//|/\*) *([\w-]+\.\w+) *(?:\*/)?\n")
+INTERPRETERS = {"sh": ["bash", "-e", "-o", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+
+
+def blocks(page):
+    for indent, language, text in BLOCK.findall(page.read_text()):
+        yield language, re.sub(f"^{indent}", "", text, flags=re.MULTILINE)
+
+
+def run_block(language, text):
+    path = os.pathsep.join([str(BUILD), str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        [*INTERPRETERS[language], text],
+        env={**os.environ, "PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, f"{text}\n{done.stderr}"
+
+
+@each_page
+def test_blocks_work(page):
+    for folder in "jobs", "analysis":
+        shutil.copytree(ROOT / folder, folder)
+    sweeps = set()
+    for number, (language, text) in enumerate(blocks(page)):
+        named = FILE_NAME.match(text)
+        if named or language == "yaml":
+            name = named[1] if named else f"block-{number}.yaml"
+            Path(name).write_text(text)
+            sweeps |= {name} if language == "yaml" else set()
+        elif language in INTERPRETERS:
+            run_block(language, text)
+    # Only now, since a later block may make the data file or the plug-in that a sweep names.
+    for name in sweeps:
+        saddlesweep("check", name)
+
+
+@each_page
+def test_links_lead_to_files(page):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
