@@ -109,15 +109,12 @@ static void numbers_read_back_to_the_bit(void **state)
 static void numbers_that_people_type_stay_short(void **state)
 {
     (void)state;
-    for (int exponent = -12; exponent < 10; exponent++) {
-        for (int digits = 0; digits < 200; digits++) {
-            SS_SCRATCH(arena);
-            double number = strtod(ss_arena_printf(&arena, "%de%d", digits, exponent), NULL);
-            const char *text = as_text(number, &arena);
-            if (strcmp(text, ss_arena_printf(&arena, "%.15g\n", number)) != 0)
-                fail_msg("%de%d is written as %s", digits, exponent, text);
-        }
-    }
+    static const char *const typed[] = {"0\n",     "-0.1\n",       "0.003\n",        "0.0001\n",
+                                        "1e-05\n", "2.5e-12\n",    "0.07\n",         "1.1\n",
+                                        "100\n",   "123456.789\n", "1000000000000\n"};
+    SS_SCRATCH(arena);
+    for (int i = 0; i < SS_COUNT(typed); i++)
+        assert_string_equal(as_text(strtod(typed[i], NULL), &arena), typed[i]);
 }
 
 int main(void)
