@@ -1,6 +1,6 @@
 # make          builds build/saddlesweep, and installs nothing
 # make demo     installs what is missing, runs a small sweep, and shows its rates and figures
-# make test     installs what is missing and runs the tests; also lint, sanitize and fuzz
+# make test     installs what is missing and runs the tests; also lint, sanitize, fuzz and bench
 # make install  copies the program to PREFIX; also uninstall and dist
 
 BUILD ?= build
@@ -15,6 +15,7 @@ include mk/demo.mk
 include mk/test.mk
 include mk/lint.mk
 include mk/fuzz.mk
+include mk/bench.mk
 include mk/install.mk
 
 $(PLAIN_OBJECTS): | $(BUILD)/libraries-found

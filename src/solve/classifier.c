@@ -78,13 +78,16 @@ double ss_area_under_roc(const ss_rows *rows, const double *weight, const double
     }
     sort_by_score(&score, &signed_weight, count, &scratch);
 
+    /* Scores that agree in theory, as all do at some saddle points, differ by the solver's
+     * rounding. */
+    double tie = 1e-10 * fmax(-score[0], score[count - 1]);
     double area = 0, positives = 0, negatives = 0;
     for (int first = 0, i = 0; first < count; first = i) {
         double tied_positives = 0, tied_negatives = 0;
         do {
             tied_positives += (fabs(signed_weight[i]) + signed_weight[i]) / 2;
             tied_negatives += (fabs(signed_weight[i]) - signed_weight[i]) / 2;
-        } while (++i < count && score[i] == score[first]);
+        } while (++i < count && score[i] - score[first] <= tie);
         area += tied_positives * (negatives + tied_negatives / 2);
         positives += tied_positives;
         negatives += tied_negatives;

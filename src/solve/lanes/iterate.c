@@ -5,6 +5,7 @@
 #include "solve/lanes/vectors.h"
 
 #include <float.h>
+#include <saddlesweep/elementary.h>
 
 struct ss_solver {
     const ss_domain *domain;
@@ -19,7 +20,8 @@ typedef struct {
     const ss_question *question;
     int start, size;
     ss_lanes step, goal;
-    ss_lanes stalls; /* iterations since the best residual last fell */
+    ss_lanes stalls;  /* iterations since the best residual last fell */
+    ss_lanes earlier; /* the best residual when progress was last reviewed */
     ss_mask finished;
     ss_answer answer;
 } search_state;
@@ -105,6 +107,20 @@ static void judge(search_state *search, const step_facts *trial, bool first, ss_
     search->finished |= answer->solved | ~ss_is_finite(trial->residual);
 }
 
+/* Gives up on lanes that, at their recent rate, would not reach the goal in time. */
+static void review_progress(search_state *search, int iteration)
+{
+    enum { EVERY = 16 };
+    if (iteration % EVERY != 0)
+        return;
+    ss_lanes now = search->answer.residual;
+    double reviews_left = (double)(search->question->most_iterations - iteration) / EVERY;
+    if (iteration > 0)
+        search->finished |=
+            reviews_left * ss_log(search->earlier / now) < ss_log(now / search->goal);
+    search->earlier = now;
+}
+
 /* Fits the step to the curvature seen: freely at first, since declared constants are worst cases,
  * and then only downwards. Returns the lanes whose step changed. */
 static ss_mask adapt_step(search_state *search, const step_facts *trial, bool first, bool rotates)
@@ -150,6 +166,8 @@ ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *p
     step_facts trial;
     for (int i = 0; i < question->most_iterations && try_step(&search, &trial); i++) {
         judge(&search, &trial, i == 0, point);
+        if (question->impatient)
+            review_progress(&search, i);
         if (!ss_any(~search.finished))
             break;
         if (!solver->anderson)

@@ -25,6 +25,7 @@ typedef struct {
     double goal;      /* stop when |e| is at most this, */
     double reduction; /* and at most this share of the first step's length over h, unless 0 */
     int most_iterations;
+    bool impatient; /* give up as soon as that many look too few */
 } ss_question;
 
 typedef struct {

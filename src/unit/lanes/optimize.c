@@ -2,7 +2,8 @@
 
 #include "solve/lanes/vectors.h"
 
-enum { MOST_ITERATIONS = 20000 };
+/* After a closed form, iterations only certify it and polish its rounding. */
+enum { MOST_ITERATIONS = 20000, POLISHING_ITERATIONS = 8 };
 
 struct ss_workspace {
     ss_solver *solver;
@@ -108,7 +109,8 @@ static ss_answer iterate(inner_task *task, ss_mask lanes, int most_iterations, s
         field, task, task->first, task->last, lanes, .step = stiffness > 0 ? 1 / stiffness : 1,
         .contracts = contracts, .goal = goal(task),
         /* The errors of implicit steps add up along a run, so tie them to its length. */
-        .reduction = strong_pull > 0 ? 1e-11 : 0, .most_iterations = most_iterations};
+        .reduction = strong_pull > 0 ? 1e-11 : 0, .most_iterations = most_iterations,
+        .impatient = most_iterations < MOST_ITERATIONS};
     return ss_iterate(workspace_of(task)->solver, &question, point);
 }
 
@@ -204,27 +206,30 @@ static ss_mask finite_lanes(const ss_context *context, const ss_lanes *point)
            ss_is_finite(ss_dot(point, point, context->domain.size));
 }
 
+/* Updates the error of these lanes, and returns those that are solved. */
+static ss_mask improve(inner_task *task, ss_mask lanes, int most_iterations, ss_lanes *point,
+                       ss_lanes *error)
+{
+    if (most_iterations == 0 || !ss_any(lanes))
+        return (ss_mask){0};
+    ss_answer answer = iterate(task, lanes, most_iterations, point);
+    *error = ss_select(lanes, certified_error(task, answer.residual), *error);
+    return answer.solved;
+}
+
 static ss_lanes solve(inner_task *task, ss_lanes *point)
 {
     ss_mask open = finite_lanes(task->function->context, point);
     ss_lanes error = {0};
-    if (has_closed_form(task)) {
-        int trial_iterations = iterations_before_closed_form(task);
-        if (trial_iterations > 0) {
-            ss_answer answer = iterate(task, open, trial_iterations, point);
-            error = certified_error(task, answer.residual);
-            open &= ~answer.solved;
-        }
-        /* Where there is convexity, one more step certifies the closed form. */
-        if (ss_any(open)) {
-            ss_mask exact = apply_closed_form(task, open, point);
-            open &= least_modulus(task) < 0 ? ~exact : open;
-        }
+    if (has_closed_form(task))
+        open &= ~improve(task, open, iterations_before_closed_form(task), point, &error);
+    if (has_closed_form(task) && ss_any(open)) {
+        ss_mask exact = apply_closed_form(task, open, point);
+        improve(task, exact, least_modulus(task) >= 0 ? POLISHING_ITERATIONS : 0, point, &error);
+        open &= ~exact;
     }
-    if (!ss_any(open))
-        return error;
-    return ss_select(
-        open, certified_error(task, iterate(task, open, MOST_ITERATIONS, point).residual), error);
+    improve(task, open, MOST_ITERATIONS, point, &error);
+    return error;
 }
 
 ss_lanes ss_best_response(ss_function *function, ss_side side, ss_aim aim, ss_lanes *point)

@@ -1,7 +1,7 @@
 /* A sup over the mean of N seeds is too high, because its maximizer has fitted their noise. Taking
- * each half of the seeds at the other half's maximizer is too low. Under strong concavity the first
- * bias is b/N and the second -2b/N, so a weighted mean cancels them. Without it the first can be of
- * order 1/sqrt(N), which would fake a rate, and the estimate is the second alone. */
+ * each half of the seeds at the other half's maximizer is too low. Where the function is curved the
+ * first bias is b/N and the second -2b/N, so a weighted mean cancels them. At a kink the first can
+ * be of order 1/sqrt(N), which would fake a rate, and the estimate is the second alone. */
 #include "unit/lanes/weak.h"
 
 #include "solve/lanes/vectors.h"
@@ -21,6 +21,18 @@ static terms new_terms(int count, ss_arena *arena)
                    SS_NEW(arena, double, count)};
 }
 
+/* Whether the optimum is in a rounded hollow at the scale of the noise, rather than at a kink or
+ * nearly so. At a kink, the halves' optima fly to unrelated ends of the set. */
+static bool is_curved(const ss_context *context, ss_side side, ss_lanes *const of_half[2],
+                      double spread)
+{
+    const ss_constants *c = &context->instance->shape.constants;
+    const ss_region *set = &context->domain.side[side];
+    double apart = ss_distance(of_half[0] + set->start, of_half[1] + set->start, set->size)[0];
+    double modulus = fmax(side == SS_X ? c->mu_x : c->mu_y, c->pl);
+    return apart < set->radius || modulus * set->radius * set->radius > spread;
+}
+
 /* Adds the sup over y, or subtracts the inf over x. */
 static void add_side(ss_ensemble *ensemble, ss_context *context, ss_side side, int count,
                      terms *sum)
@@ -28,18 +40,19 @@ static void add_side(ss_ensemble *ensemble, ss_context *context, ss_side side, i
     terms own = new_terms(count, context->arena);
     const ss_range all = {0, count}, halves[] = {{0, count / 2}, {count / 2, count}};
     double sign = side == SS_Y ? 1 : -1;
-    ss_lanes *best = ss_new_vector(context), *best_of_half = ss_new_vector(context);
+    ss_lanes *best = ss_new_vector(context),
+             *of_half[] = {ss_new_vector(context), ss_new_vector(context)};
     ss_start_point(context, best);
     ss_ensemble_respond(ensemble, side, all, best);
     ss_ensemble_add_values(ensemble, side, all, best, sign, own.high);
     for (int half = 0; half < 2; half++) {
         /* Not from `best`, which has seen the other half and might be kept among equals. */
-        ss_start_point(context, best_of_half);
-        ss_ensemble_respond(ensemble, side, halves[half], best_of_half);
-        ss_ensemble_add_values(ensemble, side, halves[1 - half], best_of_half, sign, own.low);
+        ss_start_point(context, of_half[half]);
+        ss_ensemble_respond(ensemble, side, halves[half], of_half[half]);
+        ss_ensemble_add_values(ensemble, side, halves[1 - half], of_half[half], sign, own.low);
     }
-    const ss_constants *c = &context->instance->shape.constants;
-    bool curved = (side == SS_X ? c->mu_x : c->mu_y) > 0 || c->pl > 0;
+    bool curved = is_curved(context, side, of_half,
+                            gsl_stats_mean(own.high, 1, count) - gsl_stats_mean(own.low, 1, count));
     for (int i = 0; i < count; i++) {
         sum->estimate[i] += curved ? (2 * own.high[i] + own.low[i]) / 3 : own.low[i];
         sum->low[i] += own.low[i];

@@ -1,0 +1,16 @@
+# Timings, as ratios within one run. BENCH_PYTHON needs the packages of tests/bench/environment.yml.
+
+BENCH_PYTHON ?= $(PYTHON)
+SHAPES ?= 20
+
+$(BUILD)/peak: tests/bench/peak.c
+	$(MPICC) $(SOURCE_FLAGS) -O2 -march=native $< -lm -o $@
+
+.PHONY: bench
+bench: $(BUILD)/saddlesweep $(BUILD)/peak
+	@$(BENCH_PYTHON) -c 'import numba' 2>/dev/null || { echo "Set BENCH_PYTHON to a Python that has \
+	the packages of tests/bench/environment.yml." >&2; exit 1; }
+	$(BENCH_PYTHON) tests/bench/compare.py $<
+	$(BENCH_PYTHON) tests/bench/compare.py $< --random $(SHAPES)
+	$(BENCH_PYTHON) tests/bench/limits.py $^
+	$(BENCH_PYTHON) tests/bench/farm.py $<

@@ -1,0 +1,55 @@
+"""Times the whole program, as a user runs it, by the CPU time of its process."""
+
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+Sweep = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def cost_of(*command: str | Path) -> Cost:
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            log.seek(0)
+            raise SystemExit(log.read().decode())
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def run_cost(binary: str, sweep: Sweep) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "sweep.yaml")
+        path.write_text(json.dumps(sweep))
+        return cost_of(binary, "run", path, "-o", Path(folder, "out.h5"))
+
+
+def one_cell(problem: Sweep, algorithm: Sweep, n: int, seeds: int, replays: int = 7) -> Sweep:
+    return dict(problem=problem, algorithms=[algorithm], n=n, seeds=seeds, replays=replays)
+
+
+@cache
+def start_up_seconds(binary: str) -> float:
+    empty = one_cell({"name": "quadratic", "dim": 1}, {"name": "gda", "iterations": 1}, 2, 1, 1)
+    return min(run_cost(binary, empty).seconds for _ in range(5))
+
+
+def work_seconds(binary: str, sweep: Sweep, repeats: int = 1) -> float:
+    """Sampling, running, measuring and writing: all but the start-up of an empty sweep."""
+    return min(run_cost(binary, sweep).seconds for _ in range(repeats)) - start_up_seconds(binary)
+
+
+def stay_on_one_core() -> None:
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
