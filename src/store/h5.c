@@ -8,11 +8,12 @@
 
 static hid_t string_type;
 
-static void start_library(void)
+/* After a file could not be closed, as on a full disk, HDF5 crashes as it shuts down. It does that
+ * at exit unless told not to, and in MPI_Finalize unless it was started before MPI_Init. */
+__attribute__((constructor)) static void start_library(void)
 {
     /* HDF5's own lock would set a reader against a writer, and some file systems have none. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
-    /* Its exit handler crashes on a file that could not be closed, as on a full disk. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     string_type = H5Tcopy(H5T_C_S1);
@@ -22,8 +23,6 @@ static void start_library(void)
 
 hid_t ss_h5_access(void)
 {
-    if (!string_type)
-        start_library();
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* Later formats mark a file as open for writing, and a kill would leave that mark. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);

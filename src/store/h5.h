@@ -9,7 +9,7 @@
 
 enum { SS_MAX_RANK = H5S_MAX_RANK };
 
-/* Properties for opening a file, for H5Pclose. Every use of HDF5 starts here. */
+/* Properties for opening a file, for H5Pclose. */
 hid_t ss_h5_access(void);
 
 /* A file under construction. After a failure the calls that follow do nothing, and ss_h5_finish

@@ -111,14 +111,15 @@ def test_a_file_too_large_for_its_disk_is_refused_at_once():
 
 
 @pytest.mark.parametrize("limit", [20_000, 1_000_000])
-def test_running_out_of_room_midway_leaves_the_old_file_whole(limit):
+def test_running_out_of_quota_midway_leaves_the_old_file_whole(limit):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
     before = run().read_bytes()
-    merge = command("merge", "out.h5", run("more.h5", seeds=400), "-o", "out.h5", "--overwrite")
-    done = subprocess.run(merge, preexec_fn=limit_file_size, capture_output=True, text=True)
+    grow = command("run", "sweep.yaml", "-o", "out.h5", "--set", "seeds=400", "--quiet")
+    env = {**os.environ, "PMIX_MCA_gds": "hash"}  # MPI's own files would be past the limit.
+    done = subprocess.run(grow, preexec_fn=limit_file_size, env=env, capture_output=True, text=True)
     assert done.stderr == "saddlesweep: cannot write out.h5: File too large\n"
     assert done.returncode == 1
     assert Path("out.h5").read_bytes() == before and len(list(Path().glob("out.h5*"))) == 1
