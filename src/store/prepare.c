@@ -8,36 +8,41 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool start_blueprint(ss_blueprint *blueprint, const ss_store_request *request,
-                            ss_arena *arena, ss_error *error)
+static ss_blueprint blueprint_of(const ss_store_request *request, ss_arena *arena)
 {
     const ss_grid *wanted = request->wanted;
-    ss_facts *facts = SS_NEW(arena, ss_facts, ss_grid_cells(wanted));
-    for (int i = 0; i < ss_grid_cells(wanted); i++) {
-        SS_SCRATCH(scratch);
-        ss_cell cell;
-        if (!ss_grid_asks(wanted, i))
-            continue;
-        if (!ss_sweep_cell(request->sweep, i, &cell, &scratch, error))
-            return false;
-        facts[i] = ss_facts_of(&cell);
-    }
-    *blueprint = (ss_blueprint){
+    return (ss_blueprint){
         .wanted = wanted,
-        .facts = facts,
         .variables = ss_variables_of(ss_sweep_problem(request->sweep), wanted->recording, arena),
         .grid = wanted,
         .doing = "creating",
         .progress = request->progress,
     };
+}
+
+/* This makes every cell, so it waits until a file is to be built. */
+static bool find_facts(ss_blueprint *blueprint, const ss_sweep *sweep, ss_arena *arena,
+                       ss_error *error)
+{
+    ss_facts *facts = SS_NEW(arena, ss_facts, ss_grid_cells(blueprint->wanted));
+    blueprint->facts = facts;
+    for (int i = 0; i < ss_grid_cells(blueprint->wanted); i++) {
+        SS_SCRATCH(scratch);
+        ss_cell cell;
+        if (!ss_grid_asks(blueprint->wanted, i))
+            continue;
+        if (!ss_sweep_cell(sweep, i, &cell, &scratch, error))
+            return false;
+        facts[i] = ss_facts_of(&cell);
+    }
     return true;
 }
 
 bool ss_store_bytes(const ss_store_request *request, double *bytes, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    ss_blueprint blueprint;
-    if (!start_blueprint(&blueprint, request, &scratch, error))
+    ss_blueprint blueprint = blueprint_of(request, &scratch);
+    if (!find_facts(&blueprint, request->sweep, &scratch, error))
         return false;
     ss_schema schema = ss_blueprint_schema(&blueprint, &scratch);
     *bytes = ss_schema_bytes(&schema);
@@ -129,14 +134,13 @@ static bool make_ready(const ss_lock *lock, const ss_store_request *request, ss_
                        bool *untouched, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    ss_blueprint blueprint;
-    if (!start_blueprint(&blueprint, request, &scratch, error))
-        return false;
-    if (holdings->is_new)
-        return ss_build(&blueprint, lock, error);
-    ss_file *old = ss_file_open(lock->path, false, error);
-    bool made = old && examine(&old, request, &blueprint, holdings, untouched, &scratch, error) &&
-                (*untouched || ss_build(&blueprint, lock, error));
+    ss_blueprint blueprint = blueprint_of(request, &scratch);
+    ss_file *old = holdings->is_new ? NULL : ss_file_open(lock->path, false, error);
+    bool made = holdings->is_new ||
+                (old && examine(&old, request, &blueprint, holdings, untouched, &scratch, error));
+    if (made && !*untouched)
+        made = find_facts(&blueprint, request->sweep, &scratch, error) &&
+               ss_build(&blueprint, lock, error);
     ss_file_close(old);
     return made;
 }
