@@ -175,6 +175,8 @@ static void add_records(ss_h5_draft *draft, const ss_schema *schema, ss_arena *a
     ss_h5_add_variable(draft, "failure_reason", "why units failed, in UTF-8", H5T_NATIVE_UINT8,
                        (ss_h5_dims){2, {"reason", "reason_byte"}},
                        ss_arena_alloc(arena, SS_REASONS, SS_REASON_BYTES));
+    /* Otherwise xarray's `where` would make a copy of that table for each unit. */
+    ss_h5_set_text(draft, ".", "coordinates", "failure_reason");
 }
 
 /* A fact of the problem comes from any algorithm that has it. */
@@ -191,6 +193,31 @@ static void add_fact(ss_h5_draft *draft, const ss_grid *grid, const ss_fact *fac
     ss_h5_add_variable(draft, fact->name, fact->long_name, H5T_NATIVE_DOUBLE, dims, values);
 }
 
+static void add_key(ss_h5_draft *draft, const ss_grid *grid, const char *key)
+{
+    SS_SCRATCH(scratch);
+    const char *name = ss_arena_printf(&scratch, "algorithm_%s", key);
+    if (H5Lexists(draft->file, name, H5P_DEFAULT) != 0)
+        return;
+    double *values = SS_NEW(&scratch, double, grid->entry_count);
+    for (int i = 0; i < grid->entry_count; i++) {
+        const ss_choice *value = ss_entry_value(&grid->entries[i], key);
+        values[i] = value ? value->number : NAN;
+    }
+    ss_h5_add_variable(draft, name,
+                       ss_arena_printf(&scratch, "the algorithm's key %s, if it is a number", key),
+                       H5T_NATIVE_DOUBLE, (ss_h5_dims){1, {"algorithm"}}, values);
+}
+
+/* Those that no fact covers, such as a plug-in's own. */
+static void add_numeric_keys(ss_h5_draft *draft, const ss_grid *grid)
+{
+    for (const ss_entry *entry = grid->entries; entry < grid->entries + grid->entry_count; entry++)
+        for (int i = 0; i < entry->settings.count; i++)
+            if (ss_setting_is_numeric(&entry->settings.items[i]))
+                add_key(draft, grid, entry->settings.items[i].key);
+}
+
 void ss_schema_write(ss_h5_draft *draft, const ss_schema *schema, ss_facts *facts)
 {
     SS_SCRATCH(scratch);
@@ -202,6 +229,7 @@ void ss_schema_write(ss_h5_draft *draft, const ss_schema *schema, ss_facts *fact
     add_variables(draft, schema, &scratch);
     for (int i = 0; i < SS_FACTS; i++)
         add_fact(draft, schema->grid, &ss_fact_table[i], facts);
+    add_numeric_keys(draft, schema->grid);
     add_records(draft, schema, &scratch);
 }
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import xarray
 from harness import ROOT, run_sweep, saddlesweep, write_sweep
-from stored import SWEEP, load, run
+from stored import SWEEP, exported, load, run
 
 UNIT = ("algorithm", "mu", "n", "seed")
 
@@ -37,6 +37,7 @@ def test_xarray_finds_named_dimensions(path, engine):
     for name, last in [("x", "x_index"), ("uniform_stability", "replay"), ("trace_risk", "point")]:
         assert results[name].dims == (*UNIT, last)
     assert (results.status.sel(algorithm="gda", mu=0.5) == 1).all()
+    assert results.where(results.status == 1).failure_reason.ndim == 2
     skipped = results.sel(algorithm="sgda", n=8)
     assert (skipped.status == 4).all() and skipped.risk.isnull().all() and skipped.x.isnull().all()
     assert all(v.attrs["long_name"] for v in results.variables.values())
@@ -77,6 +78,7 @@ def test_constants_and_settings_are_those_of_each_cell():
         "problem_radius_x": 3, "problem_radius_y": 4, "problem_dim": 2, "problem_rows": np.inf,
         "algorithm_iterations": 24, "algorithm_step_first": 1 / 9, "algorithm_step_last": 1 / 32,
         "algorithm_step_y_last": 0.25, "algorithm_step_is_constant": 0, "algorithm_batch": 2,
+        "algorithm_step_y": 0.25,
     }
     cell = results.sel(algorithm="sgda", n=8)
     assert {name: cell[name].item() for name in expected} == expected
@@ -94,6 +96,21 @@ def test_a_file_may_have_no_replays_trace_or_solutions():
     assert not {"x", "weak_risk", "weak_seeds", "replay", "point"} & set(results.variables)
     assert results.risk.sel(algorithm="gda").notnull().all()
     saddlesweep("status", "out.h5")
+
+
+def test_an_axis_of_words_has_text_coordinates():
+    results = load(run(problem={"name": "quadratic", "dim": 2, "noise": ["sign", "gaussian"]}))
+    assert list(results.noise) == ["sign", "gaussian"]
+    assert {row["noise"] for row in exported("out.h5", "--where", "noise=sign")} == {"sign"}
+
+
+def test_a_compressed_copy_can_be_read_and_continued(path):
+    output_of("nccopy", "-F", "risk,1,1", path, "out.h5")
+    assert load("out.h5").risk.encoding["zlib"]
+    assert exported("out.h5") == exported(path)
+    run_sweep(SWEEP, ranks=2)
+    xarray.testing.assert_equal(load("out.h5"), load(path))
+    assert not load("out.h5").risk.encoding.get("zlib")
 
 
 def inspect(*options, expect=0):
