@@ -54,7 +54,7 @@ bool ss_team_join(ss_team *team, ss_error *error)
         expect_no_company();
     /* The usual keepers of shared file pointers, which HDF5 never uses, leave a semaphore or a lock
      * behind when they are killed, and the next run would wait for it. */
-    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", false);
+    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", false);
     MPI_Init(NULL, NULL);
     *team = (ss_team){0};
     MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
