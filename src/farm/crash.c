@@ -51,7 +51,9 @@ static void on_fault(int number, siginfo_t *info, void *context)
             if (running && is_own)
                 leave_note(faults[i].name);
         }
-    raise(number);
+    /* A faulting instruction is run again, and so the former handler learns the true address. */
+    if (info->si_code <= 0 || number == SIGTRAP)
+        raise(number);
 }
 
 /* Even exit(0) is a failure here. */

@@ -11,6 +11,7 @@ import h5py
 import harness
 
 DONE, FAILED, SKIPPED = 1, 3, 4
+HISTORY = ("seconds", "checksum", "failure_reason")
 MOODY = str(Path(__file__).with_name("moody.c"))
 
 # After one rank has failed, mpirun otherwise waits for two seconds.
@@ -30,9 +31,9 @@ def read(path, name):
 
 
 def contents(path):
-    """The bits of every variable that does not depend on the clock."""
+    """The bits of every variable that depends on neither the clock nor past failures."""
     with h5py.File(path) as file:
-        arrays = {name: file[name][()] for name in file if name not in ("seconds", "checksum")}
+        arrays = {name: file[name][()] for name in file if name not in HISTORY}
     return {name: a.tolist() if a.dtype == object else a.tobytes() for name, a in arrays.items()}
 
 

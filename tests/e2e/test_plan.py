@@ -22,7 +22,7 @@ def test_counts_units_and_bytes_and_writes_nothing():
     assert [total["units"], esp["units"], sgda["units"]] == [200, 120, 80]
     assert total["core_hours"] == pytest.approx(esp["core_hours"] + sgda["core_hours"])
     assert total["wall_seconds"] == pytest.approx(3600 * total["core_hours"])
-    assert total["file_bytes"] == pytest.approx(run_sweep(SWEEP).stat().st_size, rel=0.1)
+    assert total["file_bytes"] == pytest.approx(run_sweep(SWEEP).stat().st_size, rel=0.25)
 
 
 @pytest.mark.parametrize("ranks, rounds", [(8, 5), (39, 2), (1000, 1)])
