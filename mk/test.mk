@@ -22,4 +22,4 @@ SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-san
 
 sanitize:
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)-sanitize CFLAGS='$(SANITIZE)' \
-	    TESTS="$(TESTS) -m 'not heavy'"
+	    LDFLAGS='$(LDFLAGS) tests/sanitizer.c' TESTS="$(TESTS) -m 'not heavy'"

@@ -35,9 +35,8 @@ ENVIRONMENT = {
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # For `make sanitize`. The exit status is one that the program never gives.
-    "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:malloc_context_size=2",
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
-    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.txt:print_suppressions=0",
 }
 
 
