@@ -20,7 +20,7 @@
 /* The mistakes that are errors here would otherwise compile, and give wrong numbers. So would a
  * plug-in's own `step` or `gamma` without -Bsymbolic, as the C library's would be called. */
 static const char fixed_flags[] =
-    "-std=gnu11 -O2 -ftree-vectorize -fPIC -shared -Wl,-Bsymbolic -Werror=return-type "
+    "-std=gnu11 -O2 -fPIC -shared -Wl,-Bsymbolic -Werror=return-type "
     "-Werror=implicit-function-declaration -Werror=incompatible-pointer-types "
     "-Werror=int-conversion";
 

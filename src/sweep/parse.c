@@ -67,6 +67,17 @@ static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_bind
     return true;
 }
 
+/* Shows the keys that are there, since one of them may be `name` misspelt. */
+static bool refuse_identity(reader *r, const ss_node *map, bool is_problem)
+{
+    const char *keys = "";
+    for (int i = 0; i < map->count; i++)
+        keys = ss_arena_printf(r->arena, "%s%s '%.40s'", keys, i ? "," : "; it has the keys",
+                               map->items[i].key);
+    return ss_node_refuse(map, r->error, "%s needs one of `name: NAME` and `plugin: FILE.c`%s",
+                          is_problem ? "the problem" : "an algorithm", keys);
+}
+
 /* Fills in the rest of a binding from its map. */
 static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *identity)
 {
@@ -74,9 +85,7 @@ static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *id
                   *plugin = ss_node_find(&binding->map, "plugin");
     const ss_key *identity_keys = is_problem ? ss_problem_identity_keys : ss_entry_keys;
     if (!name == !plugin)
-        return ss_node_refuse(&binding->map, r->error,
-                              "%s needs either `name: NAME` or `plugin: FILE.c`",
-                              is_problem ? "the problem" : "an algorithm");
+        return refuse_identity(r, &binding->map, is_problem);
     const ss_node *node = name ? name : plugin;
     ss_value value;
     if (!ss_read_value(node, &identity_keys[ss_key_find(identity_keys, node->key)], &value,

@@ -128,6 +128,7 @@ def test_set_is_the_same_as_editing_the_file():
     [
         ("seeds:", "seed:", 6, "unknown key 'seed'; the nearest is 'seeds'"),
         ("iterations:", "iters:", 11, "the nearest is 'iterations'"),
+        ("- name", "- nmae", 9, "it has the keys 'nmae'"),
         ("quadratic", "quadratc", 2, "the nearest is 'quadratic'"),
         ("- esp", "- {name: esp, step: 1}", 8, "unknown key 'step'"),
         ("dim: 3", "dim: 3\n  Dim: 4", 4, "'Dim' is given twice"),
