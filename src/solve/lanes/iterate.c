@@ -1,6 +1,7 @@
 #include "solve/lanes/iterate.h"
 
 #include "solve/lanes/anderson.h"
+#include "solve/lanes/balance.h"
 #include "solve/lanes/project.h"
 #include "solve/lanes/vectors.h"
 
@@ -12,14 +13,15 @@ struct ss_solver {
     ss_arena *arena;
     ss_anderson *anderson; /* not needed where the start is the solution */
     ss_lanes *s, *field_s, *m, *field_m, *image;
+    ss_lanes *step, *per_step; /* of each coordinate, and its inverse */
 };
 
-/* One solve. Coordinates `start` to `start` + `size` - 1 vary. */
+/* One solve. Coordinates `start` to `end` - 1 vary. */
 typedef struct {
     const ss_solver *solver;
     const ss_question *question;
-    int start, size;
-    ss_lanes step, goal;
+    int start, end;
+    ss_lanes goal;
     ss_lanes stalls;  /* iterations since the best residual last fell */
     ss_lanes earlier; /* the best residual when progress was last reviewed */
     ss_mask finished;
@@ -28,19 +30,22 @@ typedef struct {
 
 /* What the step from s to m has shown. */
 typedef struct {
-    ss_lanes residual, length, curvature;
-    ss_lanes scale; /* of the terms that the residual is a difference of */
+    ss_lanes residual;
+    ss_lanes speed;   /* the length of (s - m)/h */
+    ss_lanes scale;   /* of the terms that those two are differences of */
+    ss_lanes stretch; /* step size times curvature */
     ss_mask projected;
 } step_facts;
 
 ss_solver *ss_solver_new(const ss_domain *domain, ss_arena *arena)
 {
-    ss_solver *solver = SS_NEW(arena, ss_solver, 1);
-    size_t size = domain->size;
-    ss_lanes *v = SS_NEW(arena, ss_lanes, 5 * size);
-    *solver =
-        (ss_solver){domain, arena, NULL, v, v + size, v + 2 * size, v + 3 * size, v + 4 * size};
-    return solver;
+    ss_solver *v = SS_NEW(arena, ss_solver, 1);
+    *v = (ss_solver){domain, .arena = arena};
+    ss_lanes **vectors[] = {&v->s,     &v->field_s, &v->m,       &v->field_m,
+                            &v->image, &v->step,    &v->per_step};
+    for (int i = 0; i < SS_COUNT(vectors); i++)
+        *vectors[i] = SS_NEW(arena, ss_lanes, domain->size);
+    return v;
 }
 
 static ss_mask project(const search_state *search, ss_lanes *point)
@@ -54,8 +59,8 @@ static ss_mask project(const search_state *search, ss_lanes *point)
 static ss_mask descend(const search_state *search, ss_lanes *out, const ss_lanes *base,
                        const ss_lanes *field)
 {
-    int j = search->start;
-    ss_add_scaled(out + j, base + j, -search->step, field + j, search->size);
+    for (int j = search->start; j < search->end; j++)
+        out[j] = ss_fma(-search->solver->step[j], field[j], base[j]);
     return project(search, out);
 }
 
@@ -69,19 +74,20 @@ static bool try_step(const search_state *search, step_facts *trial)
     if (!question->field(question->context, v->m, v->field_m))
         return false;
 
-    ss_lanes per_step = 1 / search->step, residual = {0}, length = {0}, change = {0}, scale = {0};
-    for (int j = search->start; j < search->start + search->size; j++) {
-        ss_lanes back = v->s[j] - v->m[j], turn = v->field_m[j] - v->field_s[j];
-        ss_lanes e = ss_fma(back, per_step, turn);
-        ss_lanes term = ss_fma(ss_abs(v->s[j]), per_step, ss_abs(v->field_s[j]));
-        residual = ss_fma(e, e, residual);
-        length = ss_fma(back, back, length);
-        change = ss_fma(turn, turn, change);
+    ss_lanes residual = {0}, speed = {0}, scale = {0}, length = {0}, change = {0};
+    for (int j = search->start; j < search->end; j++) {
+        ss_lanes back = v->s[j] - v->m[j], pace = back * v->per_step[j];
+        ss_lanes turn = v->field_m[j] - v->field_s[j];
+        ss_lanes term = ss_fma(ss_abs(v->s[j]), v->per_step[j], ss_abs(v->field_s[j]));
+        residual = ss_fma(pace + turn, pace + turn, residual);
+        speed = ss_fma(pace, pace, speed);
         scale = ss_fma(term, term, scale);
+        length = ss_fma(back, pace, length);
+        change = ss_fma(turn * v->step[j], turn, change);
     }
-    trial->length = ss_sqrt(length);
+    trial->speed = ss_sqrt(speed);
     trial->scale = ss_sqrt(scale);
-    trial->curvature = ss_sqrt(change) / trial->length;
+    trial->stretch = ss_sqrt(change / length);
     trial->residual = ss_sqrt(residual) + DBL_EPSILON * trial->scale;
     return true;
 }
@@ -91,11 +97,11 @@ static void judge(search_state *search, const step_facts *trial, bool first, ss_
 {
     ss_answer *answer = &search->answer;
     if (first && search->question->reduction > 0)
-        search->goal =
-            ss_min(search->goal, search->question->reduction * trial->length / search->step);
+        search->goal = ss_min(search->goal, search->question->reduction * trial->speed);
     ss_mask better =
         ~search->finished & (first ? ~(ss_mask){0} : trial->residual < answer->residual);
-    ss_assign_where(better, best + search->start, search->solver->m + search->start, search->size);
+    int j = search->start;
+    ss_assign_where(better, best + j, search->solver->m + j, search->end - j);
     answer->residual = ss_select(better, trial->residual, answer->residual);
     answer->projected = (better & trial->projected) | (~better & answer->projected);
     search->stalls = ss_select(better, 0.0, search->stalls + 1);
@@ -121,30 +127,53 @@ static void review_progress(search_state *search, int iteration)
     search->earlier = now;
 }
 
-/* Fits the step to the curvature seen: freely at first, since declared constants are worst cases,
- * and then only downwards. Returns the lanes whose step changed. */
-static ss_mask adapt_step(search_state *search, const step_facts *trial, bool first, bool rotates)
+static void scale_steps(const search_state *search, ss_lanes factor)
 {
-    if (search->question->contracts)
+    const ss_solver *v = search->solver;
+    for (int j = search->start; j < search->end; j++) {
+        v->step[j] *= factor;
+        v->per_step[j] = 1 / v->step[j];
+    }
+}
+
+/* A field that rotates needs the extragradient step, which starts again from s and is shorter. */
+static bool rotates(const ss_question *question)
+{
+    return question->first != question->last && !question->contracts;
+}
+
+/* Fits the steps to the curvature seen, and returns the lanes in which they changed. They may grow
+ * only at first, since declared constants are worst cases. */
+static ss_mask adapt_steps(const search_state *search, const step_facts *trial, bool first)
+{
+    const ss_solver *v = search->solver;
+    const ss_question *question = search->question;
+    double aim = rotates(question) ? 0.6 : 1, limit = rotates(question) ? 0.9 : 1.6;
+    if (question->contracts)
         return (ss_mask){0};
-    double aim = rotates ? 0.6 : 1, limit = rotates ? 0.9 : 1.6;
-    ss_lanes product = search->step * trial->curvature;
-    ss_mask above_rounding = trial->length > 1e-11 * trial->scale * search->step;
-    ss_mask changed = above_rounding & ((product > limit) | (product < (first ? aim / 2 : 0)));
-    search->step = ss_select(changed, search->step * ss_min(aim / product, 1e6), search->step);
+    if (first && ss_parts_in(v->domain, question) > 1) {
+        ss_balance_steps(v->domain, question, v->s, v->field_s, (ss_lanes *[]){v->m, v->field_m},
+                         v->step);
+        ss_assign(v->m, v->s, v->domain->size);
+        scale_steps(search, ss_all(aim / 2));
+        return ~(ss_mask){0};
+    }
+    ss_mask above_rounding = trial->speed > 1e-11 * trial->scale;
+    ss_mask changed =
+        above_rounding & ((trial->stretch > limit) | (trial->stretch < (first ? aim / 2 : 0)));
+    if (ss_any(changed))
+        scale_steps(search,
+                    ss_select(changed, ss_min(aim / trial->stretch, SS_MOST_STEP_GROWTH), 1.0));
     return changed;
 }
 
-/* A field that rotates needs the extragradient step, which starts again from s. */
 static void advance(search_state *search, const step_facts *trial, bool first)
 {
     const ss_solver *v = search->solver;
-    bool rotates =
-        search->question->first != search->question->last && !search->question->contracts;
-    ss_mask changed = adapt_step(search, trial, first, rotates);
-    descend(search, v->image, rotates ? v->s : v->m, v->field_m);
+    ss_mask changed = adapt_steps(search, trial, first);
+    descend(search, v->image, rotates(search->question) ? v->s : v->m, v->field_m);
     int j = search->start;
-    ss_assign_where(changed, v->image + j, v->s + j, search->size);
+    ss_assign_where(changed, v->image + j, v->s + j, search->end - j);
     ss_anderson_next(v->anderson, v->s + j, v->image + j, changed);
     project(search, v->s);
 }
@@ -153,16 +182,17 @@ ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *p
 {
     const ss_domain *domain = solver->domain;
     const ss_region *last = &domain->side[question->last];
-    int start = domain->side[question->first].start;
     search_state search = {solver,
                            question,
-                           start,
-                           last->start + last->size - start,
-                           .step = ss_all(question->step),
+                           domain->side[question->first].start,
+                           last->start + last->size,
                            .goal = ss_all(question->goal),
                            .finished = ~question->lanes};
-    ss_assign(solver->s, point, domain->size);
-    ss_assign(solver->m, point, domain->size);
+    for (int j = 0; j < domain->size; j++) {
+        solver->s[j] = solver->m[j] = point[j];
+        solver->step[j] = ss_all(question->step);
+        solver->per_step[j] = ss_all(1 / question->step);
+    }
     step_facts trial;
     for (int i = 0; i < question->most_iterations && try_step(&search, &trial); i++) {
         judge(&search, &trial, i == 0, point);
@@ -173,7 +203,7 @@ ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *p
         if (!solver->anderson)
             solver->anderson = ss_anderson_new(domain->size, solver->arena);
         if (i == 0)
-            ss_anderson_start(solver->anderson, search.size);
+            ss_anderson_start(solver->anderson, search.end - search.start);
         advance(&search, &trial, i == 0);
     }
     return search.answer;

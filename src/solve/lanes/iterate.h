@@ -13,6 +13,9 @@
 
 #include <saddlesweep/lanes.h>
 
+/* Where there is no curvature to fit a step to, it grows by this much. */
+#define SS_MOST_STEP_GROWTH 1e6
+
 typedef struct {
     /* Writes Q(at), at least on the sides being solved for. False abandons the solve. */
     bool (*field)(void *context, const ss_lanes *at, ss_lanes *out);

@@ -93,7 +93,7 @@ static double goal(const inner_task *task)
     double goal = 1e-10;
     for (ss_side side = task->first; side <= task->last; side++) {
         double mu = modulus(task, side);
-        goal = fmin(goal, mu < 0 ? 1e-12 : fmax(1e-10 * mu, 1e-11 / diameter(task, side)));
+        goal = fmin(goal, mu < 0 ? 1e-12 : fmax(1e-10 * mu, 1e-10 / diameter(task, side)));
     }
     return goal;
 }
