@@ -103,7 +103,7 @@ bool ss_column_is_id(const ss_column *column, bool first)
         return true; /* as pandas and R write their row names */
     if (column->fractional && column->texts == 0)
         return false;
-    bool named = column->name.length > 0;
+    bool named = column->name.text != NULL;
     if (named && name_has(column->name, sure))
         return true;
     bool suspect =

@@ -33,10 +33,14 @@ static void add_row(ss_table *table, const ss_records *record)
     ss_sparse_end_row(rows, 0);
 }
 
+/* A line of text, or a spreadsheet's row of sums. */
 static bool is_note(const ss_layout *layout, const ss_records *record)
 {
-    return record->numbers == 0 && record->cells[0].kind == SS_TOKEN_TEXT &&
-           (record->used == 1 || !ss_layout_fits(layout, record));
+    static const char *const sums[] = {"total", "totals", "subtotal", "grand total", "sum", NULL};
+    if (record->cells[0].kind != SS_TOKEN_TEXT)
+        return false;
+    return ss_token_among(record->cells[0], sums) ||
+           (record->numbers == 0 && (record->used == 1 || !ss_layout_fits(layout, record)));
 }
 
 /* Notes may follow the table, but one inside it may part two tables. */
@@ -52,7 +56,7 @@ static bool read_body(ss_table *table, const ss_layout *layout, ss_error *error)
         if (note)
             return ss_refuse_line(
                 reader, note, error,
-                "this line inside the table has no numbers; remove it, or start it with #");
+                "this line inside the table is a note or a total; remove it, or start it with #");
         if (!ss_layout_fits(layout, &record))
             return ss_refuse_line(reader, record.line, error, "%d cells, but other rows have %d",
                                   record.count, table->width);
@@ -62,7 +66,7 @@ static bool read_body(ss_table *table, const ss_layout *layout, ss_error *error)
     }
     if (note)
         ss_reader_leave_out(reader, ss_arena_printf(reader->arena, "all from line %ld", note),
-                            "text");
+                            "notes or totals");
     return reader->rows.count > 0 ||
            ss_refuse_line(reader, 0, error, "the file has no rows of numbers");
 }

@@ -94,13 +94,15 @@ def test_a_bad_file_is_refused_once_and_leaves_nothing():
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("text, size", [("1 100000:1\n0\n" * 10000, 0), ("1,0\n", 3 * 10**9)], ids=["cells", "bytes"])
+@pytest.mark.parametrize(
+    "text, size", [("1 100000:1\n0\n" * 10000, None), ("1,0\n", 3 * 10**9)], ids=["cells", "bytes"]
+)
 def test_a_file_past_a_limit_is_refused_in_little_memory(text, size):
     with open("data", "w") as file:
         file.write(text)
-        file.truncate(size or None)
-    limits = ["prlimit", f"--data={300 * 10**6}", "--cpu=5"]
-    done = subprocess.run(limits + command("plan", sweep_of("data")), capture_output=True, text=True)
+        file.truncate(size)
+    capped = ["prlimit", f"--data={300 * 10**6}", "--cpu=5", *command("plan", sweep_of("data"))]
+    done = subprocess.run(capped, capture_output=True, text=True)
     assert done.returncode == 2 and "limit" in done.stderr
 
 
