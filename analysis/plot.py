@@ -84,7 +84,7 @@ class Sheet:
         """The y axis is logarithmic if given values, most of which it can show."""
         self.axes.set_xscale("log" if log_x else "linear")
         if values is not None and np.mean(values > 0) > 0.5:
-            self.axes.set_yscale("log", nonpositive="mask")
+            self.axes.set_yscale("log", nonpositive="clip")  # a bar that reaches 0 runs off
 
     def quantity(self, statistic: Optional[str]) -> str:
         name = literal(self.about["measure"].replace("_", " "))
@@ -99,7 +99,7 @@ class Sheet:
 
     def save(self) -> None:
         entries = {**self.legend, **self.guides}
-        longest = max(map(len, entries))
+        longest = max(16 * bool(self.guides), *map(len, self.legend))
         columns = max(1, min(4, int(self.about["width"] * 17 / (longest + 6))))
         below = 0.15 * -(-len(entries) // columns) + 0.05
         height = self.figure.get_figheight() + below
@@ -127,7 +127,7 @@ def theory_label(row: Record) -> str:
 def draw_rate(sheet: Sheet, everything: list[Series]) -> None:
     for series in everything:
         first, sign = series.rows[0], np.sign(series["value"])
-        slope = "" if first["exponent"] is None else f" ({-first['exponent']:.2f})"
+        slope = "" if first["exponent"] is None else f", slope {-first['exponent']:.2f}"
         sheet.band(series, series["x"])
         sheet.bars(series, sign * series["low"], sign * series["high"])
         sheet.points(series, series["x"], sign * series["value"], slope, linestyle="none")
@@ -137,7 +137,7 @@ def draw_rate(sheet: Sheet, everything: list[Series]) -> None:
             if label not in sheet.guides:
                 dashes = (1 + 2 * len(sheet.guides), 1.5)
                 (sheet.guides[label],) = sheet.axes.plot(
-                    series["x"], series["predicted"], color="0.4", dashes=dashes
+                    series["x"], series["predicted"], color=series.colour, dashes=dashes
                 )
     sheet.scales(True, abs(joined(everything, "value")))
     label = sheet.quantity(sheet.about["statistic"])

@@ -63,7 +63,7 @@ static void put_summary(const printer *out, const ss_series_view *view, const ss
                                     : ss_arena_printf(arena, "%.10g-%.10g", range.low, range.high));
     ss_report_number(out->report, "theory", round(100 * rate->prediction.exponent) / 100);
     ss_report_text(out->report, "verdict",
-                   *letters ? ss_arena_printf(arena, "%s [%s]", verdict, letters) : verdict);
+                   *letters ? ss_arena_printf(arena, "%s (%s)", verdict, letters) : verdict);
 }
 
 static bool is_main(ss_question question)
@@ -72,29 +72,39 @@ static bool is_main(ss_question question)
     return ss_name_is_among(question.measure->name, main);
 }
 
-/* The short view has the main measures, and where theory is silent on those, the ones it speaks of.
- */
+static void put_rate(printer *out, const ss_series_view *view, ss_question question)
+{
+    SS_SCRATCH(scratch);
+    ss_rate rate = ss_rate_of(view, question, &scratch);
+    ss_report_series(out->report, view->study->grid, view->list, view->series);
+    ss_report_text(out->report, "measure", question.measure->name);
+    ss_report_text(out->report, out->format == SS_FORMAT_TABLE ? "stat" : "statistic",
+                   ss_statistic_names[question.statistic]);
+    if (ss_format_is_for_people(out->format))
+        put_summary(out, view, &rate, &scratch);
+    else
+        put_record(out->report, view, &rate, &scratch);
+    ss_report_end_row(out->report);
+    out->notes |= rate.notes;
+}
+
+/* The short view has the main measures, and where theory is silent on those, what it speaks of. */
 static void put_series(printer *out, const ss_series_view *view, ss_questions questions)
 {
-    bool is_short = questions.by_default && ss_format_is_for_people(out->format),
-         main_predicted = false;
-    for (const ss_question *q = questions.items; q < questions.items + questions.count; q++)
-        main_predicted = main_predicted || (is_main(*q) && ss_prediction_of(view, *q).source);
-    for (const ss_question *q = questions.items; q < questions.items + questions.count; q++) {
-        if (is_short && !is_main(*q) && (main_predicted || !ss_prediction_of(view, *q).source))
-            continue;
-        SS_SCRATCH(scratch);
-        ss_rate rate = ss_rate_of(view, *q, &scratch);
-        ss_report_series(out->report, view->study->grid, view->list, view->series);
-        ss_report_text(out->report, "measure", q->measure->name);
-        ss_report_text(out->report, out->format == SS_FORMAT_TABLE ? "stat" : "statistic",
-                       ss_statistic_names[q->statistic]);
-        if (ss_format_is_for_people(out->format))
-            put_summary(out, view, &rate, &scratch);
-        else
-            put_record(out->report, view, &rate, &scratch);
-        ss_report_end_row(out->report);
-        out->notes |= rate.notes;
+    bool is_short = questions.by_default && ss_format_is_for_people(out->format);
+    bool main_predicted = false;
+    for (int i = 0; i < questions.count; i++)
+        if (!is_short || is_main(questions.items[i])) {
+            put_rate(out, view, questions.items[i]);
+            main_predicted = main_predicted || ss_prediction_of(view, questions.items[i]).source;
+        }
+    bool any_statistic = !ss_option_text(view->study->arguments, "statistic");
+    for (int i = 0; is_short && !main_predicted && i < questions.count; i++) {
+        ss_question q = questions.items[i];
+        if (any_statistic && q.statistic == SS_MEAN && !ss_prediction_of(view, q).source)
+            q.statistic = SS_SIGNED;
+        if (!is_main(q) && ss_prediction_of(view, q).source)
+            put_rate(out, view, q);
     }
 }
 
@@ -109,7 +119,7 @@ static void put_footnotes(const printer *out, const ss_series_list *list)
                list->log_power);
     for (int note = 0; note < SS_NOTES; note++)
         if (out->notes & 1U << note)
-            printf("%s[%c] %s\n", margin, 'a' + note, ss_note_texts[note]);
+            printf("%s(%c) %s\n", margin, 'a' + note, ss_note_texts[note]);
 }
 
 static bool fit(ss_study *study, ss_error *error)

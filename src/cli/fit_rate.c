@@ -4,18 +4,19 @@
 #include <string.h>
 
 const char *const ss_note_texts[] = {
+    [SS_NOTE_SAMPLED] = "a sampled stability is a lower estimate of the supremum",
     [SS_NOTE_UNFINISHED] = "some units are pending or failed",
     [SS_NOTE_DIVERGED] = "some units diverged and are left out, which flatters the rest",
     [SS_NOTE_UNCERTIFIED] = "infinite tolerance: a sup or inf is local, not certified",
     [SS_NOTE_FEW_SEEDS] = "too few seeds for a 95% quantile, which needs 40",
-    [SS_NOTE_ONE_SEED] = "one seed gives no interval and no lack-of-fit test",
     [SS_NOTE_TWO_POINTS] = "two points allow no lack-of-fit test",
     [SS_NOTE_POOR_FIT] = "the given range fails the lack-of-fit test",
     [SS_NOTE_FLOOR] = "points that cannot be told from 0 or the tolerance are left out",
     [SS_NOTE_PROJECTED] = "iterates are held by the projection, so the radius shapes the result",
     [SS_NOTE_OPTIMIZATION] = "the optimization error is larger than the statistical error",
     [SS_NOTE_ZERO_REPLAYS] = "most replays are exactly 0, as when T < n misses the replaced sample",
-    [SS_NOTE_SAMPLED] = "a sampled stability is a lower estimate of the supremum",
+    [SS_NOTE_NEARLY] = "not exactly a power law, but within about 1% of one",
+    [SS_NOTE_ONE_SEED] = "one seed gives no interval and no lack-of-fit test",
 };
 
 enum { SEEDS_FOR_Q95 = 40 }; /* which leaves two beyond the quantile */
@@ -177,6 +178,7 @@ ss_rate ss_rate_of(const ss_series_view *view, ss_question question, ss_arena *a
                   note_if(view->census.diverged > 0, SS_NOTE_DIVERGED) |
                   note_if(untested && rate.curve.count == 2, SS_NOTE_TWO_POINTS) |
                   note_if(rate.fit.outcome == SS_FITTED_POORLY, SS_NOTE_POOR_FIT) |
+                  note_if(rate.fit.outcome == SS_FITTED_NEARLY, SS_NOTE_NEARLY) |
                   note_if(rate.fit.met_floor, SS_NOTE_FLOOR);
     rate.verdict = verdict_of(&rate);
     return rate;

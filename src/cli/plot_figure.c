@@ -13,8 +13,11 @@ static void add_row(ss_figure *figure, const ss_series_view *view, ss_figure_row
     figure->rows[figure->row_count++] = row;
 }
 
-static ss_interval band_of(ss_draws draws)
+/* Of absolute values, so it would not surround a signed mean. */
+static ss_interval band_of(ss_draws draws, ss_statistic statistic)
 {
+    if (statistic == SS_SIGNED || draws.seeds < 2)
+        return (ss_interval){NAN, NAN};
     SS_SCRATCH(scratch);
     ss_sorted sorted = ss_draws_sorted(draws, true, &scratch);
     return (ss_interval){ss_quantile(sorted, BAND_LOW), ss_quantile(sorted, BAND_HIGH)};
@@ -43,9 +46,8 @@ static void add_rate(ss_figure *figure, const ss_series_view *view)
         double x = rate.curve.x[i], in_range = i >= rate.fit.first && i <= rate.fit.last ? 1 : NAN;
         ss_interval interval =
             ss_study_interval(view->study, q.measure, rate.cells[i], q.statistic, rate.curve.y[i]);
-        ss_interval band = {NAN, NAN};
-        if (q.measure->extent != SS_PER_CELL && q.statistic != SS_SIGNED)
-            band = band_of(ss_study_draws(view->study, q.measure, rate.cells[i]));
+        ss_interval band =
+            band_of(ss_study_draws(view->study, q.measure, rate.cells[i]), q.statistic);
         double fit = rate.fit.constant * power_law(x, rate.fit.exponent, rate.curve.log_power);
         add_row(figure, view,
                 (ss_figure_row){.numbers = {x, rate.curve.y[i].value, interval.low, interval.high,
@@ -113,9 +115,9 @@ static void add_trace(ss_figure *figure, const ss_series_view *view)
     for (int point = 0; point < trace.per_seed; point++) {
         ss_draws draws = at_point(trace, point, &scratch);
         double t = ss_draws_largest(at_point(when, point, &scratch));
-        ss_estimate y =
-            ss_estimate_of(draws, figure->question.statistic, view->study->resamples, &scratch);
-        ss_interval band = band_of(draws);
+        ss_statistic statistic = figure->question.statistic;
+        ss_estimate y = ss_estimate_of(draws, statistic, view->study->resamples, &scratch);
+        ss_interval band = band_of(draws, statistic);
         if (y.seeds > 0)
             add_row(
                 figure, view,

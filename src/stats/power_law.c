@@ -6,7 +6,8 @@
 #include <math.h>
 
 static const double TEST_LEVEL = 0.05;
-static const double ROUNDING = 1e-9; /* the relative error of a statistic that no seed changes */
+static const double ROUNDING = 1e-9;   /* the relative error of a statistic that no seed changes */
+static const double NEGLIGIBLE = 0.01; /* a relative deviation from a power law */
 enum { FEWEST_TO_TEST = 3 };
 
 /* A curve on logarithmic axes, less its log factor. */
@@ -117,6 +118,19 @@ static void fit_line(const ss_curve *curve, const logarithms *logs, double widen
     fit->constant = exp(gsl_stats_mean(y, 1, count) + fit->exponent * centre);
 }
 
+/* With enough seeds nothing real passes the test, so it gets a second, more lenient try. */
+static ss_fit_outcome choose_range_leniently(const ss_curve *curve, const logarithms *logs,
+                                             ss_power_law *fit, double *scatter)
+{
+    ss_fit_outcome outcome = choose_range(curve, logs, fit, scatter);
+    if (outcome != SS_NO_POWER_LAW)
+        return outcome;
+    for (int i = 0; i < curve->count; i++)
+        logs->weight[i] = fmin(logs->weight[i], pow(NEGLIGIBLE, -2));
+    outcome = choose_range(curve, logs, fit, scatter);
+    return outcome == SS_FITTED ? SS_FITTED_NEARLY : outcome;
+}
+
 ss_power_law ss_power_law_fit(const ss_curve *curve)
 {
     ss_power_law none = {SS_TOO_FEW_POINTS, false, 0, curve->count - 1, NAN, {NAN, NAN}, NAN, NAN};
@@ -126,8 +140,9 @@ ss_power_law ss_power_law_fit(const ss_curve *curve)
     logarithms logs = logarithms_of(curve, &scratch);
     ss_power_law fit = none;
     double scatter = 1;
-    fit.outcome = keep_above_floor(curve, &fit) ? choose_range(curve, &logs, &fit, &scatter)
-                                                : SS_LOST_IN_FLOOR;
+    fit.outcome = keep_above_floor(curve, &fit)
+                      ? choose_range_leniently(curve, &logs, &fit, &scatter)
+                      : SS_LOST_IN_FLOOR;
     if (fit.outcome == SS_LOST_IN_FLOOR || fit.outcome == SS_NO_POWER_LAW) {
         none.outcome = fit.outcome;
         return none;

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef enum {
     SS_FITTED,
+    SS_FITTED_NEARLY,   /* it passes the test only with errors of at least 1% */
     SS_FITTED_UNTESTED, /* two points, or points without errors */
     SS_FITTED_POORLY,   /* the range was given, and it fails the test */
     SS_TOO_FEW_POINTS,

@@ -168,6 +168,18 @@ static void the_range_follows_the_test(void **state)
     assert_int_equal(fit_exact(esp_law, (ss_curve){.count = 1}, 0).outcome, SS_TOO_FEW_POINTS);
 }
 
+static void deviations_under_a_percent_do_not_cost_the_exponent(void **state)
+{
+    (void)state;
+    ss_estimate y[POINTS];
+    for (int i = 0; i < POINTS; i++)
+        y[i] = (ss_estimate){.value = (i % 2 ? 1.005 : 0.995) / sizes[i], .freedom = 99};
+    ss_curve curve = {.count = POINTS, .x = sizes, .y = y, .floor = (double[POINTS]){0}};
+    ss_power_law fit = ss_power_law_fit(&curve);
+    assert_int_equal(fit.outcome, SS_FITTED_NEARLY);
+    assert_near(fit.exponent, 1, 0.001);
+}
+
 static void points_in_the_floor_are_left_out(void **state)
 {
     (void)state;
@@ -195,6 +207,7 @@ int main(void)
         cmocka_unit_test(intervals_cover_a_pure_power_law),
         cmocka_unit_test(intervals_cover_after_a_transient),
         cmocka_unit_test(the_range_follows_the_test),
+        cmocka_unit_test(deviations_under_a_percent_do_not_cost_the_exponent),
         cmocka_unit_test(points_in_the_floor_are_left_out),
         cmocka_unit_test(a_log_factor_is_taken_out),
     };
