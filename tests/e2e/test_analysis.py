@@ -1,0 +1,351 @@
+"""fit, table, bounds and plot, against closed forms and against NumPy on the stored values."""
+
+import csv
+import math
+import os
+import random
+from pathlib import Path
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+import pytest
+from harness import records, run_sweep, saddlesweep, write_sweep
+from scipy import stats
+
+SIZES = [5, 7, 11, 17, 25, 37, 55, 81, 121, 180, 269, 400]
+SMALL = {"name": "quadratic", "dim": 5, "radius": 2, "noise": "sign"}
+
+
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paper")
+    sweep = {
+        "problem": {"name": "quadratic"},
+        "n": SIZES,
+        "seeds": 200,
+        "replays": 1,
+        "algorithms": [
+            "esp",
+            {"name": "gda", "step": "1/t", "max_n": 81},
+            {"name": "eg", "step": 0.003},
+        ],
+    }
+    saddlesweep("run", write_sweep(sweep, folder / "paper.yaml"), "-o", folder / "paper.h5")
+    return folder / "paper.h5"
+
+
+def small_run(algorithms, n=(16, 32, 64, 128), seeds=50, problem=None, **more):
+    problem = {**SMALL, **(problem or {})}
+    sweep = {"problem": problem, "n": list(n), "seeds": seeds, "algorithms": algorithms, **more}
+    return run_sweep(sweep)
+
+
+def only(rows, **wanted):
+    (row,) = [row for row in rows if wanted.items() <= row.items()]
+    return row
+
+
+def stored(path, name):
+    with h5py.File(path) as file:
+        return file[name][...]
+
+
+def fit(path, measure, *options, statistic="mean", **wanted):
+    rows = records("fit", path, "--measure", measure, "--statistic", statistic, *options)
+    return only(rows, **wanted)
+
+
+STATISTICS = {
+    "mean": lambda values: np.abs(values).mean(),
+    "q95": lambda values: np.quantile(np.abs(values), 0.95),
+    "signed": np.mean,
+    "max": lambda values: np.abs(values).max(),
+}
+
+
+def test_the_default_fit_leaves_out_the_transient_of_eg(paper):
+    rows = records("fit", paper)
+    eg = only(rows, algorithm="eg", measure="plain_error", statistic="mean")
+    assert abs(eg["exponent"] - 1) < 0.05 and eg["n_min"] > 25 and eg["n_max"] == 400
+    assert (eg["predicted_exponent"], eg["verdict"]) == (1, "consistent")
+    assert only(rows, algorithm="gda", measure="strong_risk", statistic="q95")[
+        "predicted_log_power"
+    ] == pytest.approx(1.5)
+    gap = only(rows, algorithm="esp", measure="strong_empirical_risk", statistic="mean")
+    assert (gap["exponent"], gap["verdict"]) == (None, "cannot be told from 0")
+    assert records("fit", paper) == rows
+
+
+def test_a_given_range_is_kept_and_its_faults_are_named(paper):
+    eg = fit(paper, "plain_error", "--min-n", 10, "--max-n", 100, algorithm="eg")
+    assert (eg["n_min"], eg["n_max"], eg["units"]) == (11, 81, 1200)
+    assert 0.3 < eg["exponent"] < 0.7 and eg["verdict"] == "slower"
+    assert "fails the lack-of-fit test" in eg["notes"] and "optimization error" in eg["notes"]
+
+
+@pytest.mark.parametrize("statistic", STATISTICS)
+@pytest.mark.parametrize("measure", ["plain_error", "uniform_stability"])
+def test_an_exponent_is_the_least_squares_slope(paper, measure, statistic):
+    values = [STATISTICS[statistic](cell) for cell in stored(paper, measure)[0]]
+    slope, intercept = np.polyfit(np.log(SIZES), np.log(values / np.log(SIZES)), 1)
+    row = fit(paper, measure, "--min-n", 1, "--log-power", 1, statistic=statistic, algorithm="esp")
+    assert row["exponent"] == pytest.approx(-slope, rel=1e-10)
+    assert row["constant"] == pytest.approx(math.exp(intercept), rel=1e-10)
+
+
+def test_an_interval_is_that_of_a_plain_bootstrap(paper):
+    errors = np.abs(stored(paper, "plain_error")[0])
+    picks = np.random.default_rng(0).integers(200, size=(4000, 200))
+    slopes = np.polyfit(np.log(SIZES), np.log(errors[:, picks].mean(axis=2)), 1)[0]
+    row = fit(paper, "plain_error", "--min-n", 1, algorithm="esp")
+    width = np.ptp(np.quantile(slopes, [0.025, 0.975]))
+    assert row["exponent_high"] - row["exponent_low"] == pytest.approx(width, rel=0.1)
+
+
+def test_the_default_view_is_short_and_latex_is_a_table(paper):
+    lines = saddlesweep("fit", paper).stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 90
+    latex = saddlesweep("fit", paper, "--format", "latex").stdout
+    body, after = latex.split("\\end{tabular}\n")
+    assert body.startswith("\\begin{tabular}") and "plain\\_error" in body
+    assert all(line.startswith("%") for line in after.splitlines())
+
+
+def test_each_row_of_table_1_is_judged_by_its_own_statistic():
+    gda = {"name": "gda", "step": "mu/beta^2", "iterations": 200, "output": "last"}
+    path = small_run(["esp", gda], [64, 128, 256, 512], 4000, {"shift": [0, 1]}, replays=0)
+    quiet, noisy = (fit(path, "plain_error", algorithm="esp", shift=shift) for shift in (0, 1))
+    assert (quiet["predicted_exponent"], quiet["verdict"]) == (1, "consistent")
+    assert noisy["exponent"] == pytest.approx(0.5, abs=0.07)
+    assert (noisy["predicted_exponent"], noisy["verdict"]) == (None, "no prediction")
+    assert fit(path, "primal_error", algorithm="gda", shift=1)["predicted_exponent"] is None
+    signed = fit(path, "primal_error", statistic="signed", algorithm="gda", shift=1)
+    assert (signed["predicted_exponent"], signed["verdict"]) == (1, "consistent")
+
+    weak = fit(path, "weak_risk", algorithm="esp", shift=0)
+    assert weak["exponent"] == pytest.approx(1, abs=0.05) and weak["verdict"] == "consistent"
+    assert weak["exponent_low"] < weak["exponent"] < weak["exponent_high"]
+
+
+def test_rates_in_other_keys():
+    """ESP's strong risk is r^2/(2 mu), where r^2 has mean dim/n for Gaussian data."""
+    problem = {"noise": "gaussian", "radius": 100, "mu": [0.5, 1, 2], "dim": [10, 20, 40]}
+    path = small_run(["esp"], [20, 40], 100, problem)
+    in_mu = fit(path, "strong_risk", "--against", "mu", dim=20, n=40)
+    assert in_mu["exponent_low"] == pytest.approx(1, abs=1e-9) == in_mu["exponent_high"]
+    assert (in_mu["n_min"], in_mu["n_max"], in_mu["predicted_exponent"]) == (0.5, 2, None)
+    in_dim = fit(path, "strong_risk", "--against", "dim", "--min-n", 0, mu=1, n=20)
+    assert in_dim["exponent"] == pytest.approx(-1, abs=0.1)
+    assert "--against" in saddlesweep("fit", path, "--against", "radius", expect=2).stderr
+
+
+def test_a_rate_in_an_algorithm_key():
+    """With step c/t on a rho-weakly convex problem, the error grows as T^(c rho)."""
+    counts = [1000, 4000, 16000]
+    gda = {"name": "gda", "step": ["1/t", "0.5/t"], "iterations": counts, "output": "last"}
+    path = small_run([gda], [10], 20, {"mu": -0.5, "coupling": 0, "radius": 1e6})
+    row = fit(path, "plain_error", "--against", "iterations", algorithm="gda(step=1/t)")
+    assert row["exponent"] == pytest.approx(-0.5, abs=0.02)
+
+
+def test_notes_appear_only_where_they_apply():
+    spiral = {"name": "gda", "label": "spiral", "step": 0.5, "iterations": 200}
+    brief = {"name": "sgda", "label": "brief", "iterations": 4}
+    path = small_run(["esp", spiral, brief], problem={"mu": 0, "shift": 0.5})
+    assert fit(path, "strong_risk", statistic="q95", algorithm="esp")["notes"] == ""
+    few = fit(path, "strong_risk", "--where", "seed=0", "--where", "seed=1", statistic="q95",
+              algorithm="esp")
+    assert "too few seeds" in few["notes"]
+    assert "projection" in fit(path, "strong_risk", algorithm="spiral")["notes"]
+    notes = fit(path, "argument_stability", algorithm="brief")["notes"]
+    assert "exactly 0" in notes and "lower estimate" in notes
+
+
+NOT_CONCAVE = """
+#include <saddlesweep/problem.h>
+
+struct ss_params {
+    int none;
+};
+
+static ss_lanes value(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_row z)
+{
+    return x[0] * ss_z(z, 0) + (x[0] * x[0] + y[0] * y[0]) / 2;
+}
+
+static void gradient(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_row z,
+                     ss_sink *out)
+{
+    ss_put_x(out, 0, ss_z(z, 0) + x[0]);
+    ss_put_y(out, 0, y[0]);
+}
+
+#include <saddlesweep/kernels.h>
+
+static const char *setup(ss_params *p, ss_shape *shape)
+{
+    shape->x[0] = shape->y[0] = (ss_part){1, SS_BALL, .radius = 1};
+    return NULL;
+}
+
+const ss_problem SS_EXPORT = {SS_KERNELS, .name = "convex-in-y", .setup = setup};
+"""
+
+
+def test_an_uncertified_sup_is_named():
+    Path("convex.c").write_text(NOT_CONCAVE)
+    gda = {"name": "gda", "step": 0.5, "iterations": 50}
+    problem = {"plugin": "convex.c", "rows": 64}
+    path = run_sweep({"problem": problem, "n": [4, 8, 16], "seeds": 50, "algorithms": [gda]})
+    assert np.isinf(stored(path, "tolerance")).all()
+    row = fit(path, "primal_error")
+    assert row["verdict"] == "uncertified" and "infinite tolerance" in row["notes"]
+    assert "tolerance" not in fit(path, "plain_error")["notes"]
+    assert {row["verdict"] for row in records("bounds", path)} == {"no bound"}
+
+
+def test_units_that_are_not_done_are_counted_and_left_out():
+    path = small_run(["esp"])
+    with h5py.File(path, "r+") as file:
+        file["status"][0, 0, :3] = 0
+    rows = records("table", path)
+    assert [(row["seeds"], row["unfinished"]) for row in rows[:2]] == [(47, 3), (50, 0)]
+    assert rows[0]["value"] == pytest.approx(np.abs(stored(path, "plain_error")[0, 0, 3:]).mean())
+    assert "pending" in fit(path, "plain_error")["notes"]
+
+
+def test_diverged_units_are_named():
+    path = small_run([{"name": "gda", "step": 1e308, "iterations": 9}], problem={"shift": 9})
+    assert (stored(path, "status") == 2).all()
+    row = fit(path, "plain_error")
+    assert (row["exponent"], row["diverged"]) == (None, 200) and "diverged" in row["notes"]
+    assert saddlesweep("plot", path, expect=2).stdout == ""
+
+
+def test_table_pairs_algorithms_by_seed(paper):
+    rows = records("table", paper, "--measure", "plain_error", "--versus", "esp")
+    row = only(rows, algorithm="gda", n=11)
+    esp, gda = np.abs(stored(paper, "plain_error")[:2, SIZES.index(11)])
+    for name, ends, values in [("value", "", gda), ("difference", "difference_", gda - esp)]:
+        interval = stats.t.interval(0.95, 199, values.mean(), stats.sem(values))
+        assert row[name] == pytest.approx(values.mean(), rel=1e-10)
+        assert (row[ends + "low"], row[ends + "high"]) == pytest.approx(interval, rel=1e-3)
+    assert row["low"] < esp.mean() < row["high"] and row["difference_high"] < 0
+    assert (row["seeds"], row["pairs"]) == (200, 200)
+    assert max(row["n"] for row in rows if row["algorithm"] == "gda") == 81
+
+
+@pytest.mark.parametrize("statistic", STATISTICS)
+def test_table_has_each_statistic(paper, statistic):
+    rows = records("table", paper, "--measure", "strong_error", "--statistic", statistic)
+    expected = STATISTICS[statistic](stored(paper, "strong_error")[2, 0])
+    assert only(rows, algorithm="eg", n=5)["value"] == pytest.approx(expected, rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["fit", "--measure", "x"], "it has"),
+        (["fit", "--statistic", "median"], "median"),
+        (["fit", "--measure", "weak_risk", "--statistic", "q95"], "no q95"),
+        (["fit", "--min-n", "1000"], "range"),
+        (["table", "--versus", "ppm"], "ppm"),
+        (["bounds", "--delta", "0.5"], "delta"),
+        (["plot", "--format", "gif"], "gif"),
+    ],
+)
+def test_bad_options_are_refused(paper, arguments, cause):
+    done = saddlesweep(arguments[0], paper, *arguments[1:], expect=2)
+    assert cause in done.stderr and done.stdout == ""
+
+
+def test_bounds_of_the_papers_problem(paper):
+    rows = records("bounds", paper, "--where", "n=121", "--delta", 0.1, "--eta", 2)
+    z = math.sqrt(50) + math.sqrt(2 * math.log(100 * 121))
+    L, M = z + 200, 100 * z + 100**2
+    stability = only(rows, algorithm="esp", part="B")
+    assert stability["bound"] == pytest.approx(4 * L / 121) and stability["verdict"] == "holds"
+
+    plain, at = only(rows, algorithm="esp", part="a"), (0, SIZES.index(121))
+    risk, empirical = stored(paper, "risk")[at], stored(paper, "empirical_risk")[at]
+    assert plain["measured"] == pytest.approx(np.quantile(risk - empirical, 0.9))
+    assert plain["verdict"] == "vacuous" and plain["trivial"] == pytest.approx(2 * M)
+    eps = stored(paper, "uniform_stability")[at].max()
+    shape = 3 / 2 * (M / 121 + eps * math.log2(121)) * math.log(10)
+    assert plain["least_C"] == pytest.approx(np.quantile(risk - 3 * empirical, 0.9) / shape)
+
+
+def test_deterministic_bounds_are_never_exceeded():
+    draw = random.Random(4)
+    counts, outputs = [1, 3, 30, 300], ["average", "midpoint"]
+
+    def steps(longest):
+        shares = [1, 10 ** -draw.uniform(0, 1), 10 ** -draw.uniform(1, 3)]
+        return [f"{longest * share:.3g}/beta" for share in shares]
+
+    algorithms = [
+        "esp",
+        {"name": "esp", "label": "ridge", "regularization": 0.1},
+        {"name": "gda", "step": ["1/(mu*t)", "2/(mu*(t+5))", "mu/beta^2"], "iterations": counts},
+        {"name": "ppm", "step": steps(5), "iterations": counts},
+        {"name": "eg", "step": steps(0.99), "iterations": counts, "output": outputs},
+        {"name": "ogda", "step": steps(0.5), "iterations": counts},
+    ]
+    problem = {"mu": [0.02, 0.3, 5], "radius": [0.3, 3], "shift": [0, 4]}
+    path = small_run(algorithms, [2, 50], 4, problem, replays=2)
+    rows = records("bounds", path)
+    ratios = {"E": [], "B": []}
+    for row in rows:
+        assert row["verdict"] != "exceeded", row
+        if row["part"] in ratios and row["bound"]:
+            ratios[row["part"]].append(row["largest"] / row["bound"])
+    assert len(ratios["E"]) > 1000 and 0.5 < max(ratios["E"]) <= 1
+    assert len(ratios["B"]) > 1000 and 0.2 < max(ratios["B"]) <= 1
+    constant_step = [row for row in rows if "mu/beta" in row["algorithm"] and row["part"] == "E"]
+    assert all("1/(mu (t + t0))" in row["reason"] for row in constant_step) and constant_step
+
+
+def read_csv(path):
+    with open(path) as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.heavy
+def test_plot_draws_each_kind_beside_its_numbers():
+    label = r"_a $\frac$ <b>"
+    path = small_run(["esp", {"name": "gda", "label": label, "iterations": 50}], trace=4)
+    options = ["plot", path, "--measure", "argument_stability", "--format", "svg"]
+    made = saddlesweep(*options).stdout.split()
+    kinds = ["", "-scaled", "-bound", "-trace", "-tail"]
+    assert made == [f"figures/argument_stability{kind}.svg" for kind in kinds]
+    for name in made:
+        assert label in "".join(ElementTree.parse(name).getroot().itertext())
+        assert len(read_csv(Path(name).with_suffix(".csv"))) >= 4
+
+    point = only(read_csv("figures/argument_stability.csv"), algorithm="esp", n="128")
+    values = stored(path, "argument_stability")[0, -1]
+    assert float(point["value"]) == pytest.approx(values.mean())
+    assert float(point["q05"]) == pytest.approx(np.quantile(values, 0.05))
+    law = fit(path, "argument_stability", algorithm="esp")
+    assert float(point["fit"]) == pytest.approx(law["constant"] * 128 ** -law["exponent"])
+
+    first = Path(made[0]).read_bytes()
+    Path(made[0]).write_text("edited")
+    assert "--overwrite" in saddlesweep(*options, expect=2).stderr
+    assert Path(made[0]).read_text() == "edited"
+    saddlesweep(*options, "--overwrite")
+    assert Path(made[0]).read_bytes() == first
+
+
+@pytest.mark.heavy
+def test_many_series_get_figures_with_safe_names():
+    gda = {"name": "gda", "iterations": [1, 2, 3, 4, 5]}
+    path = small_run([gda], [4, 8], 4, {"mu": ["1/n", "1*n"]})
+    saddlesweep("plot", path, "--measure", "weak_risk", "-o", "a/b", "--format", "pdf")
+    assert {"weak_risk-mu=1_n.pdf", "weak_risk-mu=1_n+2.pdf"} <= set(os.listdir("a/b"))
+
+
+def test_plot_says_when_there_is_no_python(paper):
+    done = saddlesweep("plot", paper, env={"SADDLESWEEP_PYTHON": "./absent"}, expect=1)
+    assert "matplotlib" in done.stderr
