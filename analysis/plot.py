@@ -74,11 +74,13 @@ class Sheet:
         self.legend[series.name + note] = line
 
     def bars(self, series: Series, low: Any, high: Any) -> None:
-        self.axes.vlines(series["x"], low, high, color=series.colour, linewidth=0.7)
+        if np.isfinite(low).any():
+            self.axes.vlines(series["x"], low, high, color=series.colour, linewidth=0.7)
 
     def band(self, series: Series, x: Any) -> None:
         low, high = series["q05"], series["q95"]
-        self.axes.fill_between(x, low, high, color=series.colour, alpha=0.1, linewidth=0)
+        if np.isfinite(low).any():
+            self.axes.fill_between(x, low, high, color=series.colour, alpha=0.1, linewidth=0)
 
     def scales(self, log_x: bool, values: Optional[Any]) -> None:
         """The y axis is logarithmic if given values, most of which it can show."""

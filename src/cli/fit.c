@@ -47,20 +47,25 @@ static void put_record(ss_report *report, const ss_series_view *view, const ss_r
     ss_report_text(report, "notes", note_list(rate->notes, false, arena));
 }
 
+static const char *range_text(ss_interval range, ss_arena *arena)
+{
+    int digits = range.low == floor(range.low) && range.high == floor(range.high) ? 16 : 3;
+    return isnan(range.low)
+               ? NULL
+               : ss_arena_printf(arena, "%.*g-%.*g", digits, range.low, digits, range.high);
+}
+
 static void put_summary(const printer *out, const ss_series_view *view, const ss_rate *rate,
                         ss_arena *arena)
 {
-    ss_interval range = range_of(rate);
-    bool plain = rate->prediction.source || isnan(rate->fit.exponent) ||
-                 rate->notes & 1U << SS_NOTE_UNCERTIFIED;
-    const char *verdict = plain ? rate->verdict : "-",
+    bool worth_saying = rate->prediction.source || isnan(rate->fit.exponent) ||
+                        rate->notes & 1U << SS_NOTE_UNCERTIFIED;
+    const char *verdict = worth_saying ? rate->verdict : "-",
                *letters = note_list(rate->notes, true, arena);
     ss_report_fixed(out->report, "exponent", rate->fit.exponent, 3);
     ss_report_fixed(out->report, out->format == SS_FORMAT_LATEX ? "95% margin" : "+-",
                     rate->fit.interval.high - rate->fit.exponent, 3);
-    ss_report_text(out->report, view->list->key,
-                   isnan(range.low) ? NULL
-                                    : ss_arena_printf(arena, "%.10g-%.10g", range.low, range.high));
+    ss_report_text(out->report, view->list->key, range_text(range_of(rate), arena));
     ss_report_number(out->report, "theory", round(100 * rate->prediction.exponent) / 100);
     ss_report_text(out->report, "verdict",
                    *letters ? ss_arena_printf(arena, "%s (%s)", verdict, letters) : verdict);
