@@ -6,8 +6,11 @@ SHAPES ?= 20
 $(BUILD)/peak: tests/bench/peak.c
 	$(MPICC) $(SOURCE_FLAGS) -O2 -march=native $< -lm -o $@
 
+$(BUILD)/farm_post: tests/bench/farm_post.c $(ARCHIVE)
+	$(COMPILE) $(LDFLAGS) $< $(ARCHIVE) $(LIBRARY_LIBS) -o $@
+
 .PHONY: bench
-bench: $(BUILD)/saddlesweep $(BUILD)/peak
+bench: $(BUILD)/saddlesweep $(BUILD)/peak | $(BUILD)/farm_post
 	@$(BENCH_PYTHON) -c 'import numba' 2>/dev/null || { echo "Set BENCH_PYTHON to a Python that has \
 	the packages of tests/bench/environment.yml." >&2; exit 1; }
 	$(BENCH_PYTHON) tests/bench/compare.py $<

@@ -53,7 +53,7 @@ static void preparing(void *context, const char *doing, double share)
 
 static const char *time_left(const ss_outlook *outlook, ss_arena *arena)
 {
-    return ss_arena_printf(arena, "%s %s", outlook->may_end_sooner ? "up to about" : "about",
+    return ss_arena_printf(arena, "%s %s", outlook->may_end_sooner ? "up to" : "about",
                            ss_duration_text(outlook->seconds_left, arena));
 }
 

@@ -62,8 +62,10 @@ static bool time_cell(timing *self, int number, ss_error *error)
 
     int count = cells_per_entry(self->grid), first = number - number % count;
     for (int other = first; other < first + count; other++)
-        if (!self->is_timed[other])
+        if (!self->is_timed[other]) {
             self->demands[other].unit_seconds *= correction;
+            self->demands[other].weak_seconds *= correction;
+        }
     self->is_timed[number] = true;
     return true;
 }
@@ -97,7 +99,7 @@ ss_cost ss_cost_of(const ss_grid *grid, const ss_survey *survey, int entry)
             continue;
         const ss_demand *demand = &survey->demands[cell];
         cost.units += grid->seed_count;
-        cost.core_seconds += grid->seed_count * demand->unit_seconds;
+        cost.core_seconds += grid->seed_count * (demand->unit_seconds + demand->weak_seconds);
         cost.longest_unit = fmax(cost.longest_unit, ss_bundle_size(demand, 0, grid->seed_count) *
                                                         demand->unit_seconds);
         cost.bytes_per_rank = fmax(cost.bytes_per_rank, demand->bytes);
@@ -114,7 +116,9 @@ double ss_wall_seconds_of(const ss_grid *grid, const ss_survey *survey, int rank
     const ss_backlog backlog = {cells, seeds, survey->demands,
                                 SS_NEW(&scratch, bool, ss_grid_units(grid)),
                                 SS_NEW(&scratch, bool, cells)};
-    for (int cell = 0; cell < cells; cell++)
+    for (int cell = 0; cell < cells; cell++) {
+        backlog.weak_is_due[cell] = ss_grid_asks(grid, cell);
         memset(backlog.is_due + (int64_t)cell * seeds, ss_grid_asks(grid, cell), seeds);
+    }
     return ss_schedule_outlook(ss_schedule_new(backlog, ranks, &scratch)).seconds_left;
 }

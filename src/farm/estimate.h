@@ -4,7 +4,7 @@
 
 #include "farm/survey.h"
 
-/* Replaces the survey's guesses of unit_seconds. The costliest cells are timed, and correct the
+/* Replaces the survey's guesses of time. The costliest cells are timed, and correct the
  * guesses for the other cells of their algorithm. */
 bool ss_survey_time(const ss_sweep *sweep, ss_survey *survey, ss_error *error);
 

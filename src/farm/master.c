@@ -55,7 +55,7 @@ static void take_in(ss_master *master, const ss_message *message)
         return;
     }
     master->failed += message->failed;
-    ss_schedule_observe(master->schedule, message->task.cell, message->units, message->seconds);
+    ss_schedule_observe(master->schedule, &message->task, message->units, message->seconds);
     ss_schedule_finish(master->schedule, &message->task);
 }
 
@@ -67,7 +67,7 @@ static void answer(ss_master *master, const ss_message *message)
         master->askers[(master->first_asker + master->asker_count++) % ranks] = message->sender;
         break;
     case SS_ADVANCED:
-        ss_schedule_observe(master->schedule, message->task.cell, message->units, message->seconds);
+        ss_schedule_observe(master->schedule, &message->task, message->units, message->seconds);
         break;
     case SS_FINISHED:
         take_in(master, message);

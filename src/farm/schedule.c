@@ -13,6 +13,7 @@ static const double LARGEST_SHARE = 1.0 / 8;
 typedef struct {
     int unassigned, unfinished; /* units */
     int next_seed;              /* none before it is due */
+    bool lacks_weak;            /* measures, whether or not they have gone out */
     double units_left;          /* less the progress of those under way */
     double units_timed, seconds_timed;
     double seconds_after; /* guessed, for the cells that go out later */
@@ -33,6 +34,7 @@ struct ss_schedule {
     int *weak_ready, weak_ready_count;
     int64_t units, unfinished; /* units */
     int open_tasks;            /* made and not finished */
+    double seconds_spent;
     ss_arena *arena;
 };
 
@@ -69,7 +71,10 @@ static void count_units(ss_schedule *schedule, int cell)
     int due = 0;
     for (int seed = 0; seed < schedule->backlog.seed_count; seed++)
         due += is_due[seed];
-    schedule->cells[cell] = (cell_state){.unassigned = due, .unfinished = due, .units_left = due};
+    schedule->cells[cell] = (cell_state){.unassigned = due,
+                                         .unfinished = due,
+                                         .units_left = due,
+                                         .lacks_weak = schedule->backlog.weak_is_due[cell]};
     schedule->units += due;
     schedule->unfinished += due;
 }
@@ -108,6 +113,16 @@ static double unit_seconds(const ss_schedule *schedule, int cell, double correct
     if (state->units_timed > 0 && state->seconds_timed > 0)
         return state->seconds_timed / state->units_timed;
     return correction * schedule->backlog.demands[cell].unit_seconds;
+}
+
+/* Their guess is taken to be off by the same factor as that of the cell's units. */
+static double weak_seconds(const ss_schedule *schedule, int cell, double correction)
+{
+    const ss_demand *demand = &schedule->backlog.demands[cell];
+    if (!schedule->cells[cell].lacks_weak)
+        return 0;
+    return schedule->backlog.seed_count * demand->weak_seconds *
+           unit_seconds(schedule, cell, correction) / demand->unit_seconds;
 }
 
 static void move_first(set_aside **from, set_aside **to)
@@ -189,7 +204,8 @@ bool ss_schedule_next(ss_schedule *schedule, ss_task *task)
         return true;
     }
     if (schedule->weak_ready_count) {
-        *task = (ss_task){.cell = schedule->weak_ready[--schedule->weak_ready_count]};
+        int cell = schedule->weak_ready[--schedule->weak_ready_count];
+        *task = (ss_task){.cell = cell, .seconds = weak_seconds(schedule, cell, 1)};
         return true;
     }
     return new_bundle(schedule, task);
@@ -200,12 +216,17 @@ void ss_schedule_finish(ss_schedule *schedule, const ss_task *task)
     schedule->open_tasks--;
     schedule->unfinished -= task->count;
     schedule->cells[task->cell].unfinished -= task->count;
+    if (task->count == 0)
+        schedule->cells[task->cell].lacks_weak = false;
     offer_weak_measures(schedule, task->cell);
 }
 
-void ss_schedule_observe(ss_schedule *schedule, int cell, double units, double seconds)
+void ss_schedule_observe(ss_schedule *schedule, const ss_task *task, double units, double seconds)
 {
-    cell_state *state = &schedule->cells[cell];
+    cell_state *state = &schedule->cells[task->cell];
+    schedule->seconds_spent += seconds;
+    if (task->count == 0)
+        return;
     state->units_left -= units;
     state->units_timed += units;
     state->seconds_timed += seconds;
@@ -237,17 +258,18 @@ ss_outlook ss_schedule_outlook(const ss_schedule *schedule)
 {
     const double correction[] = {correction_for(schedule, false), correction_for(schedule, true)};
     ss_outlook outlook = {.units = schedule->units,
-                          .units_finished = schedule->units - schedule->unfinished};
+                          .units_finished = schedule->units - schedule->unfinished,
+                          .core_seconds_spent = schedule->seconds_spent};
     double k = 0, t = INFINITY;
     for (int turn = 0; turn < schedule->backlog.cell_count; turn++) {
         int cell = schedule->order[turn];
         const ss_demand *demand = &schedule->backlog.demands[cell];
         const cell_state *state = &schedule->cells[cell];
-        outlook.core_seconds_spent += state->seconds_timed;
+        double factor = correction[demand->may_stop_early];
+        outlook.core_seconds_left += weak_seconds(schedule, cell, factor);
         if (!state->unfinished)
             continue;
-        double each = unit_seconds(schedule, cell, correction[demand->may_stop_early]);
-        double left = fmax(state->units_left, 0) * each;
+        double left = fmax(state->units_left, 0) * unit_seconds(schedule, cell, factor);
         double bundles = ceil((double)state->unfinished / demand->seeds_to_fill);
         k += bundles;
         t = fmin(t, left / bundles);

@@ -33,8 +33,8 @@ bool ss_schedule_next(ss_schedule *schedule, ss_task *task);
 void ss_schedule_put_back(ss_schedule *schedule, const ss_task *task);
 void ss_schedule_finish(ss_schedule *schedule, const ss_task *task);
 
-/* Records that so many units' worth of a cell took so many seconds. */
-void ss_schedule_observe(ss_schedule *schedule, int cell, double units, double seconds);
+/* Records that so many units' worth of a task took so many seconds. */
+void ss_schedule_observe(ss_schedule *schedule, const ss_task *task, double units, double seconds);
 
 bool ss_schedule_is_done(const ss_schedule *schedule);
 

@@ -106,7 +106,7 @@ static void measured_times_correct_the_guesses(void **state)
     SS_SCRATCH(arena);
     ss_schedule *schedule = ss_schedule_new(everything(uneven, CELLS, SEEDS, &arena), 2, &arena);
     assert_float_equal(ss_schedule_outlook(schedule).seconds_left, 10.101 / 2, 1e-6);
-    ss_schedule_observe(schedule, 1, 500, 15);
+    ss_schedule_observe(schedule, &(ss_task){.cell = 1, .count = 500}, 500, 15);
     assert_float_equal(ss_schedule_outlook(schedule).core_seconds_left, 3 * 5.101, 1e-5);
 }
 
