@@ -5,7 +5,8 @@
 problem: {name: auc, radius: 1000}
 n: 994
 seeds: 25
-trace: {points: 100, spacing: linear}
+trace: {points: 10, spacing: linear}
+keep_solutions: false
 algorithms:
   - name: sgda
     step: [0.1/(2*sqrt(T)), 0.3/(2*sqrt(T)), 1/(2*sqrt(T)), 3/(2*sqrt(T))]
