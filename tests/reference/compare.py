@@ -1,0 +1,94 @@
+"""Runs one unit on each CPU path, recomputes it once, and compares."""
+
+import functools
+from pathlib import Path
+
+import h5py
+import numpy as np
+from harness import run_sweep, saddlesweep, write_sweep
+
+from . import measures
+from .algorithms import ALGORITHMS, formula, train
+from .problems import PROBLEMS
+
+DRAWS = {"sample", "population", "replaced", "replacement", "indices"}
+NOT_PARAMETERS = {"name", "plugin", "data", "scale", "rows", "columns"}
+
+
+@functools.cache
+def cpu_paths():
+    """The program refuses a path that this CPU lacks."""
+    wider = [path for path in ("avx2", "avx512")
+             if saddlesweep("list", env={"SADDLESWEEP_CPU": path}, expect=None).returncode == 0]
+    return ["baseline", *wider]
+
+
+def read(path):
+    with h5py.File(path) as file:
+        return {name: data[()] for name, data in file.items()}
+
+
+def results(sweep, **keywords):
+    """The variables of a run, each indexed by algorithm, axes, n and seed."""
+    return read(run_sweep(sweep, "--overwrite", "--quiet", **keywords))
+
+
+def inspect(problem, entry, n, seed=3, replays=2, path=None):
+    sweep = {"problem": problem, "n": n, "seeds": [seed], "replays": replays,
+             "algorithms": [{**entry, "label": "unit"}]}
+    Path("unit.h5").unlink(missing_ok=True)
+    saddlesweep("inspect", write_sweep(sweep), "--algorithm", "unit", "--n", n, "--seed", seed,
+                "-o", "unit.h5", env={"SADDLESWEEP_CPU": path} if path else None)
+    return read("unit.h5")
+
+
+def model_of(problem, unit, kind=None):
+    n, rows = len(unit["sample"]), unit.get("population")
+    keys = {key: formula(value)(n=n) if key != "noise" else value for key, value in problem.items()
+            if key not in NOT_PARAMETERS and (key != "dim" or rows is None)}
+    return (kind or PROBLEMS[problem["name"]])(rows, n, **keys)
+
+
+def samples_of(unit):
+    """The sample, then its neighbours."""
+    yield unit["sample"]
+    for row, fresh in zip(unit.get("replaced", []), unit.get("replacement", [])):
+        neighbour = unit["sample"].copy()
+        neighbour[row] = fresh
+        yield neighbour
+
+
+def recompute(model, entry, unit, defaults=None):
+    defaults = defaults or ALGORITHMS[entry["name"]]
+    runs = [train(model, sample, unit.get("indices", []), entry, defaults)
+            for sample in samples_of(unit)]
+    outputs = np.array([output for output, _ in runs])
+    return {
+        "x": outputs[:, :model.X.size],
+        "y": outputs[:, model.X.size:],
+        **runs[0][1],
+        **measures.generalization(model, outputs[0], unit["sample"]),
+        **measures.scores(model, outputs[0], unit["sample"]),
+        **(measures.stabilities(model, outputs[0], outputs[1:]) if len(runs) > 1 else {}),
+    }
+
+
+def assert_agree(unit, expected, within, where=""):
+    wrong = {name: (unit[name], value) for name, value in expected.items()
+             if not np.allclose(unit[name], value, rtol=within, atol=within, equal_nan=True)}
+    assert not wrong, where + "".join(f"\n{name}: {got} is not {value}"
+                                      for name, (got, value) in wrong.items())
+
+
+def check(problem, entry, n, within=2e-9, kind=None, defaults=None, **options):
+    """Returns the unit as the widest path ran it. `kind` and `defaults` describe plug-ins."""
+    expected = first = None
+    for path in cpu_paths():
+        unit = inspect(problem, entry, n, path=path, **options)
+        if expected is None:
+            first, expected = unit, recompute(model_of(problem, unit, kind), entry, unit, defaults)
+        for name in DRAWS & unit.keys():
+            assert np.array_equal(unit[name], first[name]), f"{name} differs on {path}"
+        assert_agree(unit, expected, within, path)
+        assert unit["tolerance"] <= 1e-9
+    return unit

@@ -1,0 +1,54 @@
+"""Definitions 1 and 3 of Li and Liu, as they read."""
+
+import numpy as np
+from numpy.linalg import norm
+
+
+def risks(problem, x, y, rows):
+    """The plain, the primal and the strong primal-dual risk on these rows."""
+    primal = problem.primal_risk(x, rows)
+    dual = problem.f(problem.best_x(y, rows), y, rows).mean()
+    return problem.f(x, y, rows).mean(), primal, primal - dual
+
+
+def generalization(problem, v, sample):
+    x, y = problem.split(v)
+    population = problem.population
+    risk, primal, strong = risks(problem, x, y, population)
+    risk_s, primal_s, strong_s = risks(problem, x, y, sample)
+    best_y = problem.best_y(x, population)
+    return {
+        "risk": risk,
+        "empirical_risk": risk_s,
+        "plain_error": risk - risk_s,
+        "primal_risk": primal,
+        "primal_empirical_risk": primal_s,
+        "primal_error": primal - primal_s,
+        "excess_primal_risk": primal - problem.least_primal_risk(),
+        "strong_risk": strong,
+        "strong_empirical_risk": strong_s,
+        "strong_error": strong - strong_s,
+        "second_moment": np.mean(problem.f(x, y, population) ** 2),
+        "primal_second_moment": np.mean(problem.f(x, best_y, population) ** 2),
+        "saddle_variance": problem.losses_at_saddle.var(),
+    }
+
+
+def scores(problem, v, sample):
+    """Rows are told apart by their values, so the population must have no repeats."""
+    seen = {row.tobytes() for row in sample}
+    unseen = problem.population[[row.tobytes() not in seen for row in problem.population]]
+    groups = {"": problem.population, "empirical_": sample, "unseen_": unseen}
+    return {prefix + name: value for prefix, rows in groups.items()
+            for name, value in problem.scores(problem.split(v)[0], rows).items()}
+
+
+def stabilities(problem, v, neighbours):
+    x, y = problem.split(v)
+    argument, uniform = [], []
+    for other_x, other_y in map(problem.split, neighbours):
+        rows = problem.extreme_rows(x, other_x)
+        argument.append(norm(x - other_x) + norm(y - other_y))
+        uniform.append(abs(problem.f(x, y, rows) - problem.f(other_x, other_y, rows)).max())
+    return {"argument_stability": argument, "uniform_stability": uniform,
+            "euclidean_stability": [norm(v - other) for other in neighbours]}

@@ -1,0 +1,9 @@
+"""The example sweeps stay valid."""
+
+import pytest
+from harness import JOBS, saddlesweep
+
+
+@pytest.mark.parametrize("sweep", sorted(JOBS.rglob("*.yaml")), ids=lambda path: path.name)
+def test_a_shipped_sweep_loads_and_its_problem_passes_check(sweep):
+    saddlesweep("check", sweep)
