@@ -4,9 +4,11 @@
 TESTS ?= tests
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/test_*.c))
 
+# cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
 $(BUILD)/tests/unit/%: tests/unit/%.c $(ARCHIVE)
 	@mkdir -p $(@D)
-	$(COMPILE) $(LDFLAGS) -rdynamic $< $(ARCHIVE) $(LIBRARY_LIBS) -lcmocka -o $@
+	$(COMPILE) -Wno-deprecated-declarations $(LDFLAGS) -rdynamic $< $(ARCHIVE) $(LIBRARY_LIBS) \
+	    -lcmocka -o $@
 
 .PHONY: test test-programs sanitize
 test-programs: $(BUILD)/saddlesweep $(UNIT_TESTS)
