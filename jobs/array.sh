@@ -20,6 +20,10 @@ read -ra launcher <<<"${SADDLESWEEP_LAUNCHER:-srun --mpi=pmix}" # or mpirun
 most_restarts=${SADDLESWEEP_RESTARTS:-100}
 sweep=${1:?give the sweep file} out=${2:?give the result file}
 shift 2
+if [[ " $* " == *" --overwrite "* ]]; then
+    echo "to start again, remove $out and $out.shards instead of giving --overwrite" >&2
+    exit 2
+fi
 
 # Returns only if the run is complete. Only 75 means that work was saved and more is left.
 run() {

@@ -1,4 +1,4 @@
-/* Gradient descent ascent that dawdles, counts or crashes as the environment says. None of that
+/* Gradient descent ascent that dawdles, counts, fails or crashes as the environment says. None of that
  * changes its results, so a disturbed run can be compared with a calm one. */
 #include <saddlesweep/algorithm.h>
 
@@ -42,6 +42,8 @@ static void update(ss_run *run)
 {
     ss_vector *v = run->iterate;
     ss_average_and_move(run, v, v, v);
+    if (run->n == setting("MOODY_FAIL_AT_N", 0))
+        ss_average(run, v); /* once too often */
     nap(setting("MOODY_NAP", 0));
     count_update(getenv("MOODY_LOG"));
     if ((double)run->t == setting("MOODY_STOP_AT", 0))

@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 import harness
 
-DONE, FAILED, SKIPPED = 1, 3, 4
+PENDING, DONE, FAILED, SKIPPED = 0, 1, 3, 4
 HISTORY = ("seconds", "checksum", "failure_reason")
 MOODY = str(Path(__file__).with_name("moody.c"))
 

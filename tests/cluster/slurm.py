@@ -3,7 +3,6 @@ it ends with one process."""
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -16,9 +15,6 @@ from runs import wait_until
 PROGRAMS = "munged slurmctld slurmd sbatch srun unshare nsenter ip".split()
 PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 UNSHARE = "unshare --net --pid --mount-proc --fork --kill-child".split()
-
-# mpirun runs a rank itself only on the node that has this machine's name.
-FIRST_NODE = socket.gethostname().split(".")[0]
 
 CONFIGURATION = """
 ClusterName=test
@@ -37,20 +33,23 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
-NodeName={first} NodeHostname=localhost NodeAddr=127.0.0.1 Port=7001 CPUs=8 RealMemory=8000
+NodeName=first NodeHostname=localhost NodeAddr=127.0.0.1 Port=7001 CPUs=8 RealMemory=8000
 NodeName=second NodeHostname=localhost NodeAddr=127.0.0.1 Port=7002 CPUs=8 RealMemory=8000
 PartitionName=test Nodes=ALL Default=YES MaxTime=INFINITE
 """
 
-# The resolver ignores IPv4 unless there is an address besides 127.0.0.1.
+# The resolver ignores IPv4 unless there is an address besides 127.0.0.1. MPI tells nodes apart by
+# their host names.
 BOOT = """
 ip link set lo up && ip address add 127.0.0.2/8 dev lo || exit
+mount -t tmpfs shm /dev/shm
 munged --foreground --force --socket=munge --key-file="$PWD/key" \\
     --pid-file="$PWD/munge.pid" --seed-file="$PWD/seed" &
 until [ -S munge ]; do sleep 0.05; done
 slurmctld -D &
-slurmd -D -N "$1" &
-slurmd -D -N second &
+for node in first second; do
+    unshare --uts sh -c "hostname $node && exec slurmd -D -N $node" &
+done
 touch booted
 wait
 """
@@ -62,8 +61,9 @@ class Cluster:
         self.environment = {
             "PATH": PATH,
             "SLURM_CONF": f"{home}/slurm.conf",
+            "TMPDIR": home,
             "SADDLESWEEP": str(harness.PROGRAM),
-            "OMPI_MCA_btl": "self,tcp",  # The two nodes would mix up their shared memory.
+            "OMPI_MCA_btl": "self,vader,tcp",
         }
 
     def run(self, *command, expect=0, env=None):
@@ -107,11 +107,11 @@ def two_nodes():
     if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
         pytest.skip("SLURM is run in namespaces of its own, which this user may not create")
     with tempfile.TemporaryDirectory() as home, open(f"{home}/log", "w") as log:
-        Path(home, "slurm.conf").write_text(CONFIGURATION.format(home=home, first=FIRST_NODE))
+        Path(home, "slurm.conf").write_text(CONFIGURATION.format(home=home))
         Path(home, "key").touch(0o600)
         Path(home, "key").write_bytes(os.urandom(128))
         holder = subprocess.Popen(
-            [*UNSHARE, "bash", "-c", BOOT, "boot", FIRST_NODE],
+            [*UNSHARE, "bash", "-c", BOOT],
             cwd=home,
             env={"PATH": PATH, "SLURM_CONF": f"{home}/slurm.conf"},
             stdout=log,

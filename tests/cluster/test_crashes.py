@@ -5,7 +5,7 @@ import signal
 import numpy as np
 import pytest
 import runs
-from harness import run_sweep, saddlesweep
+from harness import run_sweep, saddlesweep, write_sweep
 from runs import DONE, FAILED, PROMPT, assert_same, moody_sweep, read
 
 # AddressSanitizer would turn the fault into a report and a status of its own.
@@ -49,3 +49,22 @@ def test_kills_from_outside_never_count_against_a_unit(number):
             run.send_signal(number)
             assert run.finish()[0] == -number
     assert read(run_sweep(sweep), "status").item() == DONE
+
+
+def test_a_failed_unit_keeps_its_reason_and_is_tried_again():
+    sweep = moody_sweep(100, n=[10, 20], seeds=3)
+    sweep["algorithms"].append({"name": "gda", "iterations": 1})
+    reference = run_sweep(sweep, out="calm.h5")
+    env = {**PROMPT, "MOODY_FAIL_AT_N": "20"}
+    run_sweep(sweep, ranks=2, env=env, expect=1)
+    assert read("out.h5", "status")[..., 0].tolist() == [[DONE, FAILED], [DONE, DONE]]
+    assert "one point to the average" in saddlesweep("status", "out.h5", expect=1).stdout
+    assert "ran 3 units" in saddlesweep("run", "sweep.yaml", "-o", "out.h5").stderr
+    assert_same("out.h5", reference)
+
+
+def test_fail_fast_stops_at_the_first_failure():
+    sweep = write_sweep(moody_sweep("100*n", n=[10, 20]))
+    done = saddlesweep("run", sweep, "--fail-fast", env={"MOODY_FAIL_AT_N": "20"}, expect=1)
+    assert "moody, n=20 failed: moody must add one point" in done.stderr
+    assert list(read("sweep.h5", "status").flat) == [runs.PENDING, FAILED]

@@ -7,52 +7,72 @@ import pytest
 import runs
 import slurm
 from harness import JOBS, PROGRAM, run_sweep, saddlesweep, write_sweep
-from runs import PROMPT, assert_same, moody_sweep, updates_made, wait_until
+from runs import PROMPT, assert_same, moody_sweep, wait_until
 
 pytestmark = pytest.mark.heavy
 
 SWEEP = moody_sweep(2000, n=[10, 11, 12], seeds=4)
-SLOW = {**PROMPT, "MOODY_NAP": "0.001", "MOODY_LOG": "updates"}
+SLOW = {**PROMPT, "MOODY_NAP": "0.001"}
 TWO_NODES = ["--nodes=2", "--ntasks=4"]
 
 
 @pytest.fixture(scope="module")
 def cluster():
     with slurm.two_nodes() as nodes:
-        if "pmix" not in "".join(nodes.run("srun", "--mpi=list").stdout):
+        if "pmix" not in nodes.run("srun", "--mpi=list").stdout:
             pytest.skip("this SLURM has no PMIx")
         yield nodes
 
 
-def log():
-    return Path("job.log").read_text()
+def log(name="job"):
+    return Path(f"{name}.log").read_text()
 
 
-@pytest.mark.parametrize("launcher", ["srun --mpi=pmix", "mpirun"])
-def test_a_signalled_job_requeues_and_finishes(cluster, launcher):
+def submit_with_each_launcher(cluster, *arguments):
+    """Both at once, since SLURM holds a requeued job for some seconds. NAME stands for either."""
+    return {
+        name: cluster.submit(
+            f"--output={name}.log",
+            *TWO_NODES,
+            *(word.replace("NAME", name) for word in map(str, arguments)),
+            env={**SLOW, "SADDLESWEEP_LAUNCHER": launcher, "MOODY_LOG": f"{name}.updates"},
+        )
+        for name, launcher in {"srun": "srun --mpi=pmix", "mpirun": "mpirun"}.items()
+    }
+
+
+def signal_once_under_way(cluster, cues):
+    """`cues` gives, for each job, a file that its run makes."""
+    while cues:
+        wait_until(lambda: any(map(os.path.exists, cues.values())))
+        for job in [job for job, cue in cues.items() if os.path.exists(cue)]:
+            cluster.run("scancel", "--batch", "--signal=USR1", job)
+            del cues[job]
+
+
+def test_a_signalled_job_requeues_and_finishes(cluster):
     Path("rows.csv").write_text("0.5,1,1\n-1,0.25,0\n2,-1,1\n")
     sweep = {**SWEEP, "problem": {"name": "logistic", "data": "rows.csv"}}
     reference = run_sweep(sweep, out="unbroken.h5")
-    env = {**SLOW, "SADDLESWEEP_LAUNCHER": launcher}
-    job = cluster.submit(*TWO_NODES, JOBS / "sweep.sh", "sweep.yaml", "-o", "out.h5", env=env)
-    wait_until(updates_made)
-    cluster.run("scancel", "--batch", "--signal=USR1", job)
-    assert cluster.outcomes(job) == [("COMPLETED", 1)], log()
-    assert "on 4 ranks" in log() and "stopped by SIGUSR1" in log() and "from a checkpoint" in log()
-    assert_same("out.h5", reference)
-    assert runs.leftovers() == []
+    jobs = submit_with_each_launcher(cluster, JOBS / "sweep.sh", "sweep.yaml", "-o", "NAME.h5")
+    signal_once_under_way(cluster, {job: f"{name}.updates" for name, job in jobs.items()})
+    for name, job in jobs.items():
+        assert cluster.outcomes(job) == [("COMPLETED", 1)], log(name)
+        for words in ("on 4 ranks", "stopped by SIGUSR1", "from a checkpoint"):
+            assert words in log(name)
+        assert_same(f"{name}.h5", reference)
+        assert runs.leftovers(f"{name}.h5") == []
 
 
-@pytest.mark.parametrize("launcher", ["srun --mpi=pmix", "mpirun"])
-def test_an_array_requeues_and_merges(cluster, launcher):
+def test_an_array_requeues_and_merges(cluster):
     reference = run_sweep(SWEEP, out="unbroken.h5")
-    env = {**SLOW, "SADDLESWEEP_LAUNCHER": launcher}
-    arguments = ["--array=1-2", *TWO_NODES, JOBS / "array.sh", "sweep.yaml", "out.h5"]
-    job = cluster.submit(*arguments, env=env)
-    wait_until(lambda: Path("out.h5.shards/1-of-2.h5").exists())
-    cluster.run("scancel", "--batch", "--signal=USR1", f"{job}_2")
-    assert sorted(cluster.outcomes(job)) == [("COMPLETED", 0), ("COMPLETED", 1)], log()
-    assert_same("out.h5", reference)
+    arguments = ["--array=1-2", JOBS / "array.sh", "sweep.yaml", "NAME.h5"]
+    jobs = submit_with_each_launcher(cluster, *arguments)
+    cues = {f"{job}_2": f"{name}.h5.shards/1-of-2.h5" for name, job in jobs.items()}
+    signal_once_under_way(cluster, cues)
+    for name, job in jobs.items():
+        assert sorted(cluster.outcomes(job)) == [("COMPLETED", 0), ("COMPLETED", 1)], log(name)
+        assert_same(f"{name}.h5", reference)
 
 
 def test_a_crash_ends_the_job_and_is_not_requeued(cluster):

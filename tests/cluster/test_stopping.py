@@ -98,6 +98,16 @@ def test_periodic_checkpoints_survive_a_kill():
     assert runs.leftovers() == []
 
 
+def test_no_long_unit_waits_while_a_rank_idles():
+    """The naps make these look short, so that the first ranks to ask take two each."""
+    sweep = moody_sweep(200000, n=[10, 11, 12, 13, 14])
+    env = {"MOODY_NAP": "0.001"}
+    with runs.started(sweep, "--checkpoint-every", "0.1s", ranks=5, env=env) as run:
+        wait_until(lambda: len(checkpoints()) == 5)
+        run.signal(run.ranks(), signal.SIGUSR1)
+        assert run.finish()[0] == 75
+
+
 def test_a_checkpoint_outlasts_growing_and_other_sweeps():
     stop_midway(moody_sweep(T, seeds=[3, 9], replays=0))
     run_sweep({**moody_sweep(T, seeds=[3, 9], replays=0), "algorithms": ["esp"]})
