@@ -184,7 +184,7 @@ static bool fill_file(farm *self, ss_error *error)
 
 bool ss_farm_run(ss_team *team, const ss_sweep *sweep, ss_farm_options *options, ss_error *error)
 {
-    farm self = {.job = {team, options, sweep, *ss_sweep_grid(sweep)}};
+    farm self = {.job = {team, options, sweep, .grid = *ss_sweep_grid(sweep)}};
     self.job.variables =
         ss_variables_of(ss_sweep_problem(sweep), self.job.grid.recording, &self.arena);
     bool ok = prepare(&self, error);

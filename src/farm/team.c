@@ -41,6 +41,8 @@ static long number_in(const char *variable)
 static void expect_no_company(void)
 {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    /* Lone runs would share one folder, and one that ends would remove it under one that starts. */
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
     setenv("OMPI_MCA_pml", "ob1", false);
     setenv("OMPI_MCA_btl", "self", false);
     /* Open MPI 4 would abort in a step of `srun --mpi=none`, with advice to rebuild it. */

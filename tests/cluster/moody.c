@@ -1,5 +1,5 @@
-/* Gradient descent ascent that dawdles, counts, fails or crashes as the environment says. None of that
- * changes its results, so a disturbed run can be compared with a calm one. */
+/* Gradient descent ascent that dawdles, counts, fails or crashes as the environment says. None of
+ * that changes its results, so a disturbed run can be compared with a calm one. */
 #include <saddlesweep/algorithm.h>
 
 #include <signal.h>

@@ -115,6 +115,15 @@ def test_a_sweep_too_large_for_memory_is_refused_at_once():
     assert os.listdir() == ["sweep.yaml"]
 
 
+def test_lone_runs_share_no_temporary_folder():
+    """One that ended would remove it under one that was starting."""
+    Path("tmp").mkdir()
+    env = {"TMPDIR": os.path.abspath("tmp"), "MOODY_NAP": "0.01", "MOODY_LOG": "updates"}
+    with runs.started(runs.moody_sweep(10**5), env=env):
+        runs.wait_until(runs.updates_made)
+        assert os.listdir("tmp") == []
+
+
 def test_copies_from_the_wrong_launcher_are_refused():
     copy = {"PMI_SIZE": "4", "PMI_RANK": "0"}
     assert "4 copies" in saddlesweep("run", write_sweep(SWEEP), env=copy, expect=2).stderr

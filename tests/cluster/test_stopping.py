@@ -11,9 +11,9 @@ import runs
 from harness import run_sweep, saddlesweep, write_sweep
 from runs import PROMPT, assert_same, checkpoints, moody_sweep, updates_made, wait_until
 
-T = 6000
+T = 2000
 COUNTED = {"MOODY_LOG": "updates"}
-SLOW = {**COUNTED, "MOODY_NAP": "0.0002"}  # so that T updates last over 1.2 s on any machine
+SLOW = {**COUNTED, "MOODY_NAP": "0.0002"}
 
 
 def stop_midway(sweep, *options, **keywords):
@@ -26,17 +26,17 @@ def stop_midway(sweep, *options, **keywords):
 
 
 def test_a_unit_ten_times_the_time_limit_finishes():
-    sweep = moody_sweep(T, trace=4)
+    sweep, env = moody_sweep(200, trace=4), {**PROMPT, **COUNTED, "MOODY_NAP": "0.005"}
     reference = run_sweep(sweep, out="unbroken.h5")
     statuses = []
     while 0 not in statuses:
         arguments = ["run", "sweep.yaml", "-o", "out.h5", "--time-limit", "0.1s"]
         ranks = [None, None, 2][len(statuses) % 3]
-        done = saddlesweep(*arguments, ranks=ranks, env={**SLOW, **PROMPT}, expect=None)
+        done = saddlesweep(*arguments, ranks=ranks, env=env, expect=None)
         assert done.returncode in (0, 75) and len(statuses) < 200, done.stderr
         statuses.append(done.returncode)
     assert len(statuses) >= 8
-    assert updates_made() == T
+    assert updates_made() == 200
     assert_same("out.h5", reference)
     assert runs.leftovers() == []
 
@@ -54,7 +54,7 @@ def test_a_signal_to_one_rank_stops_all(name, ranks, writers):
     sweep = moody_sweep(T, n=[10, 11, 12], seeds=2)
     reference = run_sweep(sweep, out="unbroken.h5", env={"MOODY_LOG": "needed"})
     env = {"SADDLESWEEP_WRITERS": writers}
-    with runs.started(sweep, ranks=ranks, env={**env, **COUNTED, "MOODY_NAP": "0.001"}) as run:
+    with runs.started(sweep, ranks=ranks, env={**env, **COUNTED, "MOODY_NAP": "0.005"}) as run:
         wait_until(lambda: updates_made() > 30)
         run.signal(run.ranks()[-1:], signal.Signals[name])
         status, messages = run.finish()
