@@ -78,7 +78,8 @@ bool ss_job_record(const ss_job *job, const ss_task *task, ss_cargo outcome, ss_
     if (task->count == 0) {
         const weak_block *weak = outcome.bytes;
         const ss_unit_set covered = {task->cell, weak->seeds, weak->count};
-        return ss_writer_put_weak(job->writer, covered, weak->values, error);
+        /* Fewer seeds have none, and the file should not depend on whether that was written. */
+        return weak->count < 2 || ss_writer_put_weak(job->writer, covered, weak->values, error);
     }
     if (!ss_writer_put(job->writer, outcome.bytes, error))
         return false;

@@ -38,6 +38,7 @@ static int piece_of(size_t bytes_left)
     return (int)(bytes_left < PIECE ? bytes_left : PIECE);
 }
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a send. */
 static void send_bytes(int rank, int tag, const char *bytes, size_t size)
 {
     for (size_t sent = 0; sent < size; sent += PIECE) {
@@ -50,6 +51,7 @@ static void send_bytes(int rank, int tag, const char *bytes, size_t size)
         STAILQ_INSERT_TAIL(&outbox, item, link);
     }
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 void ss_post_send(int rank, const ss_message *message)
 {

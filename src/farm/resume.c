@@ -71,7 +71,7 @@ static ss_backlog backlog_of(const ss_master *master, ss_holdings *holdings)
     for (int64_t unit = 0, cell = 0; cell < backlog.cell_count; cell++) {
         bool any = false;
         for (int seed = 0; seed < grid->seed_count; seed++, unit++) {
-            ss_status status = holdings->status[unit];
+            int8_t status = holdings->status[unit];
             any |= backlog.is_due[unit] = status == SS_PENDING || status == SS_FAILED;
         }
         backlog.weak_is_due[cell] = (backlog.weak_is_due[cell] || any) &&

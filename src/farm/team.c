@@ -92,12 +92,11 @@ void ss_nap(double waiting_since)
     nanosleep(&(struct timespec){.tv_nsec = 1 + (long)(1e9 * seconds)}, NULL);
 }
 
-static void await(MPI_Request *request)
+static bool is_complete(MPI_Request request)
 {
-    double since = ss_wall_seconds();
-    for (int done; MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE), !done;)
-        ss_nap(since);
-    MPI_Wait(request, MPI_STATUS_IGNORE);
+    int complete;
+    MPI_Request_get_status(request, &complete, MPI_STATUS_IGNORE);
+    return complete;
 }
 
 void ss_broadcast(MPI_Comm ranks, void *bytes, size_t size)
@@ -116,7 +115,9 @@ bool ss_team_agree(ss_team *team, bool ok, ss_error *error)
     int mine = ok ? team->size : team->rank, first_failed;
     MPI_Request request;
     MPI_Iallreduce(&mine, &first_failed, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
-    await(&request);
+    for (double since = ss_wall_seconds(); !is_complete(request);)
+        ss_nap(since);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     team->has_failed = first_failed < team->size;
     if (team->has_failed)
         MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, MPI_COMM_WORLD);

@@ -21,8 +21,8 @@ PROMPT = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
 def moody_sweep(iterations, **keys):
     """One unit, unless the keys say otherwise, of the algorithm in moody.c."""
     algorithm = {"plugin": MOODY, "iterations": iterations, "batch": 1, "step": "1/(t+1)"}
-    problem = {"name": "quadratic", "dim": 3}
-    return {"problem": problem, "n": 10, "seeds": 1, "replays": 1, "algorithms": [algorithm], **keys}
+    sweep = {"problem": {"name": "quadratic", "dim": 3}, "n": 10, "seeds": 1, "replays": 1}
+    return {**sweep, "algorithms": [algorithm], **keys}
 
 
 def read(path, name):

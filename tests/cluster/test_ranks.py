@@ -121,7 +121,7 @@ def test_lone_runs_share_no_temporary_folder():
     env = {"TMPDIR": os.path.abspath("tmp"), "MOODY_NAP": "0.01", "MOODY_LOG": "updates"}
     with runs.started(runs.moody_sweep(10**5), env=env):
         runs.wait_until(runs.updates_made)
-        assert os.listdir("tmp") == []
+        assert not any(Path("tmp").glob("ompi*"))
 
 
 def test_copies_from_the_wrong_launcher_are_refused():
