@@ -1,6 +1,7 @@
-# Convex, concave: a bilinear game, where the strong and excess risks fall as 1/sqrt(n). So does
-# the weak risk at shift 2.5, where a constraint is active; at 0.5 it sees only the bias.
-problem: {name: quadratic, dim: 5, mu: 0, radius: 2, noise: sign, shift: [0.5, 2.5]}
+# Convex, concave: a bilinear game with a constraint active at the saddle point. The risks of PPM
+# and SGDA fall as 1/sqrt(n), and R-ESP's faster. With --set problem.shift=0.5 the saddle is inside:
+# R-ESP's then fall as 1/sqrt(n), and the others circle it, so that their weak risks oscillate in n.
+problem: {name: quadratic, dim: 5, mu: 0, radius: 2, noise: sign, shift: 2.5}
 n: {from: 64, to: 4096, points: 7}
 seeds: 200
 replays: 3

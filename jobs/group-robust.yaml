@@ -4,8 +4,8 @@ problem:
   plugin: group-robust.c
   data: synthetic-groups.csv
   columns: [one, dose, age, response, group]
-n: {from: 64, to: 1024, points: 5}
-seeds: 64
+n: {from: 256, to: 4096, points: 5}
+seeds: 200
 replays: 3
 algorithms:
   - esp

@@ -8,8 +8,8 @@ algorithms:
   - esp
   # Farnia and Ozdaglar: constant steps.
   - {name: gda, step: mu/beta^2}
-  - {name: gdmax, max_n: 512}
-  - {name: sgdmax, max_n: 512}
+  - gdmax
+  - {name: sgdmax, iterations: 2*n}
   - ppm
   # Lei, Yang, Yang and Ying, without and with smoothness.
   - {name: sgda, label: sgda-lipschitz, step: 1/(mu*t), iterations: n^2, max_n: 512}

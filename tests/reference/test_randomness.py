@@ -110,3 +110,12 @@ def test_the_synthetic_population():
     surprise = (rows[:, -1] > 0) - chance
     for weight in np.ones(4096), rows[:, 0]:
         assert abs(weight @ surprise) < 4 * np.sqrt(weight**2 @ (chance * (1 - chance)))
+
+
+@pytest.mark.parametrize("problem", [{"name": "quadratic"}, {"name": "logistic", "rows": 100}],
+                         ids=lambda problem: problem["name"])
+def test_neighbouring_seeds_and_sizes_are_uncorrelated(problem):
+    file = results({"problem": {**problem, "dim": 1}, "n": [8, 9, 16], "seeds": 10000, "replays": 0,
+                    "algorithms": [{"name": "sgda", "iterations": 5}]})
+    lagged = np.vstack([np.roll(file["x"][0, :, :, 0], lag, axis=1) for lag in (0, 1, 2, 8, 256)])
+    assert abs(np.corrcoef(lagged) - np.eye(15)).max() < 4.5 / np.sqrt(10000)

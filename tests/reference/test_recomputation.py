@@ -10,7 +10,7 @@ from numpy.linalg import norm
 from scipy.linalg import null_space
 
 from .algorithms import ALGORITHMS
-from .compare import check, inspect, model_of
+from .compare import assert_agree, check, inspect, model_of, recompute, results
 from .problems import PROBLEMS
 
 ESP = {"name": "esp"}
@@ -100,8 +100,18 @@ def test_weakly_convex_game(algorithm, mu_y):
     check(problem, entry(algorithm), n=10)
 
 
-def test_a_key_that_is_a_formula_in_n():
-    check({**QUADRATIC, "mu": "1/sqrt(n)"}, entry("gda"), n=16)
+@pytest.mark.parametrize("problem", [{**QUADRATIC, "shift": 1}, AUC], ids=["quadratic", "auc"])
+def test_each_cell_of_a_sweep_has_its_own_population_optimum(problem):
+    """Cells share what they can, which an axis or a formula in n must prevent."""
+    problem, radii, sizes = {**problem, "mu_x": "1/sqrt(n)"}, [0.1, 3], [4, 16]
+    file = results({"problem": {**problem, "radius": radii}, "n": sizes, "seeds": [3],
+                    "replays": 2, "algorithms": [entry("sgda")]})
+    for i, j in np.ndindex(2, 2):
+        keys = {**problem, "radius": radii[i]}
+        unit = inspect(keys, entry("sgda"), sizes[j])
+        expected = recompute(model_of(keys, unit), entry("sgda"), unit)
+        expected.update(x=expected["x"][0], y=expected["y"][0])
+        assert_agree({name: file[name][0, i, j, 0] for name in expected}, expected, within=2e-9)
 
 
 def test_the_proximal_step_is_not_a_solve_followed_by_a_projection():
