@@ -96,7 +96,8 @@ static ss_job_size size_job(const plan *self)
     const double usual_seconds = 3600, longest_seconds = 24 * 3600, most_ranks = 512;
     const ss_cost cost = ss_cost_of(self->grid, &self->survey, -1);
     double aim = self->time_limit ? self->time_limit / margin : usual_seconds;
-    double enough = ceil(cost.core_seconds / fmax(aim, cost.longest_unit));
+    double enough =
+        fmin(ceil(cost.core_seconds / aim), round(cost.core_seconds / cost.longest_unit));
     int ranks = self->ranks ? self->ranks : (int)fmax(1, fmin(enough, most_ranks));
     double needed = margin * ss_wall_seconds_of(self->grid, &self->survey, ranks) + spare_seconds;
     return (ss_job_size){ranks, self->time_limit ? self->time_limit : fmin(needed, longest_seconds),

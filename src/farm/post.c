@@ -51,7 +51,6 @@ static void send_bytes(int rank, int tag, const char *bytes, size_t size)
         STAILQ_INSERT_TAIL(&outbox, item, link);
     }
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 void ss_post_send(int rank, const ss_message *message)
 {
@@ -62,6 +61,7 @@ void ss_post_send(int rank, const ss_message *message)
     send_bytes(rank, tag + CARGO_OFFSET, message->cargo.bytes, message->cargo.size);
     forget_delivered();
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 bool ss_post_receive(bool as_master, ss_message *message, ss_arena *arena)
 {

@@ -54,9 +54,11 @@ bool ss_team_join(ss_team *team, ss_error *error)
     const launcher *starter = find_launcher();
     if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("OMPI_COMM_WORLD_RANK"))
         expect_no_company();
-    /* The usual keepers of shared file pointers, which HDF5 never uses, leave a semaphore or a lock
-     * behind when they are killed, and the next run would wait for it. */
-    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile,individual", false);
+    /* Open MPI's keepers of shared file pointers, which HDF5 never uses, leave files or a semaphore
+     * behind when they are killed, and the next run would wait for that. With none on offer it
+     * opens no file, so one is offered that it will not choose. */
+    setenv("OMPI_MCA_sharedfp", "sm", false);
+    setenv("OMPI_MCA_sharedfp_sm_priority", "-1", false);
     MPI_Init(NULL, NULL);
     *team = (ss_team){0};
     MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);

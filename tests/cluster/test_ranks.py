@@ -36,7 +36,10 @@ def write_rows():
 
 @pytest.mark.parametrize("ranks", [1, 2, 5, pytest.param(64, marks=pytest.mark.heavy)])
 def test_equal_bits_on_any_number_of_ranks(alone, ranks):
-    assert_same(run_sweep(SWEEP, ranks=ranks), alone)
+    env = {"SADDLESWEEP_WRITERS": "all"}
+    done = saddlesweep("run", write_sweep(SWEEP), "-o", "out.h5", ranks=ranks, env=env)
+    assert "master writes" not in done.stderr
+    assert_same("out.h5", alone)
     assert runs.leftovers() == []
 
 

@@ -60,6 +60,7 @@ def test_a_signalled_job_requeues_and_finishes(cluster):
         assert cluster.outcomes(job) == [("COMPLETED", 1)], log(name)
         for words in ("on 4 ranks", "stopped by SIGUSR1", "from a checkpoint"):
             assert words in log(name)
+        assert "master writes" not in log(name)
         assert_same(f"{name}.h5", reference)
         assert runs.leftovers(f"{name}.h5") == []
 
