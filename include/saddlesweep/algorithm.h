@@ -42,8 +42,8 @@ struct ss_operations {
     void (*gradient)(ss_run *, ss_vector *out, const ss_vector *at, bool full);
     void (*descend)(ss_run *, ss_side, ss_vector *out, const ss_vector *base, const ss_vector *by);
     void (*average)(ss_run *, const ss_vector *point);
-    void (*move)(ss_run *, ss_vector *out, const ss_vector *base, const ss_vector *at,
-                 bool average);
+    void (*move)(ss_run *, ss_vector *out, const ss_vector *base, const ss_vector *at);
+    void (*average_and_move)(ss_run *);
     void (*move_implicitly)(ss_run *, ss_vector *point);
     void (*respond)(ss_run *, ss_vector *point);
     void (*solve)(ss_run *, ss_vector *point);
@@ -91,14 +91,14 @@ SS_INLINE void ss_average(ss_run *run, const ss_vector *point)
 /* out = Proj(base - h P(at)) on a fresh batch, in one pass over memory. */
 SS_INLINE void ss_move(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at)
 {
-    run->core->move(run, out, base, at, false);
+    run->core->move(run, out, base, at);
 }
 
-/* ss_average(at), then ss_move, still in one pass. */
-SS_INLINE void ss_average_and_move(ss_run *run, ss_vector *out, const ss_vector *base,
-                                   const ss_vector *at)
+/* ss_average of the iterate, then ss_move from it, at it and into it, in less than the time of one
+ * pass. It must be all that every update does. */
+SS_INLINE void ss_average_and_move(ss_run *run)
 {
-    run->core->move(run, out, base, at, true);
+    run->core->average_and_move(run);
 }
 
 /* Replaces the point by the v that solves v = Proj(point - h P(v)) on a fresh batch. */

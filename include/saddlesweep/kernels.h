@@ -13,34 +13,21 @@ SS_KERNEL ss_lanes ss_value_kernel(const ss_params *p, const ss_lanes *x, const 
     return value(p, x, y, *z);
 }
 
-SS_INLINE unsigned ss_run_sink(const ss_params *shared, ss_row z, const ss_pass *pass, ss_sink sink)
+/* Inlined with constant `averages`, and with the same pointer in several places where they are the
+ * same, which spares the loop its tests and its repeated loads. */
+SS_INLINE unsigned ss_run_pass(const ss_params *shared, ss_row z, const ss_pass *pass,
+                               const ss_lanes *at, const ss_lanes *base, ss_lanes *out,
+                               bool averages)
 {
     const ss_params p = *shared;
-    sink.x.factor = ss_all(pass->factor[SS_X]);
-    sink.y.factor = ss_all(pass->factor[SS_Y]);
-    gradient(&p, sink.x.at, sink.y.at, z, &sink);
+    const long y = pass->x_size;
+    ss_lanes *sum = averages ? pass->sum : out;
+    ss_sink sink = {{base, out, sum, .factor = ss_all(pass->factor[SS_X])},
+                    {base + y, out + y, sum + y, .factor = ss_all(pass->factor[SS_Y])},
+                    averages};
+    gradient(&p, at, at + y, z, &sink);
     return ss_any(sink.x.squared_norm > pass->squared_limit[SS_X]) << SS_X |
            ss_any(sink.y.squared_norm > pass->squared_limit[SS_Y]) << SS_Y;
-}
-
-SS_INLINE unsigned ss_pass_anywhere(const ss_params *p, ss_row z, const ss_pass *pass,
-                                    bool averages)
-{
-    long y = pass->x_size;
-    ss_lanes *sum = averages ? pass->sum : pass->out;
-    return ss_run_sink(p, z, pass,
-                       (ss_sink){{pass->at, pass->base, pass->out, .sum = sum},
-                                 {pass->at + y, pass->base + y, pass->out + y, .sum = sum + y},
-                                 averages});
-}
-
-/* The pass of GDA. Knowing what overlaps, the compiler loads each coordinate only once. */
-SS_INLINE unsigned ss_pass_in_place(const ss_params *p, ss_row z, const ss_pass *pass,
-                                    ss_lanes *restrict x, ss_lanes *restrict y,
-                                    ss_lanes *restrict sum)
-{
-    return ss_run_sink(
-        p, z, pass, (ss_sink){{x, x, x, .sum = sum}, {y, y, y, .sum = sum + pass->x_size}, true});
 }
 
 /* Inlined with constant `sources`, which unrolls the blending of rows. */
@@ -48,11 +35,11 @@ SS_INLINE unsigned ss_pass_blending(const ss_params *p, const ss_row *row, int s
                                     const ss_pass *pass)
 {
     ss_row z = {row->dim, sources, row->source, row->takes, row->lanes};
-    if (!pass->sum)
-        return ss_pass_anywhere(p, z, pass, false);
-    if (pass->out == pass->at && pass->out == pass->base)
-        return ss_pass_in_place(p, z, pass, pass->out, pass->out + pass->x_size, pass->sum);
-    return ss_pass_anywhere(p, z, pass, true);
+    if (pass->sum)
+        return ss_run_pass(p, z, pass, pass->at, pass->at, pass->out, true);
+    if (pass->base == pass->at)
+        return ss_run_pass(p, z, pass, pass->at, pass->at, pass->out, false);
+    return ss_run_pass(p, z, pass, pass->at, pass->base, pass->out, false);
 }
 
 SS_KERNEL unsigned ss_pass_kernel(const ss_params *p, const ss_row *z, const ss_pass *pass)

@@ -40,7 +40,13 @@ typedef int64_t ss_mask __attribute__((vector_size(8 * SS_WIDTH))); /* -1 for tr
 
 SS_INLINE ss_lanes ss_select_lanes(ss_mask mask, ss_lanes yes, ss_lanes no)
 {
+#if SS_WIDTH == 8
+    return (ss_lanes)_mm512_ternarylogic_epi64((__m512i)no, (__m512i)mask, (__m512i)yes, 0xb8);
+#elif SS_WIDTH == 4
+    return _mm256_blendv_pd(no, yes, (__m256d)mask);
+#else
     return (ss_lanes)(((ss_mask)yes & mask) | ((ss_mask)no & ~mask));
+#endif
 }
 
 SS_INLINE ss_lanes ss_fma_lanes(ss_lanes a, ss_lanes b, ss_lanes c)

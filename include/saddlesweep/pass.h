@@ -23,14 +23,14 @@ typedef struct {
     int x_size;
     const ss_lanes *at, *base;
     ss_lanes *out;
-    ss_lanes *sum; /* unless NULL, `at` is added to it */
+    ss_lanes *sum; /* unless NULL, `base` is `at`, and both it and `out` are added to this */
     double factor[SS_SIDES];
     double squared_limit[SS_SIDES]; /* The pass tells whether any lane's norm ends beyond these. */
 } ss_pass;
 
 /* One side of a pass in progress. */
 typedef struct {
-    const ss_lanes *at, *base;
+    const ss_lanes *base;
     ss_lanes *out, *sum;
     ss_lanes factor, squared_norm;
 } ss_sink_side;
@@ -42,9 +42,9 @@ typedef struct {
 
 SS_INLINE void ss_put(ss_sink_side *side, bool averages, long j, ss_lanes derivative)
 {
-    ss_lanes moved = ss_fma(side->factor, derivative, side->base[j]);
+    ss_lanes base = side->base[j], moved = ss_fma(side->factor, derivative, base);
     if (averages)
-        side->sum[j] += side->at[j];
+        side->sum[j] += base + moved;
     side->out[j] = moved;
     side->squared_norm = ss_fma(moved, moved, side->squared_norm);
 }

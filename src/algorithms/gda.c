@@ -2,8 +2,7 @@
 
 static void update(ss_run *run)
 {
-    ss_vector *v = run->iterate;
-    ss_average_and_move(run, v, v, v);
+    ss_average_and_move(run);
 }
 
 const ss_algorithm SS_EXPORT = {

@@ -41,7 +41,7 @@ static void crash(const char *how)
 static void update(ss_run *run)
 {
     ss_vector *v = run->iterate;
-    ss_average_and_move(run, v, v, v);
+    ss_average_and_move(run);
     if (run->n == setting("MOODY_FAIL_AT_N", 0))
         ss_average(run, v); /* once too often */
     nap(setting("MOODY_NAP", 0));

@@ -79,24 +79,40 @@ ss_pack *ss_pack_new(const ss_cell *cell, const ss_trajectory *lanes, int count,
     return pack;
 }
 
+static ss_mask are_steps(ss_lanes steps)
+{
+    return (steps > 0) & ss_is_finite(steps);
+}
+
+static bool check_steps(const double steps[BLOCK], int64_t first, int64_t last, ss_error *error)
+{
+    ss_mask fine = ~(ss_mask){0};
+    for (int i = 0; i < BLOCK; i += SS_WIDTH) {
+        ss_lanes some;
+        memcpy(&some, steps + i, sizeof some);
+        fine &= are_steps(some);
+    }
+    for (int i = 0; ss_any(~fine) && i < BLOCK && first + i <= last; i++)
+        if (!ss_any(are_steps(ss_all(steps[i]))))
+            return ss_fail(error, "the step is %g at t = %.0f; it must be finite and positive",
+                           steps[i], (double)(first + i));
+    return true;
+}
+
 static bool load_steps(ss_pack *pack, int64_t block, ss_error *error)
 {
     const ss_method *method = &pack->cell->method;
     if (!method->step || block == pack->steps_block || (pack->may_settle && pack->steps_block >= 0))
         return true;
-    int64_t first = block * BLOCK + 1, left = method->iterations - first + 1;
+    int64_t first = block * BLOCK + 1;
+    pack->steps_block = block;
     ss_formula_block(method->step, method->symbols, first, pack->steps[SS_X]);
     if (strcmp(method->step_text, method->step_y_text) == 0)
         memcpy(pack->steps[SS_Y], pack->steps[SS_X], sizeof pack->steps[SS_X]);
     else
         ss_formula_block(method->step_y, method->symbols, first, pack->steps[SS_Y]);
-    pack->steps_block = block;
-    for (ss_side side = SS_X; side <= SS_Y; side++)
-        for (int i = 0; i < BLOCK && i < left; i++)
-            if (!(pack->steps[side][i] > 0 && pack->steps[side][i] < INFINITY))
-                return ss_fail(error, "the step is %g at t = %.0f; it must be finite and positive",
-                               pack->steps[side][i], (double)(first + i));
-    return true;
+    return check_steps(pack->steps[SS_X], first, method->iterations, error) &&
+           check_steps(pack->steps[SS_Y], first, method->iterations, error);
 }
 
 /* Within one block. */
@@ -125,7 +141,8 @@ static void make_updates(ss_pack *pack, int count)
 static ss_lanes total_so_far(const ss_pack *pack, int j)
 {
     const ss_vector *v = pack->vectors;
-    return v[TOTAL].at[j] + (v[TOTAL_LOST].at[j] + v[BLOCK_SUM].at[j]);
+    ss_lanes ahead = pack->progress.counts.sum_is_ahead ? v[ITERATE].at[j] : ss_all(0.0);
+    return v[TOTAL].at[j] + (v[TOTAL_LOST].at[j] + (v[BLOCK_SUM].at[j] - ahead));
 }
 
 static void settle(ss_pack *pack, ss_mask lanes)

@@ -12,7 +12,7 @@ static int round_up_sources(int count)
 /* Only the start of a long row: the hardware streams the rest by itself. */
 static int prefetch_bytes_of(const ss_lineup *lineup)
 {
-    enum { CACHE_BYTES = 1 << 18, MOST = 512 };
+    enum { CACHE_BYTES = 1 << 19, MOST = 1024 };
     double row = lineup->width * (double)sizeof(double);
     return row * lineup->n * lineup->source_count < CACHE_BYTES ? 0 : (int)fmin(row + 56, MOST);
 }

@@ -28,14 +28,15 @@ const ss_row *ss_picker_mend(ss_picker *picker, int in_block);
 /* Valid until the next call. */
 static inline const ss_row *ss_pick(ss_picker *picker, uint64_t draw)
 {
+    enum { AHEAD = 3 };
     int64_t block = (int64_t)(draw / SS_INDEX_BLOCK);
     int in_block = (int)(draw % SS_INDEX_BLOCK);
     if (block != picker->block)
         ss_picker_load(picker, block);
-    if (picker->prefetch_bytes > 0 && in_block + 1 < SS_INDEX_BLOCK)
+    if (picker->prefetch_bytes > 0 && in_block + AHEAD < SS_INDEX_BLOCK)
         for (int s = 0; s < picker->lineup->source_count; s++)
             for (int at = 0; at < picker->prefetch_bytes; at += 64)
-                __builtin_prefetch((const char *)picker->rows[in_block + 1][s] + at);
+                __builtin_prefetch((const char *)picker->rows[in_block + AHEAD][s] + at, 0, 2);
     if (picker->replaced[in_block])
         return ss_picker_mend(picker, in_block);
     picker->usual.source = picker->rows[in_block];

@@ -3,6 +3,7 @@
 #include "solve/lanes/project.h"
 #include "solve/lanes/vectors.h"
 #include "unit/lanes/optimize.h"
+#include "unit/shortcuts.h"
 
 static ss_runner *runner_of(ss_run *run)
 {
@@ -76,41 +77,70 @@ static void average(ss_run *run, const ss_vector *point)
         ss_add_scaled(r->sum, r->sum, ss_all(1.0), point->at, run->size);
 }
 
-static void move_in_steps(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at,
-                          bool averaging)
+static void move_in_steps(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at)
 {
     ss_vector *direction = &runner_of(run)->spare;
-    if (averaging)
-        average(run, at);
     draw(run);
     gradient(run, direction, at, false);
     descend(run, SS_X, out, base, direction);
     descend(run, SS_Y, out, base, direction);
 }
 
-/* For a gradient of one row, which may be the mean, and no regularization. */
-static void move_in_one_pass(ss_run *run, ss_vector *out, const ss_vector *base,
-                             const ss_vector *at, bool averaging)
+/* Projects one side of a point that has already been added to `sum`, unless that is NULL. */
+static void project_after_pass(ss_runner *r, ss_side side, ss_lanes *point, ss_lanes *sum)
 {
-    ss_runner *r = runner_of(run);
+    const ss_region *region = &r->context.domain.side[side];
+    ss_lanes *before = r->spare.at;
+    if (sum)
+        ss_assign(before + region->start, point + region->start, region->size);
+    ss_mask moved = ss_project(region, point);
+    for (int j = region->start; sum && ss_any(moved) && j < region->start + region->size; j++)
+        sum[j] += ss_select(moved, point[j] - before[j], 0.0);
+    r->projected |= moved;
+}
+
+/* For a gradient of one row, which may be the mean, and no regularization. */
+SS_INLINE void take_pass(ss_runner *r, ss_vector *out, const ss_vector *base, const ss_vector *at,
+                         ss_lanes *sum)
+{
     const ss_instance *instance = r->context.instance;
     const ss_region *regions = r->context.domain.side;
     const ss_row *z = r->picker ? ss_pick(r->picker, r->counts.draws++) : &r->sample->mean;
-    r->counts.gradients += r->picker ? 1 : run->n;
-    r->counts.averaged += averaging;
-    const ss_pass pass = {run->x_size,
+    r->counts.gradients += r->picker ? 1 : r->run.n;
+    const ss_pass pass = {r->run.x_size,
                           at->at,
                           base->at,
                           out == at && !instance->problem->reads_before_puts ? r->spare.at
                                                                              : out->at,
-                          averaging ? r->sum : NULL,
-                          {-run->step[SS_X], run->step[SS_Y]},
+                          sum,
+                          {-r->run.step[SS_X], r->run.step[SS_Y]},
                           {regions[SS_X].safe_squared_norm, regions[SS_Y].safe_squared_norm}};
     if (pass.out != out->at)
         swap_in_spare(r, out);
     for (unsigned sides = instance->problem->kernels->pass(instance->params, z, &pass); sides;
          sides &= sides - 1)
-        r->projected |= ss_project(&regions[__builtin_ctz(sides)], pass.out);
+        project_after_pass(r, __builtin_ctz(sides), pass.out, sum);
+}
+
+static void move_in_one_pass(ss_run *run, ss_vector *out, const ss_vector *base,
+                             const ss_vector *at)
+{
+    take_pass(runner_of(run), out, base, at, NULL);
+}
+
+static void average_then_move(ss_run *run)
+{
+    average(run, run->iterate);
+    run->core->move(run, run->iterate, run->iterate, run->iterate);
+}
+
+/* The pass is bound by its stores, so an odd update adds to the sum for the next one too. */
+static void average_in_pairs(ss_run *run)
+{
+    ss_runner *r = runner_of(run);
+    r->counts.sum_is_ahead = run->t % 2;
+    r->counts.averaged++;
+    take_pass(r, run->iterate, run->iterate, run->iterate, r->counts.sum_is_ahead ? r->sum : NULL);
 }
 
 static void note_error(ss_runner *r, ss_lanes error)
@@ -154,13 +184,17 @@ void ss_runner_init(ss_runner *r, const ss_cell *cell, ss_watch *watch, ss_arena
     else
         ss_runner_objective(r);
     bool one_row = method->batch == 1 || (method->batch == 0 && r->lineup.mean);
-    r->operations = (struct ss_operations){draw,
-                                           gradient,
-                                           descend,
-                                           average,
-                                           one_row && method->regularization == 0 ? move_in_one_pass
-                                                                                  : move_in_steps,
-                                           move_implicitly,
-                                           respond,
-                                           solve};
+    bool one_pass = one_row && method->regularization == 0;
+    r->operations = (struct ss_operations){
+        .draw = draw,
+        .gradient = gradient,
+        .descend = descend,
+        .average = average,
+        .move = one_pass ? move_in_one_pass : move_in_steps,
+        /* The test of convergence needs each update's own term. */
+        .average_and_move = one_pass && !ss_may_settle(cell) ? average_in_pairs : average_then_move,
+        .move_implicitly = move_implicitly,
+        .respond = respond,
+        .solve = solve,
+    };
 }

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t draws;
     double gradients;
     int64_t averaged;
+    bool sum_is_ahead; /* it holds the iterate, which only the next update is to add */
 } ss_counts;
 
 typedef struct {
