@@ -2,6 +2,7 @@
 
 #include "solve/lanes/anderson.h"
 #include "solve/lanes/balance.h"
+#include "solve/lanes/newton.h"
 #include "solve/lanes/project.h"
 #include "solve/lanes/vectors.h"
 
@@ -13,6 +14,7 @@ struct ss_solver {
     ss_arena *arena;
     ss_anderson *anderson; /* not needed where the start is the solution */
     ss_lanes *s, *field_s, *m, *field_m, *image;
+    ss_lanes *second_try;
     ss_lanes *step, *per_step; /* of each coordinate, and its inverse */
 };
 
@@ -41,8 +43,8 @@ ss_solver *ss_solver_new(const ss_domain *domain, ss_arena *arena)
 {
     ss_solver *v = SS_NEW(arena, ss_solver, 1);
     *v = (ss_solver){domain, .arena = arena};
-    ss_lanes **vectors[] = {&v->s,     &v->field_s, &v->m,       &v->field_m,
-                            &v->image, &v->step,    &v->per_step};
+    ss_lanes **vectors[] = {&v->s,     &v->field_s,    &v->m,    &v->field_m,
+                            &v->image, &v->second_try, &v->step, &v->per_step};
     for (int i = 0; i < SS_COUNT(vectors); i++)
         *vectors[i] = SS_NEW(arena, ss_lanes, domain->size);
     return v;
@@ -92,6 +94,12 @@ static bool try_step(const search_state *search, step_facts *trial)
     return true;
 }
 
+static bool needs_balance(const search_state *search)
+{
+    return !search->question->contracts &&
+           ss_parts_in(search->solver->domain, search->question) > 1;
+}
+
 /* Keeps the best point of each lane, and finds the lanes that can do no better. */
 static void judge(search_state *search, const step_facts *trial, bool first, ss_lanes *best)
 {
@@ -103,24 +111,26 @@ static void judge(search_state *search, const step_facts *trial, bool first, ss_
     int j = search->start;
     ss_assign_where(better, best + j, search->solver->m + j, search->end - j);
     answer->residual = ss_select(better, trial->residual, answer->residual);
-    answer->projected = (better & trial->projected) | (~better & answer->projected);
+    answer->projected = ss_select_mask(better, trial->projected, answer->projected);
     search->stalls = ss_select(better, 0.0, search->stalls + 1);
 
     /* A gradient that sums many rows has rounding of its own, which only a stall reveals. */
     ss_mask at_floor = (answer->residual <= 4 * DBL_EPSILON * trial->scale) |
                        ((search->stalls >= 4) & (answer->residual <= 1e-14 * (1 + trial->scale)));
+    if (first && needs_balance(search))
+        at_floor = (ss_mask){0}; /* Steps that suit each part lower the floor. */
     answer->solved |= ~search->finished & ((answer->residual <= search->goal) | at_floor);
     search->finished |= answer->solved | ~ss_is_finite(trial->residual);
 }
 
 /* Gives up on lanes that, at their recent rate, would not reach the goal in time. */
-static void review_progress(search_state *search, int iteration)
+static void review_progress(search_state *search, int iteration, int most_iterations)
 {
     enum { EVERY = 16 };
     if (iteration % EVERY != 0)
         return;
     ss_lanes now = search->answer.residual;
-    double reviews_left = (double)(search->question->most_iterations - iteration) / EVERY;
+    double reviews_left = (double)(most_iterations - iteration) / EVERY;
     if (iteration > 0)
         search->finished |=
             reviews_left * ss_log(search->earlier / now) < ss_log(now / search->goal);
@@ -151,7 +161,7 @@ static ss_mask adapt_steps(const search_state *search, const step_facts *trial, 
     double aim = rotates(question) ? 0.6 : 1, limit = rotates(question) ? 0.9 : 1.6;
     if (question->contracts)
         return (ss_mask){0};
-    if (first && ss_parts_in(v->domain, question) > 1) {
+    if (first && needs_balance(search)) {
         ss_balance_steps(v->domain, question, v->s, v->field_s, (ss_lanes *[]){v->m, v->field_m},
                          v->step);
         ss_assign(v->m, v->s, v->domain->size);
@@ -178,7 +188,8 @@ static void advance(search_state *search, const step_facts *trial, bool first)
     project(search, v->s);
 }
 
-ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *point)
+static ss_answer iterate(ss_solver *solver, const ss_question *question, int most_iterations,
+                         bool patient, ss_lanes *point)
 {
     const ss_domain *domain = solver->domain;
     const ss_region *last = &domain->side[question->last];
@@ -194,10 +205,10 @@ ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *p
         solver->per_step[j] = ss_all(1 / question->step);
     }
     step_facts trial;
-    for (int i = 0; i < question->most_iterations && try_step(&search, &trial); i++) {
+    for (int i = 0; i < most_iterations && try_step(&search, &trial); i++) {
         judge(&search, &trial, i == 0, point);
-        if (question->impatient)
-            review_progress(&search, i);
+        if (!patient)
+            review_progress(&search, i, most_iterations);
         if (!ss_any(~search.finished))
             break;
         if (!solver->anderson)
@@ -207,4 +218,35 @@ ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *p
         advance(&search, &trial, i == 0);
     }
     return search.answer;
+}
+
+ss_answer ss_iterate(ss_solver *solver, const ss_question *question, int most_iterations,
+                     ss_lanes *point)
+{
+    return iterate(solver, question, most_iterations, false, point);
+}
+
+/* Projected steps get about the work that Newton's method would take. After it they mend the stiff
+ * directions, which its last slack disturbs, and give the certificate. */
+ss_answer ss_persist(ss_solver *solver, const ss_question *question, ss_lanes *point)
+{
+    enum { MOST_ITERATIONS = 20000, MENDING_ITERATIONS = 3000 };
+    const ss_domain *domain = solver->domain;
+    const ss_region *last = &domain->side[question->last];
+    int size = last->start + last->size - domain->side[question->first].start;
+    if (!question->is_monotone || size > SS_NEWTON_LARGEST_SIZE)
+        return iterate(solver, question, MOST_ITERATIONS, true, point);
+    ss_answer first = ss_iterate(solver, question, SS_NEWTON_ITERATIONS / 2 * (size + 2), point);
+    ss_question rest = *question;
+    rest.lanes &= ~first.solved & ss_is_finite(first.residual);
+    if (!ss_any(rest.lanes))
+        return first;
+    ss_assign(solver->second_try, point, domain->size);
+    ss_newton(domain, &rest, solver->second_try);
+    ss_answer second = iterate(solver, &rest, MENDING_ITERATIONS, true, solver->second_try);
+    ss_mask better = rest.lanes & (second.residual < first.residual);
+    ss_assign_where(better, point, solver->second_try, domain->size);
+    return (ss_answer){ss_select(better, second.residual, first.residual),
+                       first.solved | (better & second.solved),
+                       ss_select_mask(better, second.projected, first.projected)};
 }

@@ -1,4 +1,4 @@
-/* The one iterative solver. A sup, an inf, a saddle point and an implicit step all ask for a
+/* The iterative solver. A sup, an inf, a saddle point and an implicit step all ask for a
  * feasible s with <Q(s), s' - s> >= 0 for every feasible s', for some field Q.
  *
  * It takes projected steps, two at a time, with Anderson acceleration. A step from s to m = Proj(s
@@ -23,12 +23,12 @@ typedef struct {
     ss_side first, last; /* the sides to solve for; the other stays as it is */
     ss_mask lanes;       /* whose results matter */
 
+    bool is_monotone; /* as far as is known */
     double step;      /* to begin with */
     bool contracts;   /* a plain projected step of that size is a contraction, so keep it */
     double goal;      /* stop when |e| is at most this, */
     double reduction; /* and at most this share of the first step's length over h, unless 0 */
-    int most_iterations;
-    bool impatient; /* give up as soon as that many look too few */
+
 } ss_question;
 
 typedef struct {
@@ -42,7 +42,12 @@ typedef struct ss_solver ss_solver;
 /* Keeps the domain and the arena, from which it allocates when it first needs to. */
 ss_solver *ss_solver_new(const ss_domain *domain, ss_arena *arena);
 
-/* Starts from the feasible `point` and leaves the best one found there. */
-ss_answer ss_iterate(ss_solver *solver, const ss_question *question, ss_lanes *point);
+/* Starts from the feasible `point` and leaves the best one found there. It gives up on a lane as
+ * soon as `most_iterations` look too few. */
+ss_answer ss_iterate(ss_solver *solver, const ss_question *question, int most_iterations,
+                     ss_lanes *point);
+
+/* The same, but it tries all that it knows, under a fixed cap on work. */
+ss_answer ss_persist(ss_solver *solver, const ss_question *question, ss_lanes *point);
 
 #endif

@@ -16,6 +16,11 @@ SS_INLINE void ss_assign_where(ss_mask mask, ss_lanes *out, const ss_lanes *from
         out[j] = ss_select(mask, from[j], out[j]);
 }
 
+SS_INLINE ss_mask ss_select_mask(ss_mask choice, ss_mask yes, ss_mask no)
+{
+    return (choice & yes) | (~choice & no);
+}
+
 SS_INLINE void ss_clear(ss_lanes *out, size_t size)
 {
     memset(out, 0, size * sizeof *out);

@@ -30,11 +30,14 @@ ss_risk *ss_risk_of_samples(ss_context *context, const ss_sample *samples, int c
     return ss_empirical_risk(context, &lineup, 0);
 }
 
-/* A value is a sum of terms about as large as itself or as beta |v|^2. */
+/* A value is a sum of terms about as large as itself, or as the lesser of beta |v|^2 and L |v|. */
 static ss_lanes rounding_error(const ss_gauge *gauge, ss_lanes value, const ss_lanes *point)
 {
+    const ss_instance *instance = &gauge->cell->instance;
     int size = gauge->context.domain.size;
-    ss_lanes terms = ss_abs(value) + gauge->cell->instance.smoothness * ss_dot(point, point, size);
+    ss_lanes norm = ss_norm(point, size);
+    ss_lanes terms =
+        ss_abs(value) + norm * ss_min(instance->smoothness * norm, instance->shape.constants.L);
     return (4 + sqrt(size)) * DBL_EPSILON * terms;
 }
 

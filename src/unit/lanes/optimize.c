@@ -3,7 +3,7 @@
 #include "solve/lanes/vectors.h"
 
 /* After a closed form, iterations only certify it and polish its rounding. */
-enum { MOST_ITERATIONS = 20000, POLISHING_ITERATIONS = 8 };
+enum { POLISHING_ITERATIONS = 8, ALL_IT_TAKES = -1 };
 
 struct ss_workspace {
     ss_solver *solver;
@@ -103,15 +103,18 @@ static ss_answer iterate(inner_task *task, ss_mask lanes, int most_iterations, s
     const ss_instance *instance = task->function->context->instance;
     double weak_pull = fmin(task->pull[SS_X], task->pull[SS_Y]),
            strong_pull = fmax(task->pull[SS_X], task->pull[SS_Y]);
-    bool contracts = weak_pull > instance->shape.constants.beta + task->function->ridge;
+    const ss_constants *c = &instance->shape.constants;
+    bool contracts = weak_pull > c->beta + task->function->ridge;
     double stiffness = strong_pull + (contracts ? 0 : instance->smoothness + task->function->ridge);
     ss_question question = {
         field, task, task->first, task->last, lanes, .step = stiffness > 0 ? 1 / stiffness : 1,
         .contracts = contracts, .goal = goal(task),
         /* The errors of implicit steps add up along a run, so tie them to its length. */
-        .reduction = strong_pull > 0 ? 1e-11 : 0, .most_iterations = most_iterations,
-        .impatient = most_iterations < MOST_ITERATIONS};
-    return ss_iterate(workspace_of(task)->solver, &question, point);
+        .reduction = strong_pull > 0 ? 1e-11 : 0,
+        .is_monotone = least_modulus(task) >= 0 || isunordered(c->mu_x, c->mu_y)};
+    ss_solver *solver = workspace_of(task)->solver;
+    return most_iterations == ALL_IT_TAKES ? ss_persist(solver, &question, point)
+                                           : ss_iterate(solver, &question, most_iterations, point);
 }
 
 static bool has_closed_form(const inner_task *task)
@@ -225,10 +228,14 @@ static ss_lanes solve(inner_task *task, ss_lanes *point)
         open &= ~improve(task, open, iterations_before_closed_form(task), point, &error);
     if (has_closed_form(task) && ss_any(open)) {
         ss_mask exact = apply_closed_form(task, open, point);
-        improve(task, exact, least_modulus(task) >= 0 ? POLISHING_ITERATIONS : 0, point, &error);
+        /* The responses within a run are many, and the measures certify the same closed form. */
+        bool in_run = task->aim == SS_FOR_POINT && task->first == task->last;
+        error = ss_select(exact, 0.0, error);
+        improve(task, exact, least_modulus(task) >= 0 && !in_run ? POLISHING_ITERATIONS : 0, point,
+                &error);
         open &= ~exact;
     }
-    improve(task, open, MOST_ITERATIONS, point, &error);
+    improve(task, open, ALL_IT_TAKES, point, &error);
     return error;
 }
 
@@ -247,8 +254,7 @@ ss_lanes ss_proximal_point(ss_function *function, const double step[SS_SIDES], s
 {
     inner_task task = {function, SS_X, SS_Y, SS_FOR_POINT, {1 / step[SS_X], 1 / step[SS_Y]}};
     ss_assign(workspace_of(&task)->centre, point, function->context->domain.size);
-    ss_answer answer =
-        iterate(&task, finite_lanes(function->context, point), MOST_ITERATIONS, point);
+    ss_answer answer = iterate(&task, finite_lanes(function->context, point), ALL_IT_TAKES, point);
     *projected |= answer.projected;
     return certified_error(&task, answer.residual);
 }

@@ -134,7 +134,7 @@ static void make_updates(ss_pack *pack, int count)
     }
     p->counts = r->counts;
     p->tolerance = ss_select(p->settled, p->tolerance, r->tolerance);
-    p->projected = (p->settled & p->projected) | (~p->settled & r->projected);
+    p->projected = ss_select_mask(p->settled, p->projected, r->projected);
     p->projected_updates += __builtin_convertvector(projections & ~p->settled, ss_lanes);
 }
 
