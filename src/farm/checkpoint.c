@@ -1,9 +1,9 @@
 /* A checkpoint file is a label, the bundle's state, and a checksum of both. */
 #include "farm/checkpoint.h"
 
+#include "base/cpu.h"
 #include "base/paths.h"
 #include "base/version.h"
-#include "catalog/cpu.h"
 
 #include <dirent.h>
 #include <errno.h>
