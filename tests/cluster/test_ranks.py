@@ -119,12 +119,12 @@ def test_a_sweep_too_large_for_memory_is_refused_at_once():
 
 
 def test_lone_runs_share_no_temporary_folder():
-    """One that ended would remove it under one that was starting."""
+    """Open MPI 4 gives them all this one, and each that ends removes it under the others."""
     Path("tmp").mkdir()
     env = {"TMPDIR": os.path.abspath("tmp"), "MOODY_NAP": "0.01", "MOODY_LOG": "updates"}
     with runs.started(runs.moody_sweep(10**5), env=env):
         runs.wait_until(runs.updates_made)
-        assert not any(Path("tmp").glob("ompi*"))
+        assert not any(Path("tmp").glob("ompi*/jf.0/1"))
 
 
 def test_copies_from_the_wrong_launcher_are_refused():
