@@ -102,7 +102,7 @@ const char *ss_option_text(const ss_arguments *arguments, const char *name)
 
 ss_words ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena)
 {
-    const char **texts = SS_NEW(arena, const char *, arguments->given_count);
+    const char **texts = SS_NEW(arena, const char *, arguments->given_count + 1);
     int count = 0;
     for (int i = 0; i < arguments->given_count; i++)
         if (strcmp(arguments->given[i].name, name) == 0)

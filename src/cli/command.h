@@ -44,7 +44,7 @@ bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arg
 /* The option's last value, "" for a switch that is on, or NULL if it was not given. */
 const char *ss_option_text(const ss_arguments *arguments, const char *name);
 
-/* Every value of an option that may be repeated. */
+/* Every value of an option that may be repeated. NULL follows the last. */
 ss_words ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena);
 
 /* Both leave the value alone if the option was not given, and refuse one outside low to high. */

@@ -34,14 +34,6 @@ typedef struct {
     int count, length;
 } exporter;
 
-static void report_cell(ss_report *report, const ss_grid *grid, int cell)
-{
-    ss_place place = ss_grid_place(grid, cell);
-    ss_report_text(report, "algorithm", grid->entries[place.entry].label);
-    ss_report_axes(report, grid, place.variant);
-    ss_report_number(report, "n", grid->n[place.n]);
-}
-
 static void report_values(const exporter *out, int64_t at)
 {
     for (int i = 0; i < out->count; i++)
@@ -59,7 +51,7 @@ static void export_unit(const exporter *out, int64_t unit, int64_t at)
         (out->table->index && status != SS_DONE && status != SS_DIVERGED))
         return;
     for (int i = 0; i < out->length; i++) {
-        report_cell(out->report, grid, cell);
+        ss_report_cell(out->report, grid, cell);
         ss_report_number(out->report, "seed", grid->seeds[seed]);
         ss_report_text(out->report, "status", ss_status_word(status));
         if (out->table->index)
@@ -74,7 +66,7 @@ static void export_cell(const exporter *out, int64_t cell, int64_t at)
     if (!out->selection->cells[cell])
         return;
     const ss_result *result = out->selection->result;
-    report_cell(out->report, result->grid, (int)cell);
+    ss_report_cell(out->report, result->grid, (int)cell);
     report_values(out, at);
     ss_facts facts = result->facts[cell];
     for (const ss_fact *fact = ss_fact_table; fact < ss_fact_table + SS_FACTS; fact++)

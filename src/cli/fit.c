@@ -1,11 +1,13 @@
-#include "cli/fit_rate.h"
+#include "cli/study_input.h"
+#include "study/rate.h"
 
 #include <math.h>
 
 typedef struct {
     ss_report *report;
     ss_format format;
-    unsigned notes; /* of all rows so far */
+    bool any_statistic; /* none was named */
+    unsigned notes;     /* of all rows so far */
 } printer;
 
 static const char *note_list(unsigned notes, bool as_letters, ss_arena *arena)
@@ -103,10 +105,9 @@ static void put_series(printer *out, const ss_series_view *view, ss_questions qu
             put_rate(out, view, questions.items[i]);
             main_predicted = main_predicted || ss_prediction_of(view, questions.items[i]).source;
         }
-    bool any_statistic = !ss_option_text(view->study->arguments, "statistic");
     for (int i = 0; is_short && !main_predicted && i < questions.count; i++) {
         ss_question q = questions.items[i];
-        if (any_statistic && q.statistic == SS_MEAN && !ss_prediction_of(view, q).source)
+        if (out->any_statistic && q.statistic == SS_MEAN && !ss_prediction_of(view, q).source)
             q.statistic = SS_SIGNED;
         if (!is_main(q) && ss_prediction_of(view, q).source)
             put_rate(out, view, q);
@@ -127,14 +128,16 @@ static void put_footnotes(const printer *out, const ss_series_list *list)
             printf("%s(%c) %s\n", margin, 'a' + note, ss_note_texts[note]);
 }
 
-static bool fit(ss_study *study, ss_error *error)
+static bool fit(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
-    printer out = {.format = SS_FORMAT_TABLE};
+    printer out = {.format = SS_FORMAT_TABLE,
+                   .any_statistic = !ss_option_text(arguments, "statistic")};
+    ss_names defaults = {.statistics = (const char *[]){"mean", "q95", NULL}};
     ss_questions questions;
     ss_series_list list;
-    if (!ss_option_format(study->arguments, &out.format, error) ||
-        !ss_questions_of(study, NULL, (const char *[]){"mean", "q95", NULL}, &questions, error) ||
-        !ss_series_list_of(study, &list, error))
+    if (!ss_option_format(arguments, &out.format, error) ||
+        !ss_option_questions(arguments, study, defaults, &questions, error) ||
+        !ss_option_series(arguments, study, &list, error))
         return false;
     out.report = ss_report_new(stdout, out.format, study->arena);
     for (int i = 0; i < list.count; i++) {
@@ -164,6 +167,6 @@ const ss_command ss_fit_command = {
         "of\n"
         "the absolute value, over the widest range of large n that passes a lack-of-fit test.\n"
         "A table has the main measures; CSV and JSON have all of them.",
-    .options = {ss_choice_options, ss_series_options, ss_result_options, ss_format_options},
+    .options = {ss_question_options, ss_series_options, ss_result_options, ss_format_options},
     .run = run,
 };

@@ -7,13 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Weak until every command exists. */
-extern const ss_command ss_run_command __attribute__((weak)), ss_plan_command __attribute__((weak)),
-    ss_check_command __attribute__((weak)), ss_inspect_command __attribute__((weak)),
-    ss_status_command __attribute__((weak)), ss_fit_command __attribute__((weak)),
-    ss_table_command __attribute__((weak)), ss_bounds_command __attribute__((weak)),
-    ss_plot_command __attribute__((weak)), ss_export_command __attribute__((weak)),
-    ss_merge_command __attribute__((weak)), ss_list_command __attribute__((weak));
+extern const ss_command ss_run_command, ss_plan_command, ss_check_command, ss_inspect_command,
+    ss_status_command, ss_fit_command, ss_table_command, ss_bounds_command, ss_plot_command,
+    ss_export_command, ss_merge_command, ss_list_command;
 
 static const ss_command *const commands[] = {
     &ss_run_command,    &ss_plan_command,   &ss_check_command, &ss_inspect_command,
@@ -28,8 +24,7 @@ static void print_overview(FILE *out)
           "are.\n\n",
           out);
     for (int i = 0; i < SS_COUNT(commands); i++)
-        if (commands[i])
-            fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`saddlesweep COMMAND --help` says more.\n"
           "Exit status: 0 done, 1 a failure, 2 bad usage or input, 75 stopped and can be "
           "continued.\n",
@@ -89,7 +84,7 @@ static bool dispatch(int argc, char **argv, ss_error *error)
         return true;
     }
     for (int i = 0; i < SS_COUNT(commands); i++)
-        if (commands[i] && strcmp(word, commands[i]->name) == 0)
+        if (strcmp(word, commands[i]->name) == 0)
             return run_command(commands[i], argc, argv, error);
     return ss_refuse(error, "there is no command '%s'; see `saddlesweep --help`", word);
 }

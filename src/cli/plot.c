@@ -1,6 +1,7 @@
 #include "base/paths.h"
-#include "cli/plot_album.h"
 #include "cli/report_escape.h"
+#include "cli/study_input.h"
+#include "study/album.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -132,18 +133,31 @@ static bool replaces_nothing(const plot *p, ss_error *error)
     return true;
 }
 
-static bool make_figures(ss_study *study, ss_error *error)
+static bool choose_figures(ss_study *study, const ss_arguments *arguments, plot *p, ss_error *error)
+{
+    static const char *const measures[] = {
+        "plain_error", "primal_error",       "excess_primal_risk", "strong_risk", "strong_error",
+        "weak_risk",   "argument_stability", "uniform_stability",  NULL};
+    ss_names defaults = {measures, (const char *[]){"mean", NULL}};
+    ss_questions questions;
+    ss_series_list list;
+    return ss_option_questions(arguments, study, defaults, &questions, error) &&
+           ss_option_series(arguments, study, &list, error) &&
+           ss_album_of(study, questions, list, p->folder, &p->album, error);
+}
+
+static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
     static const char *const extensions[] = {"png", "pdf", "svg", NULL};
-    const char *folder = ss_option_text(study->arguments, "output");
+    const char *folder = ss_option_text(arguments, "output");
     plot p = {.study = study, .folder = folder ? folder : "figures", .width = 3.4};
     int format = 0;
-    if (!ss_option_choice(study->arguments, "format", extensions, &format, error) ||
-        !ss_option_real(study->arguments, "width", 2, 20, &p.width, error) ||
-        !ss_album_of(study, p.folder, &p.album, error))
+    if (!ss_option_choice(arguments, "format", extensions, &format, error) ||
+        !ss_option_real(arguments, "width", 2, 20, &p.width, error) ||
+        !choose_figures(study, arguments, &p, error))
         return false;
     p.extension = extensions[format];
-    if (!ss_option_text(study->arguments, "overwrite") && !replaces_nothing(&p, error))
+    if (!ss_option_text(arguments, "overwrite") && !replaces_nothing(&p, error))
         return false;
     if (!*p.folder || !ss_make_folders(p.folder))
         return ss_refuse(error, "cannot make the folder '%s': %s", p.folder,
@@ -174,6 +188,6 @@ const ss_command ss_plot_command = {
         "Each measure against n with its fit, n times the error, stability beside its bound,\n"
         "traces and the tail. It needs a Python with matplotlib: SADDLESWEEP_PYTHON if that is\n"
         "set, and else python3 or /usr/bin/python3.",
-    .options = {plot_options, ss_choice_options, ss_series_options, ss_result_options},
+    .options = {plot_options, ss_question_options, ss_series_options, ss_result_options},
     .run = run,
 };

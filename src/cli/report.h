@@ -19,6 +19,11 @@
 
 typedef enum { SS_FORMAT_TABLE, SS_FORMAT_CSV, SS_FORMAT_JSON, SS_FORMAT_LATEX } ss_format;
 
+static inline bool ss_format_is_for_people(ss_format format)
+{
+    return format == SS_FORMAT_TABLE || format == SS_FORMAT_LATEX;
+}
+
 extern const ss_option ss_format_options[];
 
 /* Leaves the format alone if --format was not given. */

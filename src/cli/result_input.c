@@ -1,8 +1,6 @@
 #include "cli/result_input.h"
 
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
 const ss_option ss_result_options[] = {
     {.name = "where",
@@ -11,157 +9,12 @@ const ss_option ss_result_options[] = {
     {0},
 };
 
-/* A unit is chosen if, for each key, it meets one of the conditions on that key. */
-typedef struct {
-    const char *text, *key;
-    ss_choice value;
-    double low, high; /* NaN unless the value is a number or a range */
-    bool was_met, key_exists;
-} condition;
-
-static double bound_of(const char *text, double if_empty)
-{
-    return *text ? ss_choice_of(text).number : if_empty;
-}
-
-static bool parse_condition(const char *text, condition *out, ss_arena *arena, ss_error *error)
-{
-    char *value = ss_arena_printf(arena, "%s", text);
-    const char *key = strsep(&value, "=");
-    if (!value)
-        return ss_refuse(error, "--where is '%s'; it must be KEY=VALUE", text);
-    if (strncasecmp(key, "problem.", strlen("problem.")) == 0) /* as --set spells it */
-        key += strlen("problem.");
-    *out = (condition){.text = text, .key = key, .value = ss_choice_of(value)};
-    out->low = out->high = out->value.number;
-    const char *dots = strstr(value, "..");
-    if (dots) {
-        out->low = bound_of(ss_arena_printf(arena, "%.*s", (int)(dots - value), value), -INFINITY);
-        out->high = bound_of(dots + 2, INFINITY);
-    }
-    return true;
-}
-
-static bool is_in_range(const condition *test, double number)
-{
-    return number >= test->low && number <= test->high;
-}
-
-static bool has_label(const ss_grid *grid, const char *label)
-{
-    for (int i = 0; i < grid->entry_count; i++)
-        if (strcmp(grid->entries[i].label, label) == 0)
-            return true;
-    return false;
-}
-
-/* `algorithm` is a label or, if no entry has that label, a name: sgda for sgda(step=1/t). */
-static bool cell_meets(condition *test, const ss_grid *grid, int cell)
-{
-    ss_place place = ss_grid_place(grid, cell);
-    const ss_entry *entry = &grid->entries[place.entry];
-    bool is_n = strcasecmp(test->key, "n") == 0, is_label = strcasecmp(test->key, "algorithm") == 0;
-    const ss_choice *value = ss_grid_value(grid, place.variant, test->key);
-    value = value ? value : ss_entry_value(entry, test->key);
-    test->key_exists |= is_n || is_label || value;
-    if (is_n)
-        return is_in_range(test, grid->n[place.n]);
-    if (is_label)
-        return strcmp(entry->label, test->value.text) == 0 ||
-               (strcasecmp(entry->name, test->value.text) == 0 &&
-                !has_label(grid, test->value.text));
-    return value && (is_in_range(test, value->number) || value->identity == test->value.identity ||
-                     strcmp(value->text, test->value.text) == 0);
-}
-
-static bool seed_meets(condition *test, const ss_grid *grid, int seed)
-{
-    test->key_exists = true;
-    return is_in_range(test, grid->seeds[seed]);
-}
-
-/* Applies all the conditions that have the key of the first. */
-static void apply_key(condition *tests, int count, const ss_grid *grid, bool *cells, bool *seeds)
-{
-    bool of_seeds = strcasecmp(tests->key, "seed") == 0;
-    bool *chosen = of_seeds ? seeds : cells;
-    for (int i = 0; i < (of_seeds ? grid->seed_count : ss_grid_cells(grid)); i++) {
-        bool meets_any = false;
-        for (condition *test = tests; test < tests + count; test++)
-            if (strcasecmp(test->key, tests->key) == 0 &&
-                (of_seeds ? seed_meets : cell_meets)(test, grid, i))
-                meets_any = test->was_met = true;
-        chosen[i] &= meets_any;
-    }
-}
-
-static bool is_first_of_its_key(const condition *tests, int position)
-{
-    for (int i = 0; i < position; i++)
-        if (strcasecmp(tests[i].key, tests[position].key) == 0)
-            return false;
-    return true;
-}
-
-static bool refuse_unmet(const condition *test, const ss_grid *grid, ss_arena *arena,
-                         ss_error *error)
-{
-    const char *known = "";
-    const ss_setting *setting = ss_settings_find(grid->problem, test->key);
-    for (int i = 0; setting && i < setting->count; i++)
-        known = ss_arena_printf(arena, "%s%s%s", known, i ? ", " : "; it has ",
-                                setting->values[i].text);
-    for (int i = 0; strcasecmp(test->key, "algorithm") == 0 && i < grid->entry_count; i++)
-        known =
-            ss_arena_printf(arena, "%s%s%s", known, i ? ", " : "; it has ", grid->entries[i].label);
-    for (int i = 0; strcasecmp(test->key, "n") == 0 && i < grid->n_count; i++)
-        known = ss_arena_printf(arena, "%s%s%d", known, i ? ", " : "; it has ", grid->n[i]);
-    if (test->key_exists)
-        return ss_refuse(error, "--where %s: the file has no such value%s", test->text, known);
-    return ss_refuse(error,
-                     "--where %s: '%s' is not algorithm, n, seed or a key of the file's sweep",
-                     test->text, test->key);
-}
-
-static bool choose(ss_words texts, const ss_grid *grid, bool *cells, bool *seeds, ss_error *error)
-{
-    SS_SCRATCH(scratch);
-    condition *tests = SS_NEW(&scratch, condition, texts.count);
-    for (int i = 0; i < texts.count; i++)
-        if (!parse_condition(texts.items[i], &tests[i], &scratch, error))
-            return false;
-    memset(cells, true, ss_grid_cells(grid));
-    memset(seeds, true, grid->seed_count);
-    for (int i = 0; i < texts.count; i++) {
-        if (is_first_of_its_key(tests, i))
-            apply_key(tests + i, texts.count - i, grid, cells, seeds);
-        if (!tests[i].was_met)
-            return refuse_unmet(&tests[i], grid, &scratch, error);
-    }
-    return memchr(cells, true, ss_grid_cells(grid)) ||
-           ss_refuse(error, "no unit meets all the --where conditions at once");
-}
-
 bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss_arena *arena,
                       ss_error *error)
 {
-    ss_result *result = ss_result_open(arguments->operands.items[0], error);
-    if (!result)
-        return false;
-    const ss_grid *grid = result->grid;
-    bool *cells = SS_NEW(arena, bool, ss_grid_cells(grid));
-    bool *seeds = SS_NEW(arena, bool, grid->seed_count);
-    if (!choose(ss_option_texts(arguments, "where", arena), grid, cells, seeds, error)) {
-        ss_result_close(result);
-        return false;
-    }
-    int8_t *status = result->status;
-    for (int cell = 0; cell < ss_grid_cells(grid); cell++)
-        for (int seed = 0; seed < grid->seed_count; seed++, status++)
-            if (!cells[cell] || !seeds[seed])
-                *status = SS_SKIPPED;
-    *selection = (ss_selection){result, cells, seeds};
-    return true;
+    return ss_selection_open(arguments->operands.items[0],
+                             ss_option_texts(arguments, "where", arena).items, selection, arena,
+                             error);
 }
 
 void ss_report_axis(ss_report *report, const ss_grid *grid, int variant, int axis)
@@ -174,10 +27,13 @@ void ss_report_axis(ss_report *report, const ss_grid *grid, int variant, int axi
         ss_report_number(report, setting->key, value->number);
 }
 
-void ss_report_axes(ss_report *report, const ss_grid *grid, int variant)
+void ss_report_cell(ss_report *report, const ss_grid *grid, int cell)
 {
+    ss_place place = ss_grid_place(grid, cell);
+    ss_report_text(report, "algorithm", grid->entries[place.entry].label);
     for (int axis = 0; axis < grid->axis_count; axis++)
-        ss_report_axis(report, grid, variant, axis);
+        ss_report_axis(report, grid, place.variant, axis);
+    ss_report_number(report, "n", grid->n[place.n]);
 }
 
 const char *ss_status_word(int status)

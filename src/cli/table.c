@@ -1,4 +1,4 @@
-#include "cli/study_choices.h"
+#include "cli/study_input.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,40 +15,14 @@ typedef struct {
     bool shows_losses; /* has columns for the units that are not done */
 } table;
 
-static double *copy_of(ss_draws draws, ss_arena *arena)
-{
-    return ss_arena_copy(arena, draws.values, (size_t)draws.seeds * draws.per_seed, sizeof(double));
-}
-
-/* The statistic in one cell less that in another, both on the seeds that both have. */
-static ss_estimate difference(ss_study *study, ss_question q, const int cells[2], ss_arena *arena)
-{
-    ss_estimate both[2];
-    if (q.measure->extent == SS_PER_CELL) {
-        for (int side = 0; side < 2; side++)
-            both[side] = ss_study_estimate(study, q.measure, cells[side], q.statistic, arena);
-    } else {
-        double *first = copy_of(ss_study_draws(study, q.measure, cells[0]), arena);
-        ss_draws draws = ss_study_draws(study, q.measure, cells[1]);
-        double *second = copy_of(draws, arena);
-        for (size_t i = 0; i < (size_t)draws.seeds * draws.per_seed; i++)
-            if (isnan(first[i]) || isnan(second[i]))
-                first[i] = second[i] = NAN;
-        for (int side = 0; side < 2; side++) {
-            draws.values = side ? second : first;
-            both[side] = ss_estimate_of(draws, q.statistic, study->resamples, arena);
-        }
-    }
-    return ss_estimate_sum(both, (double[]){1, -1}, 2, true);
-}
-
 static void put_difference(const table *t, ss_question q, int cell, ss_arena *arena)
 {
     ss_place place = ss_grid_place(t->study->grid, cell);
     place.entry = t->versus;
     int cells[] = {cell, ss_grid_cell(t->study->grid, place)};
-    ss_estimate d =
-        cells[0] == cells[1] ? (ss_estimate){.value = NAN} : difference(t->study, q, cells, arena);
+    ss_estimate d = cells[0] == cells[1]
+                        ? (ss_estimate){.value = NAN}
+                        : ss_study_difference(t->study, q.measure, cells, q.statistic, arena);
     ss_interval interval = ss_estimate_interval(d);
     ss_report_number(t->report, "difference", d.value);
     ss_report_number(t->report, "difference_low", interval.low);
@@ -78,10 +52,9 @@ static void put_row(const table *t, ss_question q, int cell)
     ss_report_end_row(t->report);
 }
 
-static bool find_versus(table *t, ss_error *error)
+static bool find_versus(table *t, const char *label, ss_error *error)
 {
     const ss_grid *grid = t->study->grid;
-    const char *label = ss_option_text(t->study->arguments, "versus");
     t->versus = -1;
     for (int cell = 0; label && t->versus < 0 && cell < ss_grid_cells(grid); cell++) {
         int entry = ss_grid_place(grid, cell).entry;
@@ -95,14 +68,15 @@ static bool find_versus(table *t, ss_error *error)
                      label);
 }
 
-static bool tabulate(ss_study *study, ss_error *error)
+static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
     ss_format format = SS_FORMAT_TABLE;
+    ss_names defaults = {(const char *[]){"plain_error", NULL}, (const char *[]){"mean", NULL}};
     ss_questions questions;
     table t = {.study = study};
-    if (!ss_option_format(study->arguments, &format, error) || !find_versus(&t, error) ||
-        !ss_questions_of(study, (const char *[]){"plain_error", NULL},
-                         (const char *[]){"mean", NULL}, &questions, error))
+    if (!ss_option_format(arguments, &format, error) ||
+        !find_versus(&t, ss_option_text(arguments, "versus"), error) ||
+        !ss_option_questions(arguments, study, defaults, &questions, error))
         return false;
     int cells = ss_grid_cells(study->grid);
     t.shows_losses = !ss_format_is_for_people(format);
@@ -133,6 +107,6 @@ const ss_command ss_table_command = {
     .details =
         "By default it is the mean over seeds of the absolute plain_error. Algorithms see the\n"
         "same samples, so --versus resolves differences far smaller than those intervals.",
-    .options = {ss_choice_options, table_options, ss_result_options, ss_format_options},
+    .options = {ss_question_options, table_options, ss_result_options, ss_format_options},
     .run = run,
 };

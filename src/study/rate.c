@@ -1,4 +1,4 @@
-#include "cli/fit_rate.h"
+#include "study/rate.h"
 
 #include <math.h>
 #include <string.h>

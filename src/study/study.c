@@ -1,6 +1,7 @@
-#include "cli/study.h"
+#include "study/study.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A call to HDF5 costs about as much as reading this many numbers, so small cells are read
@@ -35,25 +36,19 @@ static void choose_cells(ss_study *study, const ss_selection *selection)
     study->has_all_seeds = !memchr(selection->seeds, false, study->grid->seed_count);
 }
 
-bool ss_study_run(const ss_arguments *arguments, bool (*work)(ss_study *study, ss_error *error),
-                  ss_arena *arena, ss_error *error)
+ss_study ss_study_of(const ss_selection *selection, ss_arena *arena, ss_error *error)
 {
-    ss_selection selection;
-    if (!ss_result_select(arguments, &selection, arena, error))
-        return false;
+    const ss_result *result = selection->result;
     ss_study study = {
-        .arguments = arguments,
-        .result = selection.result,
-        .grid = selection.result->grid,
-        .resamples = ss_resamples_new(selection.result->grid->seed_count, arena),
-        .windows = SS_NEW(arena, struct ss_window, selection.result->variables.count),
+        .result = result,
+        .grid = result->grid,
+        .resamples = ss_resamples_new(result->grid->seed_count, arena),
+        .windows = SS_NEW(arena, struct ss_window, result->variables.count),
         .arena = arena,
         .error = error,
     };
-    choose_cells(&study, &selection);
-    bool worked = work(&study, error);
-    ss_result_close(selection.result);
-    return worked && !study.failed;
+    choose_cells(&study, selection);
+    return study;
 }
 
 static void move_window(ss_study *study, const ss_variable *variable, struct ss_window *window,
@@ -114,6 +109,33 @@ ss_estimate ss_study_estimate(ss_study *study, const ss_variable *measure, int c
                            bracket_end(study, measure, "high", cell)};
     int seeds = isnan(*draws.values) ? 0 : ss_study_census(study, cell).done;
     return ss_estimate_bracketed(*draws.values, bracket, seeds);
+}
+
+static double *copy_of(ss_draws draws, ss_arena *arena)
+{
+    return ss_arena_copy(arena, draws.values, (size_t)draws.seeds * draws.per_seed, sizeof(double));
+}
+
+ss_estimate ss_study_difference(ss_study *study, const ss_variable *measure, const int cells[2],
+                                ss_statistic statistic, ss_arena *arena)
+{
+    ss_estimate both[2];
+    if (measure->extent == SS_PER_CELL) {
+        for (int side = 0; side < 2; side++)
+            both[side] = ss_study_estimate(study, measure, cells[side], statistic, arena);
+    } else {
+        double *first = copy_of(ss_study_draws(study, measure, cells[0]), arena);
+        ss_draws draws = ss_study_draws(study, measure, cells[1]);
+        double *second = copy_of(draws, arena);
+        for (size_t i = 0; i < (size_t)draws.seeds * draws.per_seed; i++)
+            if (isnan(first[i]) || isnan(second[i]))
+                first[i] = second[i] = NAN;
+        for (int side = 0; side < 2; side++) {
+            draws.values = side ? second : first;
+            both[side] = ss_estimate_of(draws, statistic, study->resamples, arena);
+        }
+    }
+    return ss_estimate_sum(both, (double[]){1, -1}, 2, true);
 }
 
 ss_interval ss_study_interval(ss_study *study, const ss_variable *measure, int cell,
@@ -186,12 +208,4 @@ ss_setup ss_study_setup(ss_study *study, int cell)
                   : entry_has(entry, "output", "midpoint") ? SS_OUTPUT_MIDPOINT
                                                            : SS_OUTPUT_AVERAGE,
     };
-}
-
-void ss_report_cell(ss_report *report, const ss_grid *grid, int cell)
-{
-    ss_place place = ss_grid_place(grid, cell);
-    ss_report_text(report, "algorithm", grid->entries[place.entry].label);
-    ss_report_axes(report, grid, place.variant);
-    ss_report_number(report, "n", grid->n[place.n]);
 }

@@ -1,17 +1,8 @@
-#include "cli/fit_series.h"
+#include "study/series.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-const ss_option ss_series_options[] = {
-    {.name = "against", .value = "KEY", .help = "a swept number, such as mu, in place of n"},
-    {.name = "min-n", .value = "N", .help = "fit from here on, and not where a test says"},
-    {.name = "max-n", .value = "N", .help = "fit up to here"},
-    {.name = "log-power", .value = "A", .help = "take out a fixed factor (log n)^A"},
-    {0},
-};
 
 bool ss_series_are_against_n(const ss_series_list *list)
 {
@@ -147,26 +138,17 @@ static void split(const ss_study *study, const point *points, int count, ss_seri
     list->items = items;
 }
 
-static bool read_options(const ss_study *study, ss_series_list *list, ss_interval *range,
-                         ss_error *error)
+static int axis_of(const ss_grid *grid, const char *key)
 {
-    const char *key = ss_option_text(study->arguments, "against");
-    *list = (ss_series_list){.key = key ? key : "n", .axis = -1};
-    for (int axis = 0; axis < study->grid->axis_count; axis++)
-        if (strcmp(study->grid->axes[axis]->key, list->key) == 0)
-            list->axis = axis;
-    list->has_min = ss_option_text(study->arguments, "min-n");
-    *range = (ss_interval){0, DBL_MAX};
-    return ss_option_real(study->arguments, "min-n", 0, DBL_MAX, &range->low, error) &&
-           ss_option_real(study->arguments, "max-n", range->low, DBL_MAX, &range->high, error) &&
-           ss_option_real(study->arguments, "log-power", -100, 100, &list->log_power, error);
+    int axis = grid->axis_count - 1;
+    while (axis >= 0 && strcmp(grid->axes[axis]->key, key) != 0)
+        axis--;
+    return axis;
 }
 
-bool ss_series_list_of(const ss_study *study, ss_series_list *list, ss_error *error)
+bool ss_series_find(const ss_study *study, ss_series_list *list, ss_error *error)
 {
-    ss_interval range;
-    if (!read_options(study, list, &range, error))
-        return false;
+    list->axis = axis_of(study->grid, list->key);
     SS_SCRATCH(scratch);
     bool has_family = false;
     const int *family = families_of(study->grid, list->key, &has_family, &scratch);
@@ -177,7 +159,7 @@ bool ss_series_list_of(const ss_study *study, ss_series_list *list, ss_error *er
     double above = list->log_power != 0; /* log x, and then log log x, must exist */
     for (int cell = 0; cell < ss_grid_cells(study->grid); cell++) {
         double x = study->chosen[cell] ? key_value(study, list->key, cell) : NAN;
-        if (x > above && x >= range.low && x <= range.high)
+        if (x > above && x >= list->range.low && x <= list->range.high)
             points[count++] = (point){series_of(study->grid, list, family, cell), cell, x};
     }
     qsort(points, count, sizeof *points, by_series_then_x);
@@ -192,16 +174,4 @@ bool ss_series_list_of(const ss_study *study, ss_series_list *list, ss_error *er
                          "chosen units, and '%s' does not",
                          list->key);
     return count > 0 || ss_refuse(error, "no chosen unit has an n in that range");
-}
-
-void ss_report_series(ss_report *report, const ss_grid *grid, const ss_series_list *list,
-                      const ss_series *series)
-{
-    ss_place place = ss_grid_place(grid, series->cells[0]);
-    ss_report_text(report, "algorithm", series->label);
-    for (int i = 0; i < grid->axis_count; i++)
-        if (i != list->axis)
-            ss_report_axis(report, grid, place.variant, i);
-    if (!list->along_n)
-        ss_report_number(report, "n", grid->n[place.n]);
 }

@@ -1,13 +1,12 @@
 /* A result file as fit, table, bounds and plot see it: the done units, one cell at a time. */
-#ifndef SS_CLI_STUDY_H
-#define SS_CLI_STUDY_H
+#ifndef SS_STUDY_STUDY_H
+#define SS_STUDY_STUDY_H
 
-#include "cli/result_input.h"
 #include "stats/estimate.h"
+#include "study/selection.h"
 #include "theory/setup.h"
 
 typedef struct {
-    const ss_arguments *arguments;
     const ss_result *result;
     const ss_grid *grid;
     const bool *chosen; /* for each cell: --where allows it, and it has units that were asked for */
@@ -16,14 +15,12 @@ typedef struct {
     struct ss_window *windows; /* for each variable, the cells last read */
     ss_arena *arena;
 
-    /* After a read fails, all values are missing, and ss_study_run reports the error. */
+    /* After a read fails, all values are missing, and `error` says why. */
     bool failed;
     ss_error *error;
 } ss_study;
 
-/* Opens the first operand, calls `work`, and closes it. */
-bool ss_study_run(const ss_arguments *arguments, bool (*work)(ss_study *study, ss_error *error),
-                  ss_arena *arena, ss_error *error);
+ss_study ss_study_of(const ss_selection *selection, ss_arena *arena, ss_error *error);
 
 /* NaN for units that are not done, and none at all for a NULL variable. They last until the
  * variable is read again. A per-cell variable has one value. */
@@ -34,7 +31,11 @@ ss_draws ss_study_named_draws(ss_study *study, const char *name, int cell);
 ss_estimate ss_study_estimate(ss_study *study, const ss_variable *measure, int cell,
                               ss_statistic statistic, ss_arena *arena);
 
-/* The 95% interval of that estimate. It stays above 0 for a statistic of absolute values. */
+/* The statistic in one cell less that in another, both on the seeds that both have. */
+ss_estimate ss_study_difference(ss_study *study, const ss_variable *measure, const int cells[2],
+                                ss_statistic statistic, ss_arena *arena);
+
+/* The 95% interval of a cell's estimate. It stays above 0 for a statistic of absolute values. */
 ss_interval ss_study_interval(ss_study *study, const ss_variable *measure, int cell,
                               ss_statistic statistic, ss_estimate estimate);
 
@@ -47,13 +48,5 @@ ss_setup ss_study_setup(ss_study *study, int cell);
 
 /* What the symbols of a formula stand for in a cell, at t = 1. */
 void ss_study_symbols(const ss_study *study, int cell, double symbols[SS_SYMBOLS]);
-
-static inline bool ss_format_is_for_people(ss_format format)
-{
-    return format == SS_FORMAT_TABLE || format == SS_FORMAT_LATEX;
-}
-
-/* The columns that name a cell: algorithm, each axis and n. */
-void ss_report_cell(ss_report *report, const ss_grid *grid, int cell);
 
 #endif

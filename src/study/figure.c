@@ -1,4 +1,4 @@
-#include "cli/plot_figure.h"
+#include "study/figure.h"
 
 #include "theory/guarantee.h"
 

@@ -1,8 +1,8 @@
 /* The numbers of each kind of figure. analysis/plot.py draws them. */
-#ifndef SS_CLI_PLOT_FIGURE_H
-#define SS_CLI_PLOT_FIGURE_H
+#ifndef SS_STUDY_FIGURE_H
+#define SS_STUDY_FIGURE_H
 
-#include "cli/fit_rate.h"
+#include "study/rate.h"
 
 enum { SS_FIGURE_COLUMNS = 11 };
 

@@ -1,4 +1,4 @@
-#include "cli/plot_album.h"
+#include "study/album.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -138,16 +138,10 @@ static void add_panel(ss_study *study, const char *folder, ss_questions question
         }
 }
 
-bool ss_album_of(ss_study *study, const char *folder, ss_album *album, ss_error *error)
+bool ss_album_of(ss_study *study, ss_questions questions, ss_series_list list, const char *folder,
+                 ss_album *album, ss_error *error)
 {
-    static const char *const measures[] = {
-        "plain_error", "primal_error",       "excess_primal_risk", "strong_risk", "strong_error",
-        "weak_risk",   "argument_stability", "uniform_stability",  NULL};
-    ss_questions questions;
-    *album = (ss_album){0};
-    if (!ss_questions_of(study, measures, (const char *[]){"mean", NULL}, &questions, error) ||
-        !ss_series_list_of(study, &album->list, error))
-        return false;
+    *album = (ss_album){.list = list};
     panel *panels = SS_NEW(study->arena, panel, album->list.count);
     int count = panels_of(study, &album->list, panels);
     if (count * questions.count > MOST_FIGURES)

@@ -1,8 +1,8 @@
 /* Decides which figures `plot` makes, which series share one, and what the files are called. */
-#ifndef SS_CLI_PLOT_ALBUM_H
-#define SS_CLI_PLOT_ALBUM_H
+#ifndef SS_STUDY_ALBUM_H
+#define SS_STUDY_ALBUM_H
 
-#include "cli/plot_figure.h"
+#include "study/figure.h"
 
 typedef struct {
     ss_series_list list;
@@ -10,7 +10,8 @@ typedef struct {
     int count;
 } ss_album;
 
-bool ss_album_of(ss_study *study, const char *folder, ss_album *album, ss_error *error);
+bool ss_album_of(ss_study *study, ss_questions questions, ss_series_list list, const char *folder,
+                 ss_album *album, ss_error *error);
 
 /* What sets a series apart besides its algorithm, such as "mu=0.1, n=100"; "" if nothing does. */
 const char *ss_series_setting(const ss_grid *grid, const ss_series_list *list,

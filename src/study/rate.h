@@ -1,10 +1,10 @@
 /* One rate: the fit of a statistic along a series, what theory predicts, and what to beware of. */
-#ifndef SS_CLI_FIT_RATE_H
-#define SS_CLI_FIT_RATE_H
+#ifndef SS_STUDY_RATE_H
+#define SS_STUDY_RATE_H
 
-#include "cli/fit_series.h"
-#include "cli/study_choices.h"
 #include "stats/power_law.h"
+#include "study/question.h"
+#include "study/series.h"
 #include "theory/prediction.h"
 
 typedef enum {

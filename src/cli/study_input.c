@@ -1,0 +1,62 @@
+#include "cli/study_input.h"
+
+#include <float.h>
+
+bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *arena,
+                  ss_error *error)
+{
+    ss_selection selection;
+    if (!ss_result_select(arguments, &selection, arena, error))
+        return false;
+    ss_study study = ss_study_of(&selection, arena, error);
+    bool worked = work(&study, arguments, error);
+    ss_result_close(selection.result);
+    return worked && !study.failed;
+}
+
+const ss_option ss_question_options[] = {
+    {.name = "measure", .value = "NAME", .help = "such as plain_error; may be repeated"},
+    {.name = "statistic", .value = "NAME", .help = "mean, q95, signed or max; may be repeated"},
+    {0},
+};
+
+bool ss_option_questions(const ss_arguments *arguments, const ss_study *study, ss_names defaults,
+                         ss_questions *questions, ss_error *error)
+{
+    ss_names given = {ss_option_texts(arguments, "measure", study->arena).items,
+                      ss_option_texts(arguments, "statistic", study->arena).items};
+    return ss_questions_of(study, given, defaults, questions, error);
+}
+
+const ss_option ss_series_options[] = {
+    {.name = "against", .value = "KEY", .help = "a swept number, such as mu, in place of n"},
+    {.name = "min-n", .value = "N", .help = "fit from here on, and not where a test says"},
+    {.name = "max-n", .value = "N", .help = "fit up to here"},
+    {.name = "log-power", .value = "A", .help = "take out a fixed factor (log n)^A"},
+    {0},
+};
+
+bool ss_option_series(const ss_arguments *arguments, const ss_study *study, ss_series_list *list,
+                      ss_error *error)
+{
+    const char *key = ss_option_text(arguments, "against");
+    *list = (ss_series_list){.key = key ? key : "n",
+                             .range = {0, DBL_MAX},
+                             .has_min = ss_option_text(arguments, "min-n")};
+    return ss_option_real(arguments, "min-n", 0, DBL_MAX, &list->range.low, error) &&
+           ss_option_real(arguments, "max-n", list->range.low, DBL_MAX, &list->range.high, error) &&
+           ss_option_real(arguments, "log-power", -100, 100, &list->log_power, error) &&
+           ss_series_find(study, list, error);
+}
+
+void ss_report_series(ss_report *report, const ss_grid *grid, const ss_series_list *list,
+                      const ss_series *series)
+{
+    ss_place place = ss_grid_place(grid, series->cells[0]);
+    ss_report_text(report, "algorithm", series->label);
+    for (int i = 0; i < grid->axis_count; i++)
+        if (i != list->axis)
+            ss_report_axis(report, grid, place.variant, i);
+    if (!list->along_n)
+        ss_report_number(report, "n", grid->n[place.n]);
+}

@@ -1,0 +1,29 @@
+/* What fit, table, bounds and plot share: from their options to a study, and back to columns. */
+#ifndef SS_CLI_STUDY_INPUT_H
+#define SS_CLI_STUDY_INPUT_H
+
+#include "cli/result_input.h"
+#include "study/question.h"
+#include "study/series.h"
+
+typedef bool ss_study_work(ss_study *study, const ss_arguments *arguments, ss_error *error);
+
+/* Opens the first operand, calls `work`, and closes it. */
+bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *arena,
+                  ss_error *error);
+
+extern const ss_option ss_question_options[]; /* --measure and --statistic */
+
+bool ss_option_questions(const ss_arguments *arguments, const ss_study *study, ss_names defaults,
+                         ss_questions *questions, ss_error *error);
+
+extern const ss_option ss_series_options[]; /* --against, --min-n, --max-n and --log-power */
+
+bool ss_option_series(const ss_arguments *arguments, const ss_study *study, ss_series_list *list,
+                      ss_error *error);
+
+/* The columns that name a series: algorithm, each axis but the key, and n if it is fixed. */
+void ss_report_series(ss_report *report, const ss_grid *grid, const ss_series_list *list,
+                      const ss_series *series);
+
+#endif

@@ -1,0 +1,28 @@
+/* The bounds of one cell beside what was measured in it. */
+#ifndef SS_STUDY_COMPARISON_H
+#define SS_STUDY_COMPARISON_H
+
+#include "study/study.h"
+#include "theory/theorem.h"
+
+typedef struct {
+    ss_study *study;
+    int cell, seeds;
+    ss_levels levels;
+    ss_setup setup;
+    ss_observed observed;
+    double tolerance;
+} ss_comparison;
+
+ss_comparison ss_comparison_of(ss_study *study, int cell, ss_levels levels);
+
+typedef struct {
+    ss_bound bound;
+    double measured; /* the 1 - delta quantile */
+    double largest, least_constant;
+    const char *verdict; /* of the least of the bounds */
+} ss_ruling;
+
+ss_ruling ss_ruling_of(const ss_comparison *comparison, ss_bound_kind kind);
+
+#endif
