@@ -1,0 +1,91 @@
+"""An installation works with its sources gone, whether they came from the tarball or from git."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import BUILD, ROOT
+
+pytestmark = pytest.mark.heavy
+
+
+def call(*command, expect=0, **variables):
+    # A make of ours must not take its settings from the one that runs the tests.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    done = subprocess.run(command, env={**inherited, **variables}, capture_output=True, text=True)
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def make(folder, *arguments, **keywords):
+    return call("make", "-C", folder, "BUILD=build", "CFLAGS=-O0", *arguments, **keywords)
+
+
+def files_in(folder):
+    return sorted(path for path in Path(folder).rglob("*") if path.is_file())
+
+
+def unpack(folder):
+    release = Path("release").resolve()
+    make(ROOT, "dist", f"BUILD={release}")
+    (tarball,) = release.glob("saddlesweep-*.tar.gz")
+    os.mkdir(folder)
+    call("tar", "-xf", tarball, "-C", folder, "--strip-components=1")
+    return (release / "commit").read_text().strip()
+
+
+def clone(folder):
+    """Commits the tree as it stands, so that changes that are not yet committed are tested too."""
+    unpack("origin")
+    os.remove("origin/COMMIT")
+    git = ["git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    call(*git, "init")
+    call(*git, "add", ".")
+    call(*git, "commit", "--no-gpg-sign", "-m", "All")
+    commit = call(*git, "rev-parse", "--short", "HEAD").strip()
+    call("git", "clone", Path("origin").resolve().as_uri(), folder)
+    shutil.rmtree("origin")
+    return commit
+
+
+@pytest.mark.parametrize("fetch", [unpack, clone])
+def test_runs_a_plugin_without_its_sources(fetch):
+    commit = fetch("source")
+    stage = Path("staging area").resolve()
+    make("source", "-j2", "install", f"DESTDIR={stage}", "PREFIX=/opt/tools")
+    shutil.rmtree("source")
+    prefix = stage / "opt/tools"
+    program = prefix / "bin/saddlesweep"
+    assert commit in call(program, "--version")
+
+    sweep = prefix / "share/saddlesweep/jobs/group-robust.yaml"
+    smaller = ["--set", "n=[10,20,40,80]", "--set", "seeds=8", "--set", "algorithms=[esp]"]
+    call(program, "run", sweep, *smaller, "-o", "out.h5", XDG_CACHE_HOME=str(Path.cwd() / "cache"))
+    assert "esp" in call(program, "fit", "out.h5")
+    call(program, "plot", "out.h5", "-o", "figures")
+    assert any(figure.read_bytes().startswith(b"\x89PNG") for figure in files_in("figures"))
+
+
+def test_uninstall_removes_what_install_added():
+    prefix = Path("prefix").resolve()
+    (prefix / "bin").mkdir(parents=True)
+    (prefix / "bin/neighbour").touch()
+    built = [f"BUILD={BUILD}", f"--old-file={BUILD}/saddlesweep", f"PREFIX={prefix}"]
+    make(ROOT, "install", *built)
+
+    folder = prefix / "share/pkgconfig"
+    flags = call("pkg-config", "--cflags", "saddlesweep", PKG_CONFIG_PATH=str(folder))
+    assert Path(flags.strip().removeprefix("-I"), "saddlesweep/problem.h").exists()
+
+    make(ROOT, "uninstall", *built)
+    assert files_in(prefix) == [prefix / "bin/neighbour"]
+
+
+def test_make_says_that_an_hdf5_is_serial():
+    headers = Path("serial/include").resolve()
+    headers.mkdir(parents=True)
+    (headers / "hdf5.h").touch()
+    output = make(ROOT, f"BUILD={Path.cwd()}/build", f"HDF5_ROOT={headers.parent}", expect=2)
+    assert "is serial" in output and "libhdf5-openmpi-dev" in output and "environment.yml" in output
