@@ -10,7 +10,7 @@ has_package = $(if $(call package,--modversion,$(1)),$(1))
 CONDA := $(if $(shell grep -s 'define H5_HAVE_PARALLEL 1' '$(CONDA_PREFIX)/include/H5pubconf.h'),$(CONDA_PREFIX))
 
 ifndef HDF5_LIBS
-MPI_FAMILY := $(if $(findstring Open MPI,$(shell $(MPICC) --showme:version 2>&1)),openmpi,mpich)
+MPI_FAMILY := $(if $(findstring Open MPI,$(shell $(MPICC) --showme:version 2>&1 || true)),openmpi,mpich)
 HDF5_PREFIX := $(firstword $(HDF5_ROOT) $(HDF5_DIR) $(EBROOTHDF5) $(CONDA))
 HDF5_PACKAGE := $(if $(HDF5_PREFIX),,$(call has_package,hdf5-$(MPI_FAMILY)))
 ifdef HDF5_PACKAGE
