@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* The head of the block. The parts follow it, at these offsets from its first byte. */
 struct ss_dataset {
@@ -27,16 +26,6 @@ static size_t reserve(ss_dataset *head, size_t count, size_t size)
 static const void *part(const ss_dataset *dataset, size_t offset)
 {
     return offset ? (const char *)dataset + offset : NULL;
-}
-
-static uint64_t hash_rows(const ss_sparse *rows)
-{
-    uint64_t hash = rows->dim;
-    hash = XXH3_64bits_withSeed(rows->start, (rows->count + 1) * sizeof *rows->start, hash);
-    hash = XXH3_64bits_withSeed(rows->column, rows->entries * sizeof *rows->column, hash);
-    hash = XXH3_64bits_withSeed(rows->value, rows->entries * sizeof *rows->value, hash);
-    return rows->label ? XXH3_64bits_withSeed(rows->label, rows->count * sizeof(double), hash)
-                       : hash;
 }
 
 static ss_dataset lay_out(const ss_sparse *rows, const char *description)
@@ -71,10 +60,9 @@ static void spread_rows(const ss_sparse *rows, double *values, int width)
 }
 
 const ss_dataset *ss_dataset_pack(ss_sparse *rows, ss_scale scale, const char *description,
-                                  ss_arena *arena)
+                                  uint64_t hash, ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    uint64_t hash = hash_rows(rows);
     ss_sparse_scale(rows, scale, &scratch);
     ss_dataset head = lay_out(rows, description);
     head.hash = hash;
@@ -100,7 +88,7 @@ const ss_dataset *ss_dataset_from_rows(const double *values, int count, int dim,
         ss_sparse_end_row(&rows, labelled ? *values++ : 0);
     }
     const char *description = ss_arena_printf(&scratch, "%d rows, %d features", count, dim);
-    return ss_dataset_pack(&rows, scale, description, arena);
+    return ss_dataset_pack(&rows, scale, description, 0, arena);
 }
 
 size_t ss_dataset_bytes(const ss_dataset *dataset)

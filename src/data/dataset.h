@@ -34,7 +34,8 @@ size_t ss_dataset_bytes(const ss_dataset *dataset);
 
 ss_rows ss_dataset_rows(const ss_dataset *dataset);
 
-/* A hash of the rows as read, so that saving a file with other line ends does not change it. */
+/* Of the file's text, so it is the same however the keys say to read it. Line ends and a byte-order
+ * mark play no part. It is 0 for rows from memory. */
 uint64_t ss_dataset_hash(const ss_dataset *dataset);
 
 /* How the file was read, in one line without the file's name. */

@@ -4,6 +4,7 @@
 #include "data/reader.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum { MAX_FILE_BYTES = 2000000000 };
 
@@ -67,6 +68,16 @@ static bool read_rows(ss_reader *reader, ss_error *error)
                                       : ss_read_table(reader, error);
 }
 
+static uint64_t hash_lines(const char *text)
+{
+    uint64_t hash = 0;
+    for (size_t length; *(text += strspn(text, "\r\n")); text += length) {
+        length = strcspn(text, "\r\n");
+        hash = XXH3_64bits_withSeed(text, length, hash);
+    }
+    return hash;
+}
+
 const ss_dataset *ss_dataset_parse(const ss_data_request *request, const char *text, size_t bytes,
                                    ss_arena *arena, ss_error *error)
 {
@@ -78,7 +89,8 @@ const ss_dataset *ss_dataset_parse(const ss_data_request *request, const char *t
     if (!check_rows(&reader, error))
         return NULL;
     ss_scale scale = request->labelled ? request->scale : SS_SCALE_NONE;
-    return ss_dataset_pack(&reader.rows, scale, describe(&reader, mended), arena);
+    return ss_dataset_pack(&reader.rows, scale, describe(&reader, mended), hash_lines(reader.text),
+                           arena);
 }
 
 const ss_dataset *ss_dataset_read(const ss_data_request *request, ss_arena *arena, ss_error *error)

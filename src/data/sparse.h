@@ -46,6 +46,6 @@ int ss_sparse_positives(const ss_sparse *rows);
 
 /* Scales the rows, which it uses up, and packs them into a data set. */
 const ss_dataset *ss_dataset_pack(ss_sparse *rows, ss_scale scale, const char *description,
-                                  ss_arena *arena);
+                                  uint64_t hash, ss_arena *arena);
 
 #endif

@@ -7,12 +7,8 @@ static const double clean[] = {1.5, 0, 1, -2, 1234.25, -1, 0, 7, 1};
 
 static void expect_clean(const char *const *forms, int count)
 {
-    SS_SCRATCH(arena);
-    uint64_t hash = ss_dataset_hash(ss_dataset_from_rows(clean, 3, 2, true, SS_SCALE_NONE, &arena));
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         expect_rows(forms[i], PLAIN, clean, 3, 3);
-        assert_true(ss_dataset_hash(accepted(forms[i], PLAIN, &arena)) == hash);
-    }
 }
 
 static void libsvm_forms(void **state)
@@ -149,6 +145,16 @@ static void scaling(void **state)
                 0, -1, 1, 0, 1);
 }
 
+static void the_hash_is_of_the_lines(void **state)
+{
+    (void)state;
+    SS_SCRATCH(arena);
+    uint64_t hash = ss_dataset_hash(accepted("3,0\n4,1\n5,1\n", PLAIN, &arena));
+    const ss_data_request other_way = LABELLED(.positive = "0");
+    assert_true(ss_dataset_hash(accepted("\ufeff3,0\r\n4,1\r\n5,1", other_way, &arena)) == hash);
+    assert_true(ss_dataset_hash(accepted("3,1\n4,0\n5,0\n", other_way, &arena)) != hash);
+}
+
 static void a_copy_has_the_sparse_rows_and_the_summary(void **state)
 {
     (void)state;
@@ -197,6 +203,7 @@ int main(void)
         cmocka_unit_test(rows_without_labels_are_raw),
         cmocka_unit_test(missing_cells_follow_the_key),
         cmocka_unit_test(scaling),
+        cmocka_unit_test(the_hash_is_of_the_lines),
         cmocka_unit_test(a_copy_has_the_sparse_rows_and_the_summary),
         cmocka_unit_test(the_description_says_all_that_was_decided),
     };
