@@ -50,16 +50,19 @@ static bool is_overwrite_option(const char *word)
     return strlen(word) > strlen("--o") && strncmp(word, "--overwrite", strlen(word)) == 0;
 }
 
+static const char *launcher(void)
+{
+    if (getenv("OMPI_COMM_WORLD_SIZE") || !getenv("SLURM_STEP_ID"))
+        return "mpirun";
+    return getenv("PMIX_RANK") ? "srun --mpi=pmix" : "srun --mpi=pmi2";
+}
+
 static void say_how_to_continue(const ss_arguments *arguments, int ranks, bool overwrite,
                                 ss_error *error)
 {
     SS_SCRATCH(scratch);
-    const char *command = ranks == 1                       ? ""
-                          : getenv("OMPI_COMM_WORLD_SIZE") ? " mpirun"
-                          : getenv("SLURM_STEP_ID")        ? " srun"
-                                                           : " mpirun";
-    if (ranks > 1)
-        command = ss_arena_printf(&scratch, "%s -n %d", command, ranks);
+    const char *command =
+        ranks > 1 ? ss_arena_printf(&scratch, " %s -n %d", launcher(), ranks) : "";
     for (int i = 0; i < arguments->line.count; i++)
         if (overwrite || !is_overwrite_option(arguments->line.items[i]))
             command = ss_arena_printf(&scratch, "%s %s", command,

@@ -36,7 +36,8 @@ static void show_state(display *self, const char *text)
     if (self->quiet || now < self->next_line)
         return;
     if (self->is_terminal) {
-        fprintf(stderr, "\r%s\033[K", text);
+        /* A line that wrapped could not be redrawn. */
+        fprintf(stderr, "\r%.79s\033[K", text);
         self->has_open_line = true;
         self->next_line = now + 0.2;
     } else {
@@ -77,12 +78,13 @@ static void working(void *context, const ss_outlook *outlook)
     SS_SCRATCH(scratch);
     display *self = context;
     double all = outlook->core_seconds_spent + outlook->core_seconds_left;
-    show_state(self,
-               ss_arena_printf(&scratch, "%3.0f%%  %" PRId64 " of %" PRId64 " units in %s, %s left",
-                               all > 0 ? floor(100 * outlook->core_seconds_spent / all) : 0,
-                               outlook->units_finished, outlook->units,
-                               ss_duration_text(ss_wall_seconds() - self->began, &scratch),
-                               time_left(outlook, &scratch)));
+    show_state(self, ss_arena_printf(&scratch,
+                                     "%.0f%% of the work, %" PRId64 " of %" PRId64
+                                     " units finished in %s, %s left",
+                                     all > 0 ? floor(100 * outlook->core_seconds_spent / all) : 0,
+                                     outlook->units_finished, outlook->units,
+                                     ss_duration_text(ss_wall_seconds() - self->began, &scratch),
+                                     time_left(outlook, &scratch)));
 }
 
 static void ending(void *context, const ss_outlook *outlook)

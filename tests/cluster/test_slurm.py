@@ -102,4 +102,4 @@ def test_the_wrong_mpi_option_is_refused(cluster):
 def test_srun_passes_on_exit_75(cluster):
     command = ["srun", "--mpi=pmix", *TWO_NODES, PROGRAM, "run", write_sweep(SWEEP)]
     done = cluster.run(*command, "--time-limit=0.1s", env=SLOW, expect=75)
-    assert "srun -n 4" in done.stderr
+    assert "srun --mpi=pmix -n 4" in done.stderr
