@@ -11,7 +11,7 @@ MATH_FLAGS := -ffp-contract=off -fno-math-errno -ftree-vectorize
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude -Isrc $(MATH_FLAGS) $(WARNINGS) $(LIBRARY_CFLAGS)
 COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
-PATHS := baseline $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine)),avx2 avx512)
+PATHS := baseline $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null || true)),avx2 avx512)
 FLAGS_baseline :=
 FLAGS_avx2 := -mavx2 -mfma
 FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma

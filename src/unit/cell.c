@@ -62,27 +62,42 @@ static double longest_implicit_step(const entry *e, ss_side side)
     const ss_constants *c = &e->instance->shape.constants;
     double modulus = side == SS_X ? c->mu_x : c->mu_y;
     modulus = (isnan(modulus) ? -c->beta : modulus) + e->method->regularization;
-    return e->method->algorithm->implicit && modulus < 0 ? -1 / modulus : INFINITY;
+    return modulus < 0 ? -1 / modulus : INFINITY;
 }
 
-/* Tries the first updates, the last, and a spread between. The run checks every one again. */
+static bool check_step_at(const entry *e, ss_side side, const char *text, int64_t t, double step)
+{
+    if (!(isfinite(step) && step > 0))
+        return ss_refuse(e->error, "%s `%s` is %g at t = %.0f; it must be finite and positive",
+                         STEP_KEYS[side], text, step, (double)t);
+    if (e->method->algorithm->implicit && step >= longest_implicit_step(e, side))
+        return ss_refuse(e->error,
+                         "%s is %g, but on this weakly convex problem the update of %s is "
+                         "unique only for a step below %g",
+                         STEP_KEYS[side], step, e->method->algorithm->name,
+                         longest_implicit_step(e, side));
+    return true;
+}
+
+/* Tries the first thousand updates, the last, and a spread between. The run checks every one. */
 static bool check_step(const entry *e, ss_side side, const ss_formula *formula, const char *text)
 {
-    double symbols[SS_SYMBOLS], last = (double)e->method->iterations;
+    double symbols[SS_SYMBOLS];
     memcpy(symbols, e->method->symbols, sizeof symbols);
-    double longest = longest_implicit_step(e, side);
-    for (int64_t t = 1;; t += 1 + t / 8) {
-        symbols[SS_SYMBOL_UPDATE] = fmin((double)t, last);
-        double step = ss_formula_value(formula, symbols);
-        if (!(isfinite(step) && step > 0))
-            return ss_refuse(e->error, "%s `%s` is %g at t = %.0f; it must be finite and positive",
-                             STEP_KEYS[side], text, step, symbols[SS_SYMBOL_UPDATE]);
-        if (step >= longest)
-            return ss_refuse(e->error,
-                             "%s is %g, but on this weakly convex problem the update of %s is "
-                             "unique only for a step below %g",
-                             STEP_KEYS[side], step, e->method->algorithm->name, longest);
-        if ((double)t >= last || !ss_formula_uses(formula, SS_SYMBOL_UPDATE))
+    int64_t last = ss_formula_uses(formula, SS_SYMBOL_UPDATE) ? e->method->iterations : 1, t = 1;
+    for (; t < last && t <= 4 * SS_FORMULA_BLOCK; t += SS_FORMULA_BLOCK) {
+        double steps[SS_FORMULA_BLOCK];
+        ss_formula_block(formula, symbols, t, steps);
+        for (int i = 0; i < SS_FORMULA_BLOCK && t + i < last; i++)
+            if (!check_step_at(e, side, text, t + i, steps[i]))
+                return false;
+    }
+    for (;; t += t / 4) {
+        t = t < last ? t : last;
+        symbols[SS_SYMBOL_UPDATE] = (double)t;
+        if (!check_step_at(e, side, text, t, ss_formula_value(formula, symbols)))
+            return false;
+        if (t == last)
             return true;
     }
 }

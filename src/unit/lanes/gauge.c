@@ -131,13 +131,13 @@ static void measure_stabilities(ss_gauge *gauge, const ss_snapshot *snapshots, i
     }
     ss_lanes in_x = ss_distance(gauge->point, gauge->other, x_size);
     ss_lanes in_y = ss_distance(gauge->point + x_size, gauge->other + x_size, size - x_size);
-    const ss_lanes stability[SS_STABILITIES] = {
-        in_x + in_y, ss_largest_difference(gauge->population, gauge->point, gauge->other),
-        ss_sqrt(in_x * in_x + in_y * in_y)};
+    ss_lanes uniform = ss_largest_difference(gauge->population, gauge->point, gauge->other);
     for (int lane = 0; lane < count; lane++) {
+        const double stability[SS_STABILITIES] = {in_x[lane] + in_y[lane], uniform[lane],
+                                                  hypot(in_x[lane], in_y[lane])};
         const ss_snapshot *unit = &snapshots[(first + lane) / replays];
-        ss_get_lane(unit->stabilities + (first + lane) % replays * SS_STABILITIES, stability, lane,
-                    SS_STABILITIES);
+        memcpy(unit->stabilities + (first + lane) % replays * SS_STABILITIES, stability,
+               sizeof stability);
     }
 }
 
