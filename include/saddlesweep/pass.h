@@ -46,7 +46,7 @@ SS_INLINE void ss_put(ss_sink_side *side, bool averages, long j, ss_lanes deriva
     if (averages)
         side->sum[j] += base + moved;
     side->out[j] = moved;
-    side->squared_norm = ss_fma(moved, moved, side->squared_norm);
+    side->squared_norm += moved * moved; /* not fused: the loop would wait on its longer latency */
 }
 
 /* Adds weight times the gradient to `out`, negated in y. */

@@ -6,6 +6,7 @@
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_eigen.h>
 #include <math.h>
+#include <string.h>
 
 struct ss_bowl {
     int in_ball, free;
@@ -40,13 +41,38 @@ static void eliminate_free(ss_bowl *bowl, const double *hessian, double ridge, g
     }
 }
 
-static void decompose(ss_bowl *bowl, gsl_matrix *reduced, double noise)
+/* Into ascending `values` and the columns of `vectors`. The matrix is destroyed. */
+static void eigendecompose(gsl_matrix *matrix, double *values, gsl_matrix *vectors)
 {
-    gsl_vector curvature = vector_of(bowl->curvature, bowl->in_ball);
-    gsl_eigen_symmv_workspace *workspace = gsl_eigen_symmv_alloc(bowl->in_ball);
-    gsl_eigen_symmv(reduced, &curvature, &bowl->axes, workspace);
+    gsl_vector wrapped = vector_of(values, matrix->size1);
+    gsl_eigen_symmv_workspace *workspace = gsl_eigen_symmv_alloc(matrix->size1);
+    gsl_eigen_symmv(matrix, &wrapped, vectors, workspace);
     gsl_eigen_symmv_free(workspace);
-    gsl_eigen_symmv_sort(&curvature, &bowl->axes, GSL_EIGEN_SORT_VAL_ASC);
+    gsl_eigen_symmv_sort(&wrapped, vectors, GSL_EIGEN_SORT_VAL_ASC);
+}
+
+/* A feature that a sample of sparse rows lacks is a flat axis by itself, and is left out of the
+ * cubic work. */
+static void decompose(ss_bowl *bowl, const gsl_matrix *reduced, double noise, ss_arena *scratch)
+{
+    size_t size = bowl->in_ball, count = 0, *used = SS_NEW(scratch, size_t, size);
+    for (size_t j = 0; j < size; j++) {
+        if (gsl_matrix_get(reduced, j, j) != 0)
+            used[count++] = j;
+        else
+            gsl_matrix_set(&bowl->axes, j, bowl->flat++, 1);
+    }
+    if (count == 0)
+        return;
+    gsl_matrix block = new_matrix(count, count, scratch),
+               vectors = new_matrix(count, count, scratch);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            block.data[i * count + j] = reduced->data[used[i] * size + used[j]];
+    eigendecompose(&block, bowl->curvature + bowl->flat, &vectors);
+    for (size_t i = 0; i < count; i++)
+        memcpy(gsl_matrix_ptr(&bowl->axes, used[i], bowl->flat), vectors.data + i * count,
+               count * sizeof(double));
     while (bowl->flat < bowl->in_ball && bowl->curvature[bowl->flat] <= noise)
         bowl->curvature[bowl->flat++] = 0;
 }
@@ -68,23 +94,23 @@ ss_bowl *ss_bowl_new(const double *hessian, int size, int in_ball, double ridge,
     gsl_vector diagonal = gsl_matrix_diagonal(&reduced).vector;
     double trace = gsl_blas_dasum(&diagonal);
     eliminate_free(bowl, hessian, ridge, &reduced);
-    decompose(bowl, &reduced, 64 * DBL_EPSILON * trace);
+    decompose(bowl, &reduced, 64 * DBL_EPSILON * trace, &scratch);
     return bowl;
 }
 
 /* The least m >= 0 for which the point with coordinates pull / (curvature + m) is in the ball.
  * 1/|point| is concave in m, so Newton's method on it rises to the root (More and Sorensen). */
-static double multiplier(const ss_bowl *bowl, const double *pull, double radius)
+static double multiplier(const double *curvature, const double *pull, int size, double radius)
 {
     double m = 0;
-    for (int k = 0; k < bowl->in_ball; k++)
-        m = fmax(m, fabs(pull[k]) / radius - bowl->curvature[k]);
+    for (int k = 0; k < size; k++)
+        m = fmax(m, fabs(pull[k]) / radius - curvature[k]);
     for (;;) {
         double squared_norm = 0, rate = 0;
-        for (int k = 0; k < bowl->in_ball; k++) {
+        for (int k = 0; k < size; k++) {
             if (pull[k] == 0)
                 continue;
-            double bend = bowl->curvature[k] + m, coordinate = pull[k] / bend;
+            double bend = curvature[k] + m, coordinate = pull[k] / bend;
             squared_norm += coordinate * coordinate;
             rate += coordinate * coordinate / bend;
         }
@@ -106,26 +132,30 @@ static void complete(const ss_bowl *bowl, const double *coordinates, double *x)
 }
 
 /* Moving by c along the flat axes keeps the value, but moves the free coordinates t by E c. The
- * least |c|^2 + |t + E c|^2, within the room left in the ball, is a problem of this file's kind
- * again. */
-static void shorten(const ss_bowl *bowl, double room, const double *t, double *c)
+ * least |c|^2 + |t + E c|^2 within the room left in the ball is at c = -E'((1 + m) I + E E')^-1 t,
+ * which the few eigenvectors of E E' turn into the same search for a multiplier m. */
+static void shorten(const ss_bowl *bowl, double room, const double *t, double *c, ss_arena *scratch)
 {
-    SS_SCRATCH(scratch);
-    ss_memory memory = {&scratch};
-    size_t flat = bowl->flat;
-    gsl_matrix follow = gsl_matrix_view_array(bowl->follow, bowl->free, bowl->in_ball).matrix;
+    size_t count = bowl->free, flat = bowl->flat;
+    gsl_matrix follow = gsl_matrix_view_array(bowl->follow, count, bowl->in_ball).matrix;
     gsl_matrix axes = gsl_matrix_const_submatrix(&bowl->axes, 0, 0, bowl->in_ball, flat).matrix;
-    gsl_matrix effect = new_matrix(bowl->free, flat, &scratch);
+    gsl_matrix effect = new_matrix(count, flat, scratch), gram = new_matrix(count, count, scratch);
+    gsl_matrix vectors = new_matrix(count, count, scratch),
+               turned = new_matrix(count, flat, scratch);
     gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, &follow, &axes, 0, &effect);
-    gsl_vector now = vector_of(t, bowl->free),
-               slope = vector_of(SS_NEW(&scratch, double, flat), flat);
-    gsl_blas_dgemv(CblasTrans, 1, &effect, &now, 0, &slope);
-    if (gsl_blas_dnrm2(&slope) < 1e-14)
-        return;
-    gsl_matrix gram = new_matrix(flat, flat, &scratch);
-    gsl_blas_dgemm(CblasTrans, CblasNoTrans, 1, &effect, &effect, 0, &gram);
-    ss_bowl_minimize(ss_bowl_new(gram.data, bowl->flat, bowl->flat, 1, &memory), slope.data, true,
-                     room, c);
+    gsl_blas_dgemm(CblasNoTrans, CblasTrans, 1, &effect, &effect, 0, &gram);
+    double *curvature = SS_NEW(scratch, double, count), *along = SS_NEW(scratch, double, count);
+    double *pull = SS_NEW(scratch, double, count);
+    eigendecompose(&gram, curvature, &vectors);
+    gsl_blas_dgemm(CblasTrans, CblasNoTrans, 1, &vectors, &effect, 0, &turned);
+    for (size_t k = 0; k < count; k++) {
+        along[k] = cblas_ddot((int)count, vectors.data + k, (int)count, t, 1);
+        pull[k] = along[k] * sqrt(fmax(curvature[k], 0));
+        curvature[k] += 1;
+    }
+    double m = multiplier(curvature, pull, (int)count, room);
+    for (size_t k = 0; k < count; k++)
+        cblas_daxpy((int)flat, -along[k] / (curvature[k] + m), turned.data + k * flat, 1, c, 1);
 }
 
 void ss_bowl_minimize(const ss_bowl *bowl, const double *slope, bool in_range, double radius,
@@ -139,14 +169,14 @@ void ss_bowl_minimize(const ss_bowl *bowl, const double *slope, bool in_range, d
     for (int k = 0; k < bowl->flat; k++)
         c[k] = fabs(c[k]) <= noise ? 0 : c[k];
 
-    double m = multiplier(bowl, c, radius);
+    double m = multiplier(bowl->curvature, c, bowl->in_ball, radius);
     for (int k = 0; k < bowl->in_ball; k++)
         c[k] = c[k] == 0 ? 0 : c[k] / (bowl->curvature[k] + m);
     complete(bowl, c, x);
 
     double length = gsl_blas_dnrm2(&pull);
     if (m == 0 && bowl->flat > 0 && bowl->free > 0 && length < radius) {
-        shorten(bowl, sqrt((radius - length) * (radius + length)), x + bowl->in_ball, c);
+        shorten(bowl, sqrt((radius - length) * (radius + length)), x + bowl->in_ball, c, &scratch);
         complete(bowl, c, x);
     }
 }

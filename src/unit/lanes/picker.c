@@ -9,10 +9,10 @@ static int round_up_sources(int count)
     return count <= 2 ? count : count <= 4 ? 4 : SS_WIDTH;
 }
 
-/* Only the start of a long row: the hardware streams the rest by itself. */
+/* A row need not start on a cache line. */
 static int prefetch_bytes_of(const ss_lineup *lineup)
 {
-    enum { CACHE_BYTES = 1 << 19, MOST = 1024 };
+    enum { CACHE_BYTES = 1 << 19, MOST = 1 << 14 };
     double row = lineup->width * (double)sizeof(double);
     return row * lineup->n * lineup->source_count < CACHE_BYTES ? 0 : (int)fmin(row + 56, MOST);
 }
