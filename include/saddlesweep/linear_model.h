@@ -109,7 +109,8 @@ static __attribute__((flatten)) void ss_batch_values(const ss_params *p, const s
         ss_tile tile = ss_tile_at(batch, first + i);
         ss_tile_scores(&tile, x, score);
         for (int r = 0; r < SS_TILE && i + r < count; r++)
-            values[i + r] = loss(p, score[r], term, ss_all(tile.row[r][dim])) + rest;
+            values[i + r] =
+                loss(p, score[r], term, ss_all(ss_row_label(tile.rows, tile.id[r]))) + rest;
     }
 }
 
@@ -129,7 +130,8 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
         SS_UNROLLED
         for (int r = 0; r < SS_TILE; r++) {
             ss_lanes weight = i + r < batch->count ? ss_batch_weight(batch, i + r) : ss_all(0.0);
-            score[r] = weight * slopes(&p, score[r], term, ss_all(tile.row[r][dim]), by_term);
+            score[r] = weight * slopes(&p, score[r], term,
+                                       ss_all(ss_row_label(tile.rows, tile.id[r])), by_term);
             SS_UNROLLED
             for (int k = 0; k < TERMS; k++)
                 sum_by_term[k] = ss_fma(weight, by_term[k], sum_by_term[k]);

@@ -15,9 +15,15 @@ typedef struct {
     const int64_t *start;
     const int32_t *column;
     const double *nonzero;
+    const double *label; /* once more, if there are labels, to spare those rows a cache miss */
 
     double largest_norm;   /* of a row's features */
     double positive_share; /* of the labels; NaN without labels */
 } ss_rows;
+
+static inline double ss_row_label(const ss_rows *rows, int64_t i)
+{
+    return rows->label ? rows->label[i] : rows->values[i * rows->width + rows->dim];
+}
 
 #endif

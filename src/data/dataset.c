@@ -8,7 +8,7 @@
 /* The head of the block. The parts follow it, at these offsets from its first byte. */
 struct ss_dataset {
     size_t bytes;
-    size_t values, start, column, nonzero, description; /* `start` is 0 for dense rows */
+    size_t values, start, column, nonzero, label, description; /* `start` is 0 for dense rows */
     uint64_t hash;
     int count, dim, width;
     double largest_norm, positive_share;
@@ -44,6 +44,7 @@ static ss_dataset lay_out(const ss_sparse *rows, const char *description)
         head.start = reserve(&head, rows->count + 1, sizeof *rows->start);
         head.column = reserve(&head, rows->entries, sizeof *rows->column);
         head.nonzero = reserve(&head, rows->entries, sizeof *rows->value);
+        head.label = rows->label ? reserve(&head, rows->count, sizeof *rows->label) : 0;
     }
     head.description = reserve(&head, strlen(description) + 1, 1);
     return head;
@@ -73,6 +74,8 @@ const ss_dataset *ss_dataset_pack(ss_sparse *rows, ss_scale scale, const char *d
         memcpy(block + head.column, rows->column, rows->entries * sizeof *rows->column);
         memcpy(block + head.nonzero, rows->value, rows->entries * sizeof *rows->value);
     }
+    if (head.label)
+        memcpy(block + head.label, rows->label, rows->count * sizeof *rows->label);
     memcpy(block + head.description, description, strlen(description) + 1);
     return memcpy(block, &head, sizeof head);
 }
@@ -106,6 +109,7 @@ ss_rows ss_dataset_rows(const ss_dataset *dataset)
         .start = part(dataset, dataset->start),
         .column = part(dataset, dataset->column),
         .nonzero = part(dataset, dataset->nonzero),
+        .label = part(dataset, dataset->label),
         .largest_norm = dataset->largest_norm,
         .positive_share = dataset->positive_share,
     };

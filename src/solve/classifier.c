@@ -20,18 +20,13 @@ double ss_score(const ss_rows *rows, int i, const double *w)
     return sum;
 }
 
-static double label_of(const ss_rows *rows, int i)
-{
-    return rows->values[(size_t)i * rows->width + rows->dim];
-}
-
 double ss_accuracy(const ss_rows *rows, const double *weight, const double *w)
 {
     double right = 0, all = 0;
     for (int i = 0; i < rows->count; i++) {
         if (weight[i] == 0)
             continue;
-        double margin = label_of(rows, i) * ss_score(rows, i, w);
+        double margin = ss_row_label(rows, i) * ss_score(rows, i, w);
         right += weight[i] * ((margin > 0) + (margin >= 0)) / 2;
         all += weight[i];
     }
@@ -74,7 +69,7 @@ double ss_area_under_roc(const ss_rows *rows, const double *weight, const double
         if (weight[i] == 0)
             continue;
         score[count] = ss_score(rows, i, w);
-        signed_weight[count++] = label_of(rows, i) * weight[i];
+        signed_weight[count++] = ss_row_label(rows, i) * weight[i];
     }
     sort_by_score(&score, &signed_weight, count, &scratch);
 

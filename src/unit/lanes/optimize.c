@@ -1,6 +1,7 @@
 #include "unit/lanes/optimize.h"
 
 #include "solve/lanes/vectors.h"
+#include "unit/shortcuts.h"
 
 /* After a closed form, iterations only certify it and polish its rounding. */
 enum { POLISHING_ITERATIONS = 8, ALL_IT_TAKES = -1 };
@@ -194,13 +195,19 @@ static ss_mask apply_closed_form(const inner_task *task, ss_mask lanes, ss_lanes
 }
 
 /* A closed form that decomposes a large Hessian costs as much as this many iterations, which often
- * suffice. They cannot replace it where it has to choose among solutions. */
+ * suffice. They cannot replace it where it has to choose among solutions. The population's is made
+ * only once, so it may be larger. */
 static int iterations_before_closed_form(const inner_task *task)
 {
     const ss_context *context = task->function->context;
-    bool costly = context->instance->problem->is_quadratic && context->domain.size > 32;
+    const ss_instance *instance = context->instance;
+    int size = context->domain.size;
+    bool affordable =
+        task->function->summary == &instance->population->summary
+            ? size <= 500 && size * ss_row_work(instance, context->domain.dim) <= 15000
+            : size <= 32;
     bool replaceable = task->aim == SS_FOR_VALUE ? least_modulus(task) >= 0 : bounds_point(task);
-    return costly && replaceable ? 2 * context->domain.size : 0;
+    return instance->problem->is_quadratic && !affordable && replaceable ? 2 * size : 0;
 }
 
 static ss_mask finite_lanes(const ss_context *context, const ss_lanes *point)
