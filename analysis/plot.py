@@ -14,6 +14,7 @@ NO_MATPLOTLIB = 3  # tells the program to try another Python
 try:
     import matplotlib
     import numpy as np
+    from matplotlib import ticker
     from matplotlib.figure import Figure
 except ImportError:
     sys.exit(NO_MATPLOTLIB)
@@ -41,10 +42,36 @@ STYLE = {
 }
 NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
+# Any other measure is drawn by its absolute value, and its label says so.
+NEVER_NEGATIVE = (
+    "stability", "strong_risk", "strong_empirical_risk", "excess_primal_risk", "accuracy", "auc"
+)
+
 
 def literal(text: str) -> str:
     """A user's text, which must not be read as mathematics."""
     return "".join(c if c.isprintable() else " " for c in text).replace("$", r"\$")
+
+
+def label_short_axis(axis: Any) -> None:
+    """Under two decades, matplotlib labels too few ticks, or so many that they overlap."""
+    low, high = axis.get_view_interval()
+    if axis.get_scale() != "log" or high > 100 * low:
+        return
+    if high < 5 * low:
+        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(ticker.NullLocator())
+    else:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(lambda value, _: number(value, plain=1e-3 < high < 1e5))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def number(value: float, plain: bool) -> str:
+    if plain:
+        return f"{value:g}"
+    digits, power = f"{value:e}".split("e")
+    return rf"${float(digits):g}{{\times}}10^{{{int(power)}}}$"
 
 
 @dataclass
@@ -90,7 +117,7 @@ class Sheet:
 
     def quantity(self, statistic: Optional[str]) -> str:
         name = literal(self.about["measure"].replace("_", " "))
-        size = f"|{name}|" if name.endswith("error") else name
+        size = name if self.about["measure"].endswith(NEVER_NEGATIVE) else f"|{name}|"
         return {
             None: size,
             "mean": f"mean {size}",
@@ -100,6 +127,8 @@ class Sheet:
         }[statistic]
 
     def save(self) -> None:
+        label_short_axis(self.axes.xaxis)
+        label_short_axis(self.axes.yaxis)
         entries = {**self.legend, **self.guides}
         longest = max(16 * bool(self.guides), *map(len, self.legend))
         columns = max(1, min(4, int(self.about["width"] * 17 / (longest + 6))))
@@ -126,10 +155,16 @@ def theory_label(row: Record) -> str:
     return rf"$n^{{{-row['predicted_exponent']:.2g}}}{factor}$"
 
 
+def slope_label(exponent: Optional[float]) -> str:
+    if exponent is None:
+        return ""
+    return f", slope {0 - round(exponent, 2):.2f}".replace("-", "−")  # 0 - 0.0 has no sign
+
+
 def draw_rate(sheet: Sheet, everything: list[Series]) -> None:
     for series in everything:
         first, sign = series.rows[0], np.sign(series["value"])
-        slope = "" if first["exponent"] is None else f", slope {-first['exponent']:.2f}"
+        slope = slope_label(first["exponent"])
         sheet.band(series, series["x"])
         sheet.bars(series, sign * series["low"], sign * series["high"])
         sheet.points(series, series["x"], sign * series["value"], slope, linestyle="none")

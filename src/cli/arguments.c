@@ -42,12 +42,25 @@ static getopt_tables tables_of(const ss_command *command, ss_arena *arena)
     return tables;
 }
 
+/* NULL if no option has that value. */
 static const char *name_of(const getopt_tables *tables, int value)
 {
     const struct option *option = tables->longs;
-    while (option->val != value)
+    while (option->name && option->val != value)
         option++;
     return option->name;
+}
+
+/* getopt_long leaves in optopt a short option that is unknown, or a switch that was given a value.
+ */
+static bool refuse_option(const ss_command *command, const getopt_tables *tables, const char *word,
+                          ss_error *error)
+{
+    if (optopt == 0)
+        return ss_refuse(error, "%s has no option '%s'", command->name, word);
+    if (name_of(tables, optopt))
+        return ss_refuse(error, "--%s takes no value", name_of(tables, optopt));
+    return ss_refuse(error, "%s has no option '-%c'", command->name, optopt);
 }
 
 static bool check_operands(const ss_command *command, const ss_arguments *arguments,
@@ -72,10 +85,8 @@ bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arg
     int operand_count = 0, count = 0;
     char **words = argv + 1;
     for (int value; (value = getopt_long(argc - 1, words, tables.letters, tables.longs, 0)) >= 0;) {
-        if (value == '?' && optopt > 0 && optopt < FIRST_LONG_VALUE)
-            return ss_refuse(error, "%s has no option '-%c'", command->name, optopt);
         if (value == '?')
-            return ss_refuse(error, "%s has no option '%s'", command->name, words[optind - 1]);
+            return refuse_option(command, &tables, words[optind - 1], error);
         if (value == ':')
             return ss_refuse(error, "%s needs a value", words[optind - 1]);
         if (value == 1) {

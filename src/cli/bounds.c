@@ -16,6 +16,15 @@ typedef struct {
     bool any_signed, any_unbounded, any_few_seeds; /* for the footnotes */
 } printer;
 
+static const char *verdict_in_words(const ss_ruling *ruling, ss_arena *arena)
+{
+    if (!ruling->reason)
+        return ruling->verdict;
+    if (!ruling->judged)
+        return ss_arena_printf(arena, "%s (%s)", ruling->verdict, ruling->reason);
+    return ss_arena_printf(arena, "%s: %s (%s)", ruling->judged, ruling->verdict, ruling->reason);
+}
+
 static void put_row(const printer *out, const ss_comparison *c, ss_bound_kind kind)
 {
     ss_report *report = out->report;
@@ -28,14 +37,13 @@ static void put_row(const printer *out, const ss_comparison *c, ss_bound_kind ki
     ss_report_number(report, "sharper", ruling.bound.sharper);
     ss_report_number(report, "transfer", ruling.bound.transfer);
     ss_report_number(report, "least_C", ruling.least_constant);
-    const char *reason = ruling.bound.why_not;
     if (ss_format_is_for_people(out->format)) {
-        char text[128];
-        snprintf(text, sizeof text, reason ? "%s (%s)" : "%s", ruling.verdict, reason);
-        ss_report_text(report, "verdict", text);
+        SS_SCRATCH(scratch);
+        ss_report_text(report, "verdict", verdict_in_words(&ruling, &scratch));
     } else {
         ss_report_text(report, "verdict", ruling.verdict);
-        ss_report_text(report, "reason", reason);
+        ss_report_text(report, "judged", ruling.judged);
+        ss_report_text(report, "reason", ruling.reason);
         ss_report_number(report, "largest", ruling.largest);
         ss_report_number(report, "trivial", ruling.bound.trivial);
         ss_report_number(report, "z_norm", c->setup.constants.z_norm);

@@ -2,12 +2,14 @@
 #include "study/rate.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     ss_report *report;
     ss_format format;
     bool any_statistic; /* none was named */
     unsigned notes;     /* of all rows so far */
+    bool any_predicted;
 } printer;
 
 static const char *note_list(unsigned notes, bool as_letters, ss_arena *arena)
@@ -49,28 +51,34 @@ static void put_record(ss_report *report, const ss_series_view *view, const ss_r
     ss_report_text(report, "notes", note_list(rate->notes, false, arena));
 }
 
-static const char *range_text(ss_interval range, ss_arena *arena)
+static const char *range_text(ss_interval range, ss_format format, ss_arena *arena)
 {
+    if (isnan(range.low))
+        return NULL;
     int digits = range.low == floor(range.low) && range.high == floor(range.high) ? 16 : 3;
-    return isnan(range.low)
-               ? NULL
-               : ss_arena_printf(arena, "%.*g-%.*g", digits, range.low, digits, range.high);
+    return ss_arena_printf(arena, "%.*g%s%.*g", digits, range.low,
+                           format == SS_FORMAT_LATEX ? " to " : "-", digits, range.high);
+}
+
+/* "no prediction" goes without saying beside an empty `theory`. */
+static const char *verdict_in_brief(const ss_rate *rate, ss_arena *arena)
+{
+    const char *verdict = strcmp(rate->verdict, "no prediction") != 0 ? rate->verdict : NULL;
+    if (!rate->notes)
+        return verdict;
+    return ss_arena_printf(arena, "%s%s(%s)", verdict ? verdict : "", verdict ? " " : "",
+                           note_list(rate->notes, true, arena));
 }
 
 static void put_summary(const printer *out, const ss_series_view *view, const ss_rate *rate,
                         ss_arena *arena)
 {
-    bool worth_saying = rate->prediction.source || isnan(rate->fit.exponent) ||
-                        rate->notes & 1U << SS_NOTE_UNCERTIFIED;
-    const char *verdict = worth_saying ? rate->verdict : "-",
-               *letters = note_list(rate->notes, true, arena);
     ss_report_fixed(out->report, "exponent", rate->fit.exponent, 3);
     ss_report_fixed(out->report, out->format == SS_FORMAT_LATEX ? "95% margin" : "+-",
                     rate->fit.interval.high - rate->fit.exponent, 3);
-    ss_report_text(out->report, view->list->key, range_text(range_of(rate), arena));
+    ss_report_text(out->report, view->list->key, range_text(range_of(rate), out->format, arena));
     ss_report_number(out->report, "theory", round(100 * rate->prediction.exponent) / 100);
-    ss_report_text(out->report, "verdict",
-                   *letters ? ss_arena_printf(arena, "%s (%s)", verdict, letters) : verdict);
+    ss_report_text(out->report, "verdict", verdict_in_brief(rate, arena));
 }
 
 static bool is_main(ss_question question)
@@ -93,6 +101,7 @@ static void put_rate(printer *out, const ss_series_view *view, ss_question quest
         put_record(out->report, view, &rate, &scratch);
     ss_report_end_row(out->report);
     out->notes |= rate.notes;
+    out->any_predicted |= rate.prediction.source != NULL;
 }
 
 /* The short view has the main measures, and where theory is silent on those, what it speaks of. */
@@ -120,6 +129,9 @@ static void put_footnotes(const printer *out, const ss_series_list *list)
     if (out->format == SS_FORMAT_TABLE)
         printf("\n+-: 95%% interval. theory: Table 1's exponent; verdicts allow for its log "
                "factor.\n");
+    if (out->format == SS_FORMAT_TABLE && !out->any_predicted && ss_series_are_against_n(list))
+        puts("No row of Table 1 covers these: each needs a known L, and its own measure, step and "
+             "T.");
     if (list->log_power != 0)
         printf("%sA log factor to the power %g is taken out of each exponent.\n", margin,
                list->log_power);

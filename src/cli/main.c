@@ -70,11 +70,22 @@ static bool run_command(const ss_command *command, int argc, char **argv, ss_err
     return ss_cpu_choose(error) && command->run(&arguments, &arena, error);
 }
 
+static const ss_command *command_called(const char *word)
+{
+    for (int i = 0; word && i < SS_COUNT(commands); i++)
+        if (strcmp(word, commands[i]->name) == 0)
+            return commands[i];
+    return NULL;
+}
+
 static bool dispatch(int argc, char **argv, ss_error *error)
 {
     const char *word = argv[1];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
-        print_overview(stdout);
+        if (command_called(argv[2]))
+            print_help(command_called(argv[2]));
+        else
+            print_overview(stdout);
         return true;
     }
     if (strcmp(word, "--version") == 0) {
@@ -83,9 +94,8 @@ static bool dispatch(int argc, char **argv, ss_error *error)
         printf("saddlesweep %s (%s), CPU path %s\n", ss_version, ss_commit, ss_cpu_name(ss_cpu()));
         return true;
     }
-    for (int i = 0; i < SS_COUNT(commands); i++)
-        if (strcmp(word, commands[i]->name) == 0)
-            return run_command(commands[i], argc, argv, error);
+    if (command_called(word))
+        return run_command(command_called(word), argc, argv, error);
     return ss_refuse(error, "there is no command '%s'; see `saddlesweep --help`", word);
 }
 
@@ -106,6 +116,7 @@ int main(int argc, char **argv)
     ss_error error = {0};
     if (dispatch(argc, argv, &error) && flush_results(&error))
         return SS_OK;
+    fflush(stdout); /* so that in a log the message follows the results */
     if (*error.message)
         fprintf(stderr, "saddlesweep: %s\n", error.message);
     return error.exit;

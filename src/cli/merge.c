@@ -1,7 +1,10 @@
 #include "cli/command.h"
 #include "store/prepare.h"
+#include "store/result.h"
 
 #include <limits.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 
 static const ss_option options[] = {
@@ -18,6 +21,18 @@ static void allow_many_open_files(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+static bool say_what_is_left(const char *path, ss_error *error)
+{
+    ss_result *result = ss_result_open(path, error);
+    if (!result)
+        return false;
+    if (memchr(result->weak_is_stale, true, ss_grid_cells(result->grid)))
+        fprintf(stderr, "%s lacks the weak measures; `saddlesweep run SWEEP -o %s` adds them\n",
+                path, path);
+    ss_result_close(result);
+    return true;
+}
+
 static bool merge(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
     const char *path = ss_option_text(arguments, "output");
@@ -30,7 +45,7 @@ static bool merge(const ss_arguments *arguments, ss_arena *arena, ss_error *erro
     bool merged =
         ss_store_merge(&lock, arguments->operands.items, arguments->operands.count, error);
     ss_lock_release(&lock);
-    return merged;
+    return merged && say_what_is_left(path, error);
 }
 
 const ss_command ss_merge_command = {

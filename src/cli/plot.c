@@ -16,6 +16,8 @@ static const ss_option plot_options[] = {
     {0},
 };
 
+static const char *const extensions[] = {"png", "pdf", "svg", NULL};
+
 typedef struct {
     const ss_study *study;
     ss_album album;
@@ -146,13 +148,22 @@ static bool choose_figures(ss_study *study, const ss_arguments *arguments, plot 
            ss_album_of(study, questions, list, p->folder, &p->album, error);
 }
 
+/* Whoever writes -o rates.pdf expects that file, and not a folder of PNGs with that name. */
+static bool is_a_folders_name(const char *folder, ss_error *error)
+{
+    const char *dot = strrchr(folder, '.');
+    return !dot || !ss_name_is_among(dot + 1, extensions) ||
+           ss_refuse(error, "-o names a folder for several figures, not a file; try --format %s",
+                     dot + 1);
+}
+
 static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
-    static const char *const extensions[] = {"png", "pdf", "svg", NULL};
     const char *folder = ss_option_text(arguments, "output");
     plot p = {.study = study, .folder = folder ? folder : "figures", .width = 3.4};
     int format = 0;
-    if (!ss_option_choice(arguments, "format", extensions, &format, error) ||
+    if (!is_a_folders_name(p.folder, error) ||
+        !ss_option_choice(arguments, "format", extensions, &format, error) ||
         !ss_option_real(arguments, "width", 2, 20, &p.width, error) ||
         !choose_figures(study, arguments, &p, error))
         return false;

@@ -86,7 +86,6 @@ static void print_tallies(const tally *sums, const ss_grid *grid, ss_format form
             putchar('\n');
         }
     }
-    fflush(stdout);
 }
 
 static bool is_complete(const tally *sums, const ss_result *result, ss_error *error)

@@ -1,7 +1,7 @@
 #include "cli/sweep_input.h"
 
 const ss_option ss_sweep_options[] = {
-    {"set", "KEY=VALUE", "change a key: problem.dim=20, n=[10,100], algorithms.gda.step=0.1", 0},
+    {"set", "KEY=VALUE", "change a key: seeds=400, problem.dim=20, algorithms.gda.step=0.1", 0},
     {0},
 };
 

@@ -55,17 +55,21 @@ static void put_row(const table *t, ss_question q, int cell)
 static bool find_versus(table *t, const char *label, ss_error *error)
 {
     const ss_grid *grid = t->study->grid;
+    const char *others = "";
     t->versus = -1;
-    for (int cell = 0; label && t->versus < 0 && cell < ss_grid_cells(grid); cell++) {
+    for (int cell = 0; label && cell < ss_grid_cells(grid); cell++) {
         int entry = ss_grid_place(grid, cell).entry;
-        if (t->study->chosen[cell] && strcmp(grid->entries[entry].label, label) == 0)
-            t->versus = entry;
+        if (!t->study->chosen[cell] || entry == t->versus)
+            continue;
+        t->versus = entry;
+        if (strcmp(grid->entries[entry].label, label) == 0)
+            return true;
+        if (strlen(others) < sizeof error->message)
+            others = ss_arena_printf(t->study->arena, "%s%s%s", others, *others ? ", " : "",
+                                     grid->entries[entry].label);
     }
-    return !label || t->versus >= 0 ||
-           ss_refuse(error,
-                     "--versus: no chosen unit has the algorithm '%s'; `status` lists the "
-                     "labels, and --where must keep this one",
-                     label);
+    return !label || ss_refuse(error, "--versus is '%s'; it must be a label that --where keeps: %s",
+                               label, others);
 }
 
 static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *error)
@@ -90,6 +94,9 @@ static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *e
             if (study->chosen[cell])
                 put_row(&t, questions.items[q], cell);
     ss_report_finish(t.report);
+    if (format == SS_FORMAT_TABLE)
+        puts("\nmean, q95 and max are of the absolute value; --statistic signed keeps the sign.\n"
+             "low to high: 95% interval. A weak measure has its sign and its stored bracket.");
     return true;
 }
 

@@ -54,27 +54,31 @@ static double least_constant(const ss_comparison *c, ss_bound_kind kind)
     return constant < 0 ? 0 : constant;
 }
 
-static const char *verdict_of(const ss_comparison *c, ss_bound bound, double measured)
+static const char *verdict_of(const ss_comparison *c, double best, double trivial, double measured)
 {
-    double best = fmin(fmin(bound.value, bound.sharper), bound.transfer);
     if (isnan(best))
         return "no bound";
     if (measured > best + c->tolerance)
         return "exceeded";
-    if (best >= bound.trivial)
+    if (best >= trivial)
         return "vacuous";
     return isnan(measured) ? "not measured" : "holds";
 }
 
 ss_ruling ss_ruling_of(const ss_comparison *c, ss_bound_kind kind)
 {
+    ss_bound bound = ss_bound_of(kind, &c->setup, c->levels, &c->observed);
     ss_draws values = draws(c, ss_bound_names[kind].measure);
-    ss_ruling ruling = {
-        .bound = ss_bound_of(kind, &c->setup, c->levels, &c->observed),
-        .measured = upper_quantile(c, values),
-        .largest = ss_draws_largest(values),
-    };
+    ss_ruling ruling = {bound, upper_quantile(c, values), ss_draws_largest(values),
+                        .reason = bound.why_not};
     ruling.least_constant = least_constant(c, kind);
-    ruling.verdict = verdict_of(c, ruling.bound, ruling.measured);
+    double best = fmin(fmin(bound.value, bound.sharper), bound.transfer);
+    ruling.verdict = verdict_of(c, best, bound.trivial, ruling.measured);
+    if (!isnan(best))
+        ruling.judged = best == bound.value     ? "bound"
+                        : best == bound.sharper ? "sharper"
+                                                : "transfer";
+    if (bound.value >= bound.trivial && best < bound.trivial)
+        ruling.reason = "bound is vacuous";
     return ruling;
 }

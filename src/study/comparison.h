@@ -20,7 +20,9 @@ typedef struct {
     ss_bound bound;
     double measured; /* the 1 - delta quantile */
     double largest, least_constant;
-    const char *verdict; /* of the least of the bounds */
+    const char *judged;  /* which of the three bounds is least, or NULL */
+    const char *verdict; /* of that one */
+    const char *reason; /* why the paper's own bound is of no use, where the verdict does not say */
 } ss_ruling;
 
 ss_ruling ss_ruling_of(const ss_comparison *comparison, ss_bound_kind kind);

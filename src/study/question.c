@@ -41,7 +41,8 @@ static bool refuse_measure(const ss_study *study, const char *name, ss_error *er
     const char *list = "";
     for (int i = 0; known[i]; i++)
         list = ss_arena_printf(study->arena, "%s%s%s", list, i ? ", " : "", known[i]);
-    return ss_refuse(error, "this file has no measure '%s'; it has %s", name, list);
+    return ss_refuse(error, "this file has no measure '%s'; it has %s%s", name, list,
+                     strchr(name, ',') ? "; repeat --measure for each" : "");
 }
 
 static bool statistics_of(const char *const *names, bool wanted[SS_STATISTICS], ss_error *error)

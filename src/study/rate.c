@@ -16,11 +16,13 @@ const char *const ss_note_texts[] = {
     [SS_NOTE_OPTIMIZATION] = "the optimization error is larger than the statistical error",
     [SS_NOTE_ZERO_REPLAYS] = "most replays are exactly 0, as when T < n misses the replaced sample",
     [SS_NOTE_NEARLY] = "not exactly a power law, but within about 1% of one",
-    [SS_NOTE_ONE_SEED] = "one seed gives no interval and no lack-of-fit test",
+    [SS_NOTE_ROUGH] = "under 10 seeds, so the interval and the lack-of-fit test are rough",
+    [SS_NOTE_WIDE] = "the interval is too wide to tell 1/n from 1/sqrt(n)",
 };
 
 enum { SEEDS_FOR_Q95 = 40 }; /* which leaves two beyond the quantile */
-static const double HELD_SHARE = 0.1;
+enum { SEEDS_FOR_INTERVAL = 10 };
+static const double HELD_SHARE = 0.1, WIDE_INTERVAL = 0.5;
 
 /* A signed mean within this many standard errors of 0 would mostly be kept for being too large. */
 static const double CLEAR_OF_ZERO = 3;
@@ -113,7 +115,8 @@ static unsigned notes_of_point(const ss_series_view *view, ss_question question,
                                 note_if(strstr(measure->name, "empirical"), SS_NOTE_OPTIMIZATION);
     bool zero =
         is_replay && mostly_zero(ss_study_draws(view->study, measure, view->series->cells[i]));
-    return (view->health[i].notes & ~beside_the_point) | note_if(seeds == 1, SS_NOTE_ONE_SEED) |
+    return (view->health[i].notes & ~beside_the_point) |
+           note_if(seeds < SEEDS_FOR_INTERVAL, SS_NOTE_ROUGH) |
            note_if(question.statistic == SS_Q95 && seeds < SEEDS_FOR_Q95, SS_NOTE_FEW_SEEDS) |
            note_if(zero, SS_NOTE_ZERO_REPLAYS) | note_if(is_replay, SS_NOTE_SAMPLED);
 }
@@ -174,7 +177,9 @@ ss_rate ss_rate_of(const ss_series_view *view, ss_question question, ss_arena *a
         rate.units += rate.curve.y[i].seeds;
     }
     bool untested = rate.fit.outcome == SS_FITTED_UNTESTED;
-    rate.notes |= note_if(view->census.unfinished > 0, SS_NOTE_UNFINISHED) |
+    double width = rate.fit.interval.high - rate.fit.interval.low;
+    rate.notes |= note_if(rate.prediction.source && width > WIDE_INTERVAL, SS_NOTE_WIDE) |
+                  note_if(view->census.unfinished > 0, SS_NOTE_UNFINISHED) |
                   note_if(view->census.diverged > 0, SS_NOTE_DIVERGED) |
                   note_if(untested && rate.curve.count == 2, SS_NOTE_TWO_POINTS) |
                   note_if(rate.fit.outcome == SS_FITTED_POORLY, SS_NOTE_POOR_FIT) |

@@ -20,7 +20,8 @@ typedef enum {
     SS_NOTE_OPTIMIZATION,
     SS_NOTE_ZERO_REPLAYS,
     SS_NOTE_NEARLY,
-    SS_NOTE_ONE_SEED,
+    SS_NOTE_ROUGH,
+    SS_NOTE_WIDE,
     SS_NOTES
 } ss_note;
 

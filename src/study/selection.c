@@ -9,7 +9,7 @@ typedef struct {
     const char *text, *key;
     ss_choice value;
     double low, high; /* NaN unless the value is a number or a range */
-    bool was_met, key_exists;
+    bool was_met;
 } condition;
 
 static double bound_of(const char *text, double if_empty)
@@ -21,8 +21,10 @@ static bool parse_condition(const char *text, condition *out, ss_arena *arena, s
 {
     char *value = ss_arena_printf(arena, "%s", text);
     const char *key = strsep(&value, "=");
-    if (!value)
-        return ss_refuse(error, "--where is '%s'; it must be KEY=VALUE", text);
+    if (!value || strpbrk(key, "<>!"))
+        return ss_refuse(
+            error, "--where is '%s'; it must be KEY=VALUE, or a range such as n=10..100 or n=10..",
+            text);
     if (strncasecmp(key, "problem.", strlen("problem.")) == 0) /* as --set spells it */
         key += strlen("problem.");
     *out = (condition){.text = text, .key = key, .value = ss_choice_of(value)};
@@ -49,27 +51,24 @@ static bool has_label(const ss_grid *grid, const char *label)
 }
 
 /* `algorithm` is a label or, if no entry has that label, a name: sgda for sgda(step=1/t). */
-static bool cell_meets(condition *test, const ss_grid *grid, int cell)
+static bool cell_meets(const condition *test, const ss_grid *grid, int cell)
 {
     ss_place place = ss_grid_place(grid, cell);
     const ss_entry *entry = &grid->entries[place.entry];
-    bool is_n = strcasecmp(test->key, "n") == 0, is_label = strcasecmp(test->key, "algorithm") == 0;
-    const ss_choice *value = ss_grid_value(grid, place.variant, test->key);
-    value = value ? value : ss_entry_value(entry, test->key);
-    test->key_exists |= is_n || is_label || value;
-    if (is_n)
+    if (strcasecmp(test->key, "n") == 0)
         return is_in_range(test, grid->n[place.n]);
-    if (is_label)
+    if (strcasecmp(test->key, "algorithm") == 0)
         return strcmp(entry->label, test->value.text) == 0 ||
                (strcasecmp(entry->name, test->value.text) == 0 &&
                 !has_label(grid, test->value.text));
+    const ss_choice *value = ss_grid_value(grid, place.variant, test->key);
+    value = value ? value : ss_entry_value(entry, test->key);
     return value && (is_in_range(test, value->number) || value->identity == test->value.identity ||
                      strcmp(value->text, test->value.text) == 0);
 }
 
-static bool seed_meets(condition *test, const ss_grid *grid, int seed)
+static bool seed_meets(const condition *test, const ss_grid *grid, int seed)
 {
-    test->key_exists = true;
     return is_in_range(test, grid->seeds[seed]);
 }
 
@@ -96,24 +95,45 @@ static bool is_first_of_its_key(const condition *tests, int position)
     return true;
 }
 
+static void add_once(const char **list, const char *text, ss_arena *arena)
+{
+    enum { LONGEST = 1000 };
+    const char *item = ss_arena_printf(arena, " %s,", text);
+    if (strlen(*list) < LONGEST && !strstr(*list, item))
+        *list = ss_arena_printf(arena, "%s%s", *list, item);
+}
+
+/* Each has a space before it and a comma after it. */
+static const char *values_of(const char *key, const ss_grid *grid, ss_arena *arena)
+{
+    const char *list = "";
+    const ss_setting *setting = ss_settings_find(grid->problem, key);
+    for (int i = 0; setting && i < setting->count; i++)
+        add_once(&list, setting->values[i].text, arena);
+    for (int i = 0; !setting && i < grid->entry_count; i++) {
+        const ss_choice *value = ss_entry_value(&grid->entries[i], key);
+        if (value || strcasecmp(key, "algorithm") == 0)
+            add_once(&list, value ? value->text : grid->entries[i].label, arena);
+    }
+    for (int i = 0; strcasecmp(key, "n") == 0 && i < grid->n_count; i++)
+        add_once(&list, ss_arena_printf(arena, "%d", grid->n[i]), arena);
+    if (strcasecmp(key, "seed") == 0)
+        return ss_arena_printf(arena, " seeds from %d to %d,", grid->seeds[0],
+                               grid->seeds[grid->seed_count - 1]);
+    return list;
+}
+
 static bool refuse_unmet(const condition *test, const ss_grid *grid, ss_arena *arena,
                          ss_error *error)
 {
-    const char *known = "";
-    const ss_setting *setting = ss_settings_find(grid->problem, test->key);
-    for (int i = 0; setting && i < setting->count; i++)
-        known = ss_arena_printf(arena, "%s%s%s", known, i ? ", " : "; it has ",
-                                setting->values[i].text);
-    for (int i = 0; strcasecmp(test->key, "algorithm") == 0 && i < grid->entry_count; i++)
-        known =
-            ss_arena_printf(arena, "%s%s%s", known, i ? ", " : "; it has ", grid->entries[i].label);
-    for (int i = 0; strcasecmp(test->key, "n") == 0 && i < grid->n_count; i++)
-        known = ss_arena_printf(arena, "%s%s%d", known, i ? ", " : "; it has ", grid->n[i]);
-    if (test->key_exists)
-        return ss_refuse(error, "--where %s: the file has no such value%s", test->text, known);
-    return ss_refuse(error,
-                     "--where %s: '%s' is not algorithm, n, seed or a key of the file's sweep",
-                     test->text, test->key);
+    const char *known = values_of(test->key, grid, arena);
+    if (!*known)
+        return ss_refuse(error,
+                         "--where %s: '%s' is not algorithm, n, seed or a key of the file's sweep",
+                         test->text, test->key);
+    return ss_refuse(error, "--where %s: the file has no such value; it has%.*s%s", test->text,
+                     (int)strlen(known) - 1, known,
+                     strchr(test->text, ',') ? "; repeat --where for each value" : "");
 }
 
 static bool choose(const char *const *texts, const ss_grid *grid, bool *cells, bool *seeds,

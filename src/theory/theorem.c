@@ -140,7 +140,7 @@ static const char *unmet_assumption(ss_bound_kind kind, const ss_setup *s, const
         return NULL;
     if (s->n < 2)
         return "needs n >= 2";
-    return s->rule == SS_RULE_SGDA ? "SGDA is not uniformly stable: see transfer" : NULL;
+    return s->rule == SS_RULE_SGDA ? "SGDA is not uniformly stable" : NULL;
 }
 
 static ss_bound part_of_theorem(ss_bound_kind kind, const ss_setup *s, ss_levels levels,

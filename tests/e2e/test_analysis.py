@@ -109,6 +109,7 @@ def test_the_default_view_is_short_and_latex_is_a_table(paper):
     latex = saddlesweep("fit", paper, "--format", "latex").stdout
     body, after = latex.split("\\end{tabular}\n")
     assert body.startswith("\\begin{tabular}") and "plain\\_error" in body
+    assert "5 to 400" in body and "& - " not in body
     assert all(line.startswith("%") for line in after.splitlines())
 
 
@@ -160,6 +161,15 @@ def test_notes_appear_only_where_they_apply():
     assert "projection" in fit(path, "strong_risk", algorithm="spiral")["notes"]
     notes = fit(path, "argument_stability", algorithm="brief")["notes"]
     assert "exactly 0" in notes and "lower estimate" in notes
+
+
+def test_a_verdict_on_a_handful_of_seeds_comes_with_warnings():
+    path = small_run(["esp"], [16, 20, 25], 400, {"dim": 1, "noise": "gaussian"}, replays=0)
+    few = fit(path, "strong_risk", "--where", "seed=0..8", "--min-n", 1)
+    assert "under 10 seeds" in few["notes"] and "too wide" in few["notes"]
+    assert "seeds" not in fit(path, "strong_risk", "--where", "seed=0..9")["notes"]
+    assert "No row of Table 1" not in saddlesweep("fit", path).stdout
+    assert "No row of Table 1" in saddlesweep("fit", path, "--measure", "risk").stdout
 
 
 NOT_CONCAVE = """
@@ -250,7 +260,14 @@ def test_table_has_each_statistic(paper, statistic):
         (["fit", "--statistic", "median"], "median"),
         (["fit", "--measure", "weak_risk", "--statistic", "q95"], "no q95"),
         (["fit", "--min-n", "1000"], "range"),
-        (["table", "--versus", "ppm"], "ppm"),
+        (["fit", "--measure", "risk,plain_error"], "repeat --measure"),
+        (["fit", "--where", "step=0.1"], "it has 1/t, 0.003\n"),
+        (["fit", "--where", "seed=200"], "seeds from 0 to 199"),
+        (["fit", "--where", "n=5,7"], "repeat --where"),
+        (["fit", "--where", "n>=7"], "n=10.."),
+        (["table", "--versus", "ppm"], "keeps: esp, gda, eg\n"),
+        (["table", "--versus", "esp", "--where", "algorithm=eg"], "keeps: eg\n"),
+        (["plot", "-o", "rates.pdf"], "--format pdf"),
         (["bounds", "--delta", "0.5"], "delta"),
         (["plot", "--format", "gif"], "gif"),
     ],
@@ -274,6 +291,14 @@ def test_bounds_of_the_papers_problem(paper):
     eps = stored(paper, "uniform_stability")[at].max()
     shape = 3 / 2 * (M / 121 + eps * math.log2(121)) * math.log(10)
     assert plain["least_C"] == pytest.approx(np.quantile(risk - 3 * empirical, 0.9) / shape)
+
+
+def test_a_vacuous_bound_is_marked_even_if_a_sharper_one_holds(paper):
+    part = ["bounds", paper, "--where", "n=400", "--where", "algorithm=esp"]
+    row = only(records(*part), part="f")
+    assert row["sharper"] < row["trivial"] < row["bound"]
+    assert (row["verdict"], row["judged"]) == ("holds", "sharper") and "vacuous" in row["reason"]
+    assert "sharper: holds (bound is vacuous)" in saddlesweep(*part).stdout
 
 
 def test_deterministic_bounds_are_never_exceeded():
@@ -336,6 +361,14 @@ def test_plot_draws_each_kind_beside_its_numbers():
     assert Path(made[0]).read_text() == "edited"
     saddlesweep(*options, "--overwrite")
     assert Path(made[0]).read_bytes() == first
+
+
+@pytest.mark.heavy
+def test_a_short_axis_has_plain_labels_and_a_size_is_called_one():
+    path = small_run(["esp"], [20, 40, 80, 160], 4)
+    saddlesweep("plot", path, "--measure", "empirical_risk", "--format", "svg")
+    drawing = ElementTree.parse("figures/empirical_risk.svg").getroot()
+    assert {"20", "50", "100", "mean |empirical risk|"} <= set(drawing.itertext())
 
 
 @pytest.mark.heavy

@@ -1,0 +1,48 @@
+"""What all commands share: help, options, and the order of results and messages."""
+
+import re
+import subprocess
+
+import pytest
+from harness import command, run_sweep, saddlesweep, write_sweep
+
+SWEEP = {"problem": {"name": "quadratic", "dim": 2}, "n": 4, "seeds": 4, "algorithms": ["esp"]}
+
+
+def test_every_command_has_help_that_fits_a_terminal():
+    names = re.findall(r"^  (\w+) ", saddlesweep("--help").stdout, re.MULTILINE)
+    assert len(names) == 12
+    for name in names:
+        text = saddlesweep("help", name).stdout
+        assert text.startswith(f"usage: saddlesweep {name} ")
+        assert text == saddlesweep(name, "--help").stdout
+        assert max(map(len, text.splitlines())) <= 100
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["fitt"], "no command 'fitt'"),
+        (["fit"], "needs OUT.h5"),
+        (["fit", "a.h5", "b.h5"], "unexpected argument 'b.h5'"),
+        (["fit", "a.h5", "--measure"], "--measure needs a value"),
+        (["fit", "a.h5", "--colour"], "no option '--colour'"),
+        (["fit", "a.h5", "-z"], "no option '-z'"),
+        (["run", "a.yaml", "--quiet=yes"], "--quiet takes no value"),
+        (["run", "a.yaml", "--overwrite=no"], "--overwrite takes no value"),
+    ],
+)
+def test_bad_usage_is_named(arguments, cause):
+    done = saddlesweep(*arguments, expect=2)
+    assert cause in done.stderr and done.stdout == ""
+
+
+def test_merge_says_what_is_left_and_a_log_has_the_message_last():
+    shards = [run_sweep(SWEEP, "--shard", f"{i}/2", out=f"{i}.h5") for i in range(2)]
+    assert "run SWEEP -o all.h5" in saddlesweep("merge", *shards, "-o", "all.h5").stderr
+    log = subprocess.run(
+        command("status", "all.h5"), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    assert log.returncode == 75 and "weak measures" in log.stdout.splitlines()[-1]
+    saddlesweep("run", write_sweep(SWEEP), "-o", "all.h5")
+    saddlesweep("status", "all.h5")
