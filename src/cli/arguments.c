@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <float.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -130,8 +131,11 @@ bool ss_option_real(const ss_arguments *arguments, const char *name, double low,
     char *end;
     double number = strtod(text, &end);
     if (end == text || *end || !(number >= low && number <= high))
-        return ss_refuse(error, "--%s is '%s'; it must be a number from %.10g to %.10g", name, text,
-                         low, high);
+        return high == DBL_MAX
+                   ? ss_refuse(error, "--%s is '%s'; it must be a number from %.10g on", name, text,
+                               low)
+                   : ss_refuse(error, "--%s is '%s'; it must be a number from %.10g to %.10g", name,
+                               text, low, high);
     *value = number;
     return true;
 }

@@ -1,4 +1,4 @@
-#include "cli/report.h"
+#include "cli/report_grid.h"
 #include "cli/sweep_input.h"
 #include "unit/probe.h"
 
@@ -19,8 +19,7 @@ static int report_findings(ss_report *report, const ss_grid *grid, int variant,
     int wrong = 0;
     for (const ss_finding *f = findings.items; f < findings.items + findings.count; f++) {
         for (int axis = 0; axis < grid->axis_count; axis++)
-            ss_report_text(report, grid->axes[axis]->key,
-                           ss_grid_value(grid, variant, grid->axes[axis]->key)->text);
+            ss_report_axis(report, grid, variant, axis);
         ss_report_number(report, "n", instance->shape.n);
         ss_report_text(report, "claim", f->name);
         ss_report_number(report, "bound", f->claimed);

@@ -1,3 +1,4 @@
+#include "cli/report_grid.h"
 #include "cli/result_input.h"
 
 #include <inttypes.h>

@@ -12,9 +12,19 @@ extern const ss_command ss_run_command, ss_plan_command, ss_check_command, ss_in
     ss_export_command, ss_merge_command, ss_list_command;
 
 static const ss_command *const commands[] = {
-    &ss_run_command,    &ss_plan_command,   &ss_check_command, &ss_inspect_command,
-    &ss_status_command, &ss_fit_command,    &ss_table_command, &ss_bounds_command,
-    &ss_plot_command,   &ss_export_command, &ss_merge_command, &ss_list_command,
+    &ss_run_command,
+    &ss_plan_command,
+    &ss_check_command,
+    &ss_inspect_command,
+    &ss_status_command,
+    &ss_fit_command,
+    &ss_table_command,
+    &ss_bounds_command,
+    &ss_plot_command,
+    &ss_export_command,
+    &ss_merge_command,
+    &ss_list_command,
+    NULL,
 };
 
 static void print_overview(FILE *out)
@@ -23,7 +33,7 @@ static void print_overview(FILE *out)
           "Measures how minimax learners generalize as the sample grows, and how stable they "
           "are.\n\n",
           out);
-    for (int i = 0; i < SS_COUNT(commands); i++)
+    for (int i = 0; commands[i]; i++)
         fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`saddlesweep COMMAND --help` says more.\n"
           "Exit status: 0 done, 1 a failure, 2 bad usage or input, 75 stopped and can be "
@@ -72,7 +82,7 @@ static bool run_command(const ss_command *command, int argc, char **argv, ss_err
 
 static const ss_command *command_called(const char *word)
 {
-    for (int i = 0; word && i < SS_COUNT(commands); i++)
+    for (int i = 0; word && commands[i]; i++)
         if (strcmp(word, commands[i]->name) == 0)
             return commands[i];
     return NULL;

@@ -1,4 +1,5 @@
 #include "cli/report_escape.h"
+#include "cli/report_grid.h"
 #include "cli/result_input.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "cli/study_input.h"
 
 #include <float.h>
+#include <string.h>
 
 bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *arena,
                   ss_error *error)
@@ -9,7 +10,9 @@ bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *
     if (!ss_result_select(arguments, &selection, arena, error))
         return false;
     ss_study study = ss_study_of(&selection, arena, error);
-    bool worked = work(&study, arguments, error);
+    bool any_chosen = memchr(study.chosen, true, ss_grid_cells(study.grid));
+    bool worked = any_chosen ? work(&study, arguments, error)
+                             : ss_refuse(error, "every unit that --where keeps is marked skipped");
     ss_result_close(selection.result);
     return worked && !study.failed;
 }
@@ -40,23 +43,11 @@ bool ss_option_series(const ss_arguments *arguments, const ss_study *study, ss_s
                       ss_error *error)
 {
     const char *key = ss_option_text(arguments, "against");
-    *list = (ss_series_list){.key = key ? key : "n",
+    *list = (ss_series_list){.key = key ? ss_bare_key(key) : "n",
                              .range = {0, DBL_MAX},
                              .has_min = ss_option_text(arguments, "min-n")};
     return ss_option_real(arguments, "min-n", 0, DBL_MAX, &list->range.low, error) &&
            ss_option_real(arguments, "max-n", list->range.low, DBL_MAX, &list->range.high, error) &&
            ss_option_real(arguments, "log-power", -100, 100, &list->log_power, error) &&
            ss_series_find(study, list, error);
-}
-
-void ss_report_series(ss_report *report, const ss_grid *grid, const ss_series_list *list,
-                      const ss_series *series)
-{
-    ss_place place = ss_grid_place(grid, series->cells[0]);
-    ss_report_text(report, "algorithm", series->label);
-    for (int i = 0; i < grid->axis_count; i++)
-        if (i != list->axis)
-            ss_report_axis(report, grid, place.variant, i);
-    if (!list->along_n)
-        ss_report_number(report, "n", grid->n[place.n]);
 }

@@ -1,7 +1,8 @@
-/* What fit, table, bounds and plot share: from their options to a study, and back to columns. */
+/* What fit, table, bounds and plot share: from their options to a study. */
 #ifndef SS_CLI_STUDY_INPUT_H
 #define SS_CLI_STUDY_INPUT_H
 
+#include "cli/report_grid.h"
 #include "cli/result_input.h"
 #include "study/question.h"
 #include "study/series.h"
@@ -21,9 +22,5 @@ extern const ss_option ss_series_options[]; /* --against, --min-n, --max-n and -
 
 bool ss_option_series(const ss_arguments *arguments, const ss_study *study, ss_series_list *list,
                       ss_error *error);
-
-/* The columns that name a series: algorithm, each axis but the key, and n if it is fixed. */
-void ss_report_series(ss_report *report, const ss_grid *grid, const ss_series_list *list,
-                      const ss_series *series);
 
 #endif

@@ -23,11 +23,12 @@ static void put_difference(const table *t, ss_question q, int cell, ss_arena *ar
     ss_estimate d = cells[0] == cells[1]
                         ? (ss_estimate){.value = NAN}
                         : ss_study_difference(t->study, q.measure, cells, q.statistic, arena);
+    bool is_paired = cells[0] != cells[1] && q.measure->extent != SS_PER_CELL;
     ss_interval interval = ss_estimate_interval(d);
     ss_report_number(t->report, "difference", d.value);
     ss_report_number(t->report, "difference_low", interval.low);
     ss_report_number(t->report, "difference_high", interval.high);
-    ss_report_number(t->report, "pairs", cells[0] == cells[1] ? NAN : d.seeds);
+    ss_report_number(t->report, "pairs", is_paired ? d.seeds : NAN);
 }
 
 static void put_row(const table *t, ss_question q, int cell)

@@ -77,6 +77,8 @@ bool ss_questions_of(const ss_study *study, ss_names given, ss_names defaults,
     ss_question *items = NULL;
     int count = 0;
     for (int i = 0; names[i]; i++) {
+        if (ss_name_is_among(names[i], names + i + 1))
+            continue;
         const ss_variable *measure = ss_result_variable(study->result, names[i]);
         if (!measure || !is_measure(study->result, measure))
             return refuse_measure(study, names[i], error);

@@ -17,6 +17,12 @@ static double bound_of(const char *text, double if_empty)
     return *text ? ss_choice_of(text).number : if_empty;
 }
 
+const char *ss_bare_key(const char *key)
+{
+    size_t length = strlen("problem.");
+    return strncasecmp(key, "problem.", length) == 0 ? key + length : key;
+}
+
 static bool parse_condition(const char *text, condition *out, ss_arena *arena, ss_error *error)
 {
     char *value = ss_arena_printf(arena, "%s", text);
@@ -25,9 +31,7 @@ static bool parse_condition(const char *text, condition *out, ss_arena *arena, s
         return ss_refuse(
             error, "--where is '%s'; it must be KEY=VALUE, or a range such as n=10..100 or n=10..",
             text);
-    if (strncasecmp(key, "problem.", strlen("problem.")) == 0) /* as --set spells it */
-        key += strlen("problem.");
-    *out = (condition){.text = text, .key = key, .value = ss_choice_of(value)};
+    *out = (condition){.text = text, .key = ss_bare_key(key), .value = ss_choice_of(value)};
     out->low = out->high = out->value.number;
     const char *dots = strstr(value, "..");
     if (dots) {

@@ -15,4 +15,7 @@ typedef struct {
 bool ss_selection_open(const char *path, const char *const *conditions, ss_selection *selection,
                        ss_arena *arena, ss_error *error);
 
+/* mu for problem.mu, which is how --set spells it. */
+const char *ss_bare_key(const char *key);
+
 #endif

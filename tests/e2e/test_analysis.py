@@ -136,7 +136,7 @@ def test_rates_in_other_keys():
     in_mu = fit(path, "strong_risk", "--against", "mu", dim=20, n=40)
     assert in_mu["exponent_low"] == pytest.approx(1, abs=1e-9) == in_mu["exponent_high"]
     assert (in_mu["n_min"], in_mu["n_max"], in_mu["predicted_exponent"]) == (0.5, 2, None)
-    in_dim = fit(path, "strong_risk", "--against", "dim", "--min-n", 0, mu=1, n=20)
+    in_dim = fit(path, "strong_risk", "--against", "problem.dim", "--min-n", 0, mu=1, n=20)
     assert in_dim["exponent"] == pytest.approx(-1, abs=0.1)
     assert "--against" in saddlesweep("fit", path, "--against", "radius", expect=2).stderr
 
@@ -246,6 +246,12 @@ def test_table_pairs_algorithms_by_seed(paper):
     assert max(row["n"] for row in rows if row["algorithm"] == "gda") == 81
 
 
+def test_a_weak_measure_has_no_pairs_and_is_shown_once_if_named_twice(paper):
+    rows = records("table", paper, *["--measure", "weak_risk"] * 2, "--versus", "esp")
+    row, esp = (only(rows, algorithm=label, n=11) for label in ("eg", "esp"))
+    assert row["difference"] == pytest.approx(row["value"] - esp["value"]) and row["pairs"] is None
+
+
 @pytest.mark.parametrize("statistic", STATISTICS)
 def test_table_has_each_statistic(paper, statistic):
     rows = records("table", paper, "--measure", "strong_error", "--statistic", statistic)
@@ -267,6 +273,8 @@ def test_table_has_each_statistic(paper, statistic):
         (["fit", "--where", "n>=7"], "n=10.."),
         (["table", "--versus", "ppm"], "keeps: esp, gda, eg\n"),
         (["table", "--versus", "esp", "--where", "algorithm=eg"], "keeps: eg\n"),
+        (["table", "--where", "algorithm=gda", "--where", "n=400"], "skipped"),
+        (["fit", "--min-n", "10", "--max-n", "5"], "from 10 on"),
         (["plot", "-o", "rates.pdf"], "--format pdf"),
         (["bounds", "--delta", "0.5"], "delta"),
         (["plot", "--format", "gif"], "gif"),

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from harness import command, run_sweep, saddlesweep, write_sweep
+from harness import command, records, run_sweep, saddlesweep, write_sweep
 
 SWEEP = {"problem": {"name": "quadratic", "dim": 2}, "n": 4, "seeds": 4, "algorithms": ["esp"]}
 
@@ -46,3 +46,8 @@ def test_merge_says_what_is_left_and_a_log_has_the_message_last():
     assert log.returncode == 75 and "weak measures" in log.stdout.splitlines()[-1]
     saddlesweep("run", write_sweep(SWEEP), "-o", "all.h5")
     saddlesweep("status", "all.h5")
+
+
+def test_check_gives_an_axis_as_numbers_as_other_commands_do():
+    rows = records("check", write_sweep(SWEEP), "--set", "problem.mu=[0.5,2]")
+    assert {row["mu"] for row in rows} == {0.5, 2}
