@@ -31,5 +31,5 @@ uninstall:
 # The file COMMIT stands in for git, so that results still name the code that made them.
 dist: $(BUILD)/commit
 	tar --create --gzip --file $(BUILD)/$(RELEASE).tar.gz --owner 0 --group 0 --sort name \
-	    --exclude __pycache__ --transform 's|^commit$$|COMMIT|; s|^|$(RELEASE)/|' \
+	    --exclude __pycache__ --transform 's|^commit$$|COMMIT|;s|^|$(RELEASE)/|' \
 	    $(RELEASED) -C $(BUILD) commit
