@@ -1,5 +1,5 @@
-/* A key of the sweep file. One table of keys drives parsing, checks, `list` and the stored sweep.
- */
+/* A key of the sweep file. One table of keys drives parsing, checks, `list` and the
+ * stored sweep. */
 #ifndef SADDLESWEEP_KEY_H
 #define SADDLESWEEP_KEY_H
 

@@ -1,7 +1,7 @@
 #include <saddlesweep/algorithm.h>
 
-/* The forward-reflected-backward form, with one projection: v = Proj(v - h (2 P(v) - P(v before))).
- */
+/* The forward-reflected-backward form, with one projection: v = Proj(v - h (2 P(v) -
+ * P(v before))). */
 static void update(ss_run *run)
 {
     ss_vector *v = run->iterate, *direction = &run->vectors[0], *previous = &run->vectors[1];

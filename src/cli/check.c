@@ -1,6 +1,6 @@
 #include "cli/report_grid.h"
 #include "cli/sweep_input.h"
-#include "unit/probe.h"
+#include "unit/claims.h"
 
 #include <math.h>
 

@@ -96,8 +96,8 @@ static double primal(const ss_params *p, double pull, double a)
 }
 
 /* The slope of `primal` is the lesser of two lines in a, one for y inside its ball and one for y on
- * the boundary. So its first minimum is where both have reached 0, and any other is at the radius.
- */
+ * the boundary. So its first minimum is where both have reached 0, and any other is at
+ * the radius. */
 static double least_primal_length(const ss_params *p, double pull)
 {
     double g = fabs(p->coupling), excess = pull - g * p->radius_y;

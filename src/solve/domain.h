@@ -21,6 +21,17 @@ typedef struct {
 /* `dim` is the shape's, or less for work in a subspace. */
 ss_domain ss_domain_of(const ss_shape *shape, int dim);
 
+typedef struct {
+    int start, size;
+} ss_coordinates;
+
+/* Of sides `first` to `last`. */
+static inline ss_coordinates ss_coordinates_of(const ss_domain *domain, ss_side first, ss_side last)
+{
+    int start = domain->side[first].start;
+    return (ss_coordinates){start, domain->side[last].start + domain->side[last].size - start};
+}
+
 /* Why these parts describe no set, or NULL if they do. */
 const char *ss_parts_fault(const ss_part *parts);
 

@@ -1,5 +1,5 @@
-/* Resolves the algorithm's half of a cell, and refuses what could not be run or would mean nothing.
- */
+/* Resolves the algorithm's half of a cell, and refuses what could not be run or would
+ * mean nothing. */
 #include "unit/cell.h"
 
 #include "unit/instance.h"

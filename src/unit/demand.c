@@ -1,6 +1,4 @@
-/* What a cell will cost, for scheduling and for `plan`. */
-#include "base/clock.h"
-#include "unit/cache.h"
+/* What a cell will cost, from counting operations. It orders and sizes the bundles. */
 #include "unit/ledger.h"
 #include "unit/shortcuts.h"
 
@@ -78,8 +76,8 @@ static double bundle_bytes(const ss_cell *cell, const ss_ledger *ledger, int wid
     return bytes;
 }
 
-/* Measuring takes a unit in each lane, so where it is much of the work it decides what fills them.
- */
+/* Measuring takes a unit in each lane, so where it is much of the work it decides what
+ * fills them. */
 static int seeds_to_fill(int trajectories, int width, bool measuring_matters)
 {
     int seeds = measuring_matters ? width : 1;
@@ -112,41 +110,4 @@ ss_demand ss_cell_demand(const ss_cell *cell)
                            cell->recording.keep_solutions ? drawing + measuring_once : 0,
                        .bytes = bundle_bytes(cell, &ledger, width, most, seeds_in_pack),
                        .may_stop_early = ss_may_settle(cell)};
-}
-
-/* CPU seconds for a whole bundle, or a negative number if it takes longer than the budget. In that
- * case `rate` is its progress in a second, once under way. */
-static double try_bundle(const ss_cell *cell, int count, double budget, double *rate)
-{
-    int32_t seeds[SS_WIDEST];
-    for (int i = 0; i < count; i++)
-        seeds[i] = i;
-    double start = ss_cpu_seconds();
-    ss_bundle *bundle = ss_bundle_new(cell, seeds, count, (ss_pulse){0});
-    bool finished = ss_bundle_advance(bundle, budget / 4);
-    double under_way = ss_cpu_seconds(), progress = ss_bundle_progress(bundle);
-    finished = finished || ss_bundle_advance(bundle, 3 * budget / 4);
-    double end = ss_cpu_seconds();
-    *rate = (ss_bundle_progress(bundle) - progress) / (end - under_way);
-    ss_bundle_free(bundle);
-    return finished ? end - start : -1;
-}
-
-/* A short run shows what sampling and measuring cost, and a part of the real one what updates do.
- */
-double ss_cell_time(const ss_cell *cell, int seeds, double budget)
-{
-    int count = (int)fmin(seeds, ss_the_engine()->width);
-    double rate, whole = try_bundle(cell, count, budget / 2, &rate), unused;
-    if (whole >= 0) /* The first bundle of a problem also pays for inf R. */
-        return fmin(whole, fabs(try_bundle(cell, count, INFINITY, &unused))) / count;
-    ss_cell brief = *cell;
-    ss_ledger ledger = ss_ledger_layout(cell);
-    brief.method.iterations = 1;
-    brief.recording.trace_points = 0;
-    double once = try_bundle(&brief, count, INFINITY, &unused);
-    if (once < budget)
-        once = try_bundle(&brief, count, INFINITY, &unused);
-    double updating = cell->method.iterations > 1 && rate > 0 ? 1 / rate : 0;
-    return (updating + (ledger.points - ledger.first_point) * once) / count;
 }

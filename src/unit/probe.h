@@ -1,5 +1,4 @@
-/* Looks at a problem from outside, at random points and samples, to see whether it is what it says.
- */
+/* What every run needs to find out about a problem by trying it. */
 #ifndef SS_UNIT_PROBE_H
 #define SS_UNIT_PROBE_H
 
@@ -11,20 +10,5 @@ bool ss_probe_puts(const ss_instance *instance, ss_error *error);
 
 /* The largest curvature seen, rounded up so that all CPU paths agree on it. */
 double ss_estimate_smoothness(const ss_instance *instance);
-
-/* One claim of the problem, against the worst case seen. */
-typedef struct {
-    const char *name;
-    double claimed, seen; /* `claimed` is NaN for a constant that is not declared */
-    bool holds;
-    const char *remark; /* where it fails */
-} ss_finding;
-
-typedef struct {
-    const ss_finding *items;
-    int count;
-} ss_findings;
-
-ss_findings ss_check_problem(const ss_instance *instance, ss_arena *arena);
 
 #endif

@@ -96,3 +96,9 @@ double ss_site_curvature(ss_site *site, int first, int end, double shift)
     }
     return curvature;
 }
+
+const char *ss_coordinate_name(const ss_instance *instance, int j, ss_arena *arena)
+{
+    bool in_x = j < instance->x_size;
+    return ss_arena_printf(arena, "%c[%d]", in_x ? 'x' : 'y', in_x ? j : j - instance->x_size);
+}

@@ -5,6 +5,8 @@
 #include "data/random.h"
 #include "unit/engine.h"
 
+enum { SS_SITES = 200 }; /* that a thorough look visits */
+
 typedef struct {
     const ss_instance *instance;
     const ss_engine *engine;
@@ -26,6 +28,9 @@ void ss_site_gradient(const ss_site *site, const double *point, double *out);
 /* The eigenvalue farthest from `shift` of the Hessian's block for coordinates `first` to `end` - 1,
  * by the power method. It errs towards the shift. */
 double ss_site_curvature(ss_site *site, int first, int end, double shift);
+
+/* Such as "y[2]". */
+const char *ss_coordinate_name(const ss_instance *instance, int j, ss_arena *arena);
 
 double ss_length(const double *v, int size);
 

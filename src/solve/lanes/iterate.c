@@ -192,11 +192,11 @@ static ss_answer iterate(ss_solver *solver, const ss_question *question, int mos
                          bool patient, ss_lanes *point)
 {
     const ss_domain *domain = solver->domain;
-    const ss_region *last = &domain->side[question->last];
+    ss_coordinates varying = ss_coordinates_of(domain, question->first, question->last);
     search_state search = {solver,
                            question,
-                           domain->side[question->first].start,
-                           last->start + last->size,
+                           varying.start,
+                           varying.start + varying.size,
                            .goal = ss_all(question->goal),
                            .finished = ~question->lanes};
     for (int j = 0; j < domain->size; j++) {
@@ -214,7 +214,7 @@ static ss_answer iterate(ss_solver *solver, const ss_question *question, int mos
         if (!solver->anderson)
             solver->anderson = ss_anderson_new(domain->size, solver->arena);
         if (i == 0)
-            ss_anderson_start(solver->anderson, search.end - search.start);
+            ss_anderson_start(solver->anderson, varying.size);
         advance(&search, &trial, i == 0);
     }
     return search.answer;
@@ -232,8 +232,7 @@ ss_answer ss_persist(ss_solver *solver, const ss_question *question, ss_lanes *p
 {
     enum { MOST_ITERATIONS = 20000, MENDING_ITERATIONS = 3000 };
     const ss_domain *domain = solver->domain;
-    const ss_region *last = &domain->side[question->last];
-    int size = last->start + last->size - domain->side[question->first].start;
+    int size = ss_coordinates_of(domain, question->first, question->last).size;
     if (!question->is_monotone || size > SS_NEWTON_LARGEST_SIZE)
         return iterate(solver, question, MOST_ITERATIONS, true, point);
     ss_answer first = ss_iterate(solver, question, SS_NEWTON_ITERATIONS / 2 * (size + 2), point);

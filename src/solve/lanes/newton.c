@@ -166,8 +166,8 @@ static ss_lanes search_line(system_state *s, ss_mask lanes, ss_lanes length)
     return ss_select(lanes, 0.0, share);
 }
 
-/* Below this, either no constraint pushes by as much as the goal, or a slack is lost in rounding.
- */
+/* Below this, either no constraint pushes by as much as the goal, or a slack is lost
+ * in rounding. */
 static ss_lanes least_tau(const system_state *s)
 {
     ss_lanes least = ss_all(1e-3 * s->question->goal);
@@ -205,7 +205,7 @@ void ss_newton(const ss_domain *domain, const ss_question *question, ss_lanes *p
 {
     SS_SCRATCH(arena);
     const ss_region *first = &domain->side[question->first], *last = &domain->side[question->last];
-    int size = last->start + last->size - first->start, most = 3 * size;
+    int size = ss_coordinates_of(domain, question->first, question->last).size, most = 3 * size;
     system_state s = {question, first->start, size, size,
                       .constraints = SS_NEW(&arena, constraint, most)};
     ss_lanes **vectors[] = {&s.point, &s.field, &s.other_field, &s.unknowns,

@@ -57,8 +57,8 @@ static assessment assess(ss_gauge *gauge, ss_risk *risk)
     assessment a = {0};
     bool spread = risk == gauge->population;
     a.value = ss_risk_value(risk, gauge->point, spread ? &a.variance : NULL);
-    /* The output's own x and y are candidates too, which a local search may have done worse than.
-     */
+    /* The output's own x and y are candidates too, which a local search may have done
+     * worse than. */
     a.sup =
         ss_max(extreme(gauge, risk, SS_Y, spread ? &a.variance_at_sup : NULL, &a.error), a.value);
     a.inf = ss_min(extreme(gauge, risk, SS_X, NULL, &a.error), a.value);

@@ -1,6 +1,7 @@
 #include "unit/lanes/optimize.h"
 
 #include "solve/lanes/vectors.h"
+#include "unit/lanes/closed.h"
 #include "unit/shortcuts.h"
 
 /* After a closed form, iterations only certify it and polish its rounding. */
@@ -8,8 +9,8 @@ enum { POLISHING_ITERATIONS = 8, ALL_IT_TAKES = -1 };
 
 struct ss_workspace {
     ss_solver *solver;
-    ss_lanes *centre, *probe, *slope;
-    double *lane_slope, *lane_point;
+    ss_closer *closer;
+    ss_lanes *centre;
 };
 
 typedef struct {
@@ -24,13 +25,8 @@ static struct ss_workspace *workspace_of(const inner_task *task)
     ss_context *context = task->function->context;
     if (!context->workspace) {
         context->workspace = SS_NEW(context->arena, struct ss_workspace, 1);
-        *context->workspace =
-            (struct ss_workspace){ss_solver_new(&context->domain, context->arena),
-                                  ss_new_vector(context),
-                                  ss_new_vector(context),
-                                  ss_new_vector(context),
-                                  SS_NEW(context->arena, double, context->domain.size),
-                                  SS_NEW(context->arena, double, context->domain.size)};
+        *context->workspace = (struct ss_workspace){ss_solver_new(&context->domain, context->arena),
+                                                    ss_closer_new(context), ss_new_vector(context)};
     }
     return context->workspace;
 }
@@ -102,8 +98,8 @@ static double goal(const inner_task *task)
 static ss_answer iterate(inner_task *task, ss_mask lanes, int most_iterations, ss_lanes *point)
 {
     const ss_instance *instance = task->function->context->instance;
-    double weak_pull = fmin(task->pull[SS_X], task->pull[SS_Y]),
-           strong_pull = fmax(task->pull[SS_X], task->pull[SS_Y]);
+    double weak_pull = fmin(task->pull[SS_X], task->pull[SS_Y]);
+    double strong_pull = fmax(task->pull[SS_X], task->pull[SS_Y]);
     const ss_constants *c = &instance->shape.constants;
     bool contracts = weak_pull > c->beta + task->function->ridge;
     double stiffness = strong_pull + (contracts ? 0 : instance->smoothness + task->function->ridge);
@@ -116,82 +112,6 @@ static ss_answer iterate(inner_task *task, ss_mask lanes, int most_iterations, s
     ss_solver *solver = workspace_of(task)->solver;
     return most_iterations == ALL_IT_TAKES ? ss_persist(solver, &question, point)
                                            : ss_iterate(solver, &question, most_iterations, point);
-}
-
-static bool has_closed_form(const inner_task *task)
-{
-    const ss_closed_forms *closed = &task->function->context->instance->problem->closed;
-    if (task->first != task->last)
-        return closed->saddle;
-    return task->first == SS_X ? closed->best_x : closed->best_y;
-}
-
-static ss_objective objective_of(ss_function *function, const ss_lanes *moments, int lane)
-{
-    ss_summary *summary = function->summary;
-    size_t count = ss_moment_count(function->context);
-    lane = function->same_data_in_all_lanes ? 0 : lane;
-    if (count > 0 && !summary->lane_moments[lane]) {
-        summary->lane_moments[lane] = SS_NEW(summary->memory.arena, double, count);
-        ss_get_lane(summary->lane_moments[lane], moments, lane, count);
-    }
-    return (ss_objective){function->context->domain.dim, function->ridge,
-                          summary->lane_moments[lane], &summary->memo[lane], &summary->memory};
-}
-
-/* The gradient on the task's side, with that side at 0. */
-static void take_slope(const inner_task *task, const ss_lanes *point)
-{
-    const struct ss_workspace *w = workspace_of(task);
-    const ss_domain *domain = &task->function->context->domain;
-    const ss_region *region = &domain->side[task->first];
-    ss_assign(w->probe, point, domain->size);
-    ss_clear(w->probe + region->start, region->size);
-    task->function->field(task->function, w->probe, w->slope);
-    for (int j = region->start; task->first == SS_Y && j < domain->size; j++)
-        w->slope[j] = -w->slope[j];
-}
-
-static bool solve_lane(const inner_task *task, const ss_objective *objective, int lane,
-                       ss_lanes *point)
-{
-    const struct ss_workspace *w = workspace_of(task);
-    const ss_context *context = task->function->context;
-    const ss_closed_forms *closed = &context->instance->problem->closed;
-    const ss_params *params = context->instance->params;
-    int start = context->domain.side[task->first].start,
-        size = context->domain.side[task->first].size;
-    bool solved;
-    if (task->first != task->last) {
-        solved = closed->saddle(params, objective, w->lane_point, w->lane_point + size);
-        size = context->domain.size;
-    } else {
-        ss_get_lane(w->lane_slope, w->slope + start, lane, size);
-        solved = (task->first == SS_X ? closed->best_x : closed->best_y)(
-            params, objective, w->lane_slope, w->lane_point);
-    }
-    if (solved)
-        ss_set_lane(point + start, lane, w->lane_point, size);
-    return solved;
-}
-
-/* Returns the lanes that it has solved. */
-static ss_mask apply_closed_form(const inner_task *task, ss_mask lanes, ss_lanes *point)
-{
-    ss_function *function = task->function;
-    const ss_lanes *moments = ss_moments(function);
-    if (task->first == task->last)
-        take_slope(task, point);
-    double work = (double)ss_moment_count(function->context) * 10;
-    for (int lane = 0; lane < SS_WIDTH; lane++) {
-        if (!lanes[lane] || !ss_watch_beat(function->context->watch, work)) {
-            lanes[lane] = 0;
-            continue;
-        }
-        ss_objective objective = objective_of(function, moments, lane);
-        lanes[lane] = -solve_lane(task, &objective, lane, point);
-    }
-    return lanes;
 }
 
 /* A closed form that decomposes a large Hessian costs as much as this many iterations, which often
@@ -229,20 +149,20 @@ static ss_mask improve(inner_task *task, ss_mask lanes, int most_iterations, ss_
 
 static ss_lanes solve(inner_task *task, ss_lanes *point)
 {
-    ss_mask open = finite_lanes(task->function->context, point);
+    const ss_context *context = task->function->context;
+    ss_mask open = finite_lanes(context, point), exact = {0};
     ss_lanes error = {0};
-    if (has_closed_form(task))
+    if (ss_has_closed_form(context->instance->problem, task->first, task->last)) {
         open &= ~improve(task, open, iterations_before_closed_form(task), point, &error);
-    if (has_closed_form(task) && ss_any(open)) {
-        ss_mask exact = apply_closed_form(task, open, point);
-        /* The responses within a run are many, and the measures certify the same closed form. */
-        bool in_run = task->aim == SS_FOR_POINT && task->first == task->last;
+        exact = ss_apply_closed_form(workspace_of(task)->closer, task->function, task->first,
+                                     task->last, open, point);
         error = ss_select(exact, 0.0, error);
-        improve(task, exact, least_modulus(task) >= 0 && !in_run ? POLISHING_ITERATIONS : 0, point,
-                &error);
-        open &= ~exact;
     }
-    improve(task, open, ALL_IT_TAKES, point, &error);
+    /* The responses within a run are many, and the measures certify the same closed form. */
+    bool in_run = task->aim == SS_FOR_POINT && task->first == task->last;
+    if (least_modulus(task) >= 0 && !in_run)
+        improve(task, exact, POLISHING_ITERATIONS, point, &error);
+    improve(task, open & ~exact, ALL_IT_TAKES, point, &error);
     return error;
 }
 
