@@ -4,20 +4,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Unlike realpath, this follows a link to a file that is yet to be made. */
 static const char *followed(const char *path, ss_arena *arena)
 {
-    struct stat link;
-    char *target = lstat(path, &link) == 0 && S_ISLNK(link.st_mode) ? realpath(path, NULL) : NULL;
-    const char *copy = ss_arena_printf(arena, "%s", target ? target : path);
-    free(target);
-    return copy;
+    char target[PATH_MAX] = {0};
+    return readlink(path, target, sizeof target - 1) < 0
+               ? ss_arena_printf(arena, "%s", path)
+               : followed(ss_path_beside(path, target, arena), arena);
 }
 
 /* The last holder removes the lock file, perhaps between our opening and locking it. */
@@ -50,7 +50,7 @@ bool ss_lock_take(ss_lock *lock, const char *path, ss_arena *arena, ss_error *er
 {
     *lock = (ss_lock){0};
     struct stat existing;
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+    if (stat(path, &existing) == 0 ? !S_ISREG(existing.st_mode) : errno == ELOOP)
         return ss_refuse(error, "cannot write %s: it is not an ordinary file", path);
     path = followed(path, arena);
     const char *lock_path = ss_arena_printf(arena, "%s.lock", path);

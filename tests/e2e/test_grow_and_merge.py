@@ -79,6 +79,15 @@ def test_a_link_to_the_file_stays_a_link(whole):
     assert_same_results(load("real.h5"), whole)
 
 
+def test_a_link_says_where_a_new_file_goes():
+    Path("scratch").mkdir()
+    Path("scratch/link.h5").symlink_to("real.h5")
+    Path("out.h5").symlink_to("scratch/link.h5")
+    assert run().is_symlink() and Path("scratch/real.h5").is_file()
+    Path("loop.h5").symlink_to("loop.h5")
+    assert run("loop.h5", expect=2).is_symlink()
+
+
 def test_merged_shards_need_only_their_weak_measures(whole):
     shards = [run(f"part{i}.h5", "--shard", f"{i}/3") for i in range(3)]
     saddlesweep("merge", *shards, "-o", "out.h5")
