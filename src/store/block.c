@@ -40,6 +40,14 @@ int ss_block_capacity(const ss_schema *schema, double bytes)
     return (int)fmin(units, ceil(units * bytes / ss_schema_bytes(schema)));
 }
 
+bool ss_block_move(ss_block *block, int64_t first, int64_t end)
+{
+    block->first = first;
+    if (block->count > end - first)
+        block->count = (int)(end - first);
+    return block->count > 0;
+}
+
 void ss_block_clear(ss_block *block)
 {
     memset(block->status, SS_PENDING, block->count);
@@ -75,13 +83,14 @@ static int32_t shortened(uint64_t hash)
     return (int32_t)(hash % INT32_MAX) + 1;
 }
 
-/* Of x and y, or of all the rest: two, so that analysis need not read the solutions. */
+/* Of x and y, or of all the rest: two, so that analysis need not read the solutions. Both cover the
+ * unit's place, or in a copy that another tool has sorted one unit would pass for another. */
 static int32_t checksum_of(const ss_block *block, int variables, int unit, bool of_solution)
 {
     if (!ss_has_results(block->status[unit]))
         return 0;
     const int8_t records[] = {block->status[unit], block->cpu_path[unit], block->failure[unit]};
-    uint64_t hash = XXH3_64bits(records, sizeof records);
+    uint64_t hash = XXH3_64bits_withSeed(records, sizeof records, block->first + unit);
     for (int i = 0; i < variables; i++) {
         size_t length = length_of(block->schema, i);
         if (is_solution(block->schema, i) == of_solution)

@@ -7,17 +7,22 @@
 
 typedef struct {
     const ss_schema *schema;
+    int64_t first; /* where they are in the file */
     int count;
     double **values; /* for each of ss_unit_variables; NULL for x and y if they are left out */
     int8_t *status, *cpu_path, *failure;
     int32_t *checksum, *solution_checksum; /* the second is NULL if x and y are left out */
 } ss_block;
 
-/* Room for `count` units. The caller may lower the count later. */
+/* Room for `count` units, from the first of the file. The caller may change `first`, and lower
+ * `count`. */
 ss_block ss_block_new(const ss_schema *schema, int count, bool with_solutions, ss_arena *arena);
 
 /* How many units take about this much memory; at least 1, and at most all. */
 int ss_block_capacity(const ss_schema *schema, double bytes);
+
+/* Moves the block, and shortens it if it would reach past `end`. False if that leaves it empty. */
+bool ss_block_move(ss_block *block, int64_t first, int64_t end);
 
 /* Makes every unit pending, with NaN values. */
 void ss_block_clear(ss_block *block);

@@ -163,13 +163,12 @@ static bool any_results(const ss_block *block)
 }
 
 /* It reads in the reverse order of writing, so a status never promises what is read before it. */
-bool ss_file_get(const ss_file *file, int64_t first, ss_block *block, int64_t *torn,
-                 ss_error *error)
+bool ss_file_get(const ss_file *file, ss_block *block, int64_t *torn, ss_error *error)
 {
     for (int i = columns_of(file) - 1; i >= 0; i--) {
         column at = column_of(file, block, i);
         if (at.values &&
-            !ss_h5_read(at.array, first * at.length, block->count * at.length, at.values))
+            !ss_h5_read(at.array, block->first * at.length, block->count * at.length, at.values))
             return ss_file_unreadable(file, error);
         if (at.values == block->status && !any_results(block))
             break;
@@ -180,12 +179,12 @@ bool ss_file_get(const ss_file *file, int64_t first, ss_block *block, int64_t *t
     return true;
 }
 
-bool ss_file_put(const ss_file *file, int64_t first, ss_block *block, ss_error *error)
+bool ss_file_put(const ss_file *file, ss_block *block, ss_error *error)
 {
     ss_block_seal(block);
     for (int i = 0, columns = columns_of(file); i < columns; i++) {
         column at = column_of(file, block, i);
-        if (!ss_h5_write(at.array, first * at.length, block->count * at.length, at.values))
+        if (!ss_h5_write(at.array, block->first * at.length, block->count * at.length, at.values))
             return ss_file_unwritable(file, error);
     }
     return true;

@@ -33,10 +33,11 @@ static bool start_source(source *from, const ss_file *file, const ss_file *new_f
     return true;
 }
 
-/* For each of `count` units from `first`, the unit that it is on the map's other side, or -1. */
-static void map_units(const ss_grid_map *map, int64_t first, int count, int64_t *units)
+/* For each unit of the piece, the unit that it is on the map's other side, or -1. */
+static void map_units(const ss_grid_map *map, const ss_block *piece, int64_t *units)
 {
-    int seeds = map->from->seed_count, cell = (int)(first / seeds), seed = (int)(first % seeds);
+    int seeds = map->from->seed_count, count = piece->count;
+    int cell = (int)(piece->first / seeds), seed = (int)(piece->first % seeds);
     for (int i = 0; i < count; cell++, seed = 0) {
         int64_t other = ss_grid_map_cell(map, cell);
         for (; seed < seeds && i < count; seed++, i++)
@@ -75,7 +76,8 @@ static bool take_run(ss_block *piece, int *at, const int64_t *units, const sourc
         count += units[end] >= 0;
     SS_SCRATCH(scratch);
     ss_block run = ss_block_new(&from->file->schema, count, true, &scratch);
-    if (!ss_file_get(from->file, first, &run, NULL, error))
+    run.first = first;
+    if (!ss_file_get(from->file, &run, NULL, error))
         return false;
     for (; *at < end; ++*at)
         if (units[*at] >= 0)
@@ -83,10 +85,9 @@ static bool take_run(ss_block *piece, int *at, const int64_t *units, const sourc
     return true;
 }
 
-static bool take_source(ss_block *piece, int64_t first, const source *from, int64_t *units,
-                        ss_error *error)
+static bool take_source(ss_block *piece, const source *from, int64_t *units, ss_error *error)
 {
-    map_units(&from->map, first, piece->count, units);
+    map_units(&from->map, piece, units);
     for (int at = 0; at < piece->count;) {
         if (units[at] < 0)
             at++;
@@ -97,11 +98,11 @@ static bool take_source(ss_block *piece, int64_t first, const source *from, int6
 }
 
 /* `asked` maps the new grid to the wanted one, if there is one. */
-static void start_piece(ss_block *piece, int64_t first, const ss_grid_map *asked, int64_t *units)
+static void start_piece(ss_block *piece, const ss_grid_map *asked, int64_t *units)
 {
     ss_block_clear(piece);
     if (asked->to)
-        map_units(asked, first, piece->count, units);
+        map_units(asked, piece, units);
     for (int at = 0; at < piece->count; at++)
         if (!asked->to || units[at] < 0 ||
             !ss_grid_asks(asked->to, (int)(units[at] / asked->to->seed_count)))
@@ -121,16 +122,15 @@ static bool fill_units(const ss_file *file, const ss_blueprint *blueprint, const
     ss_block piece = ss_block_new(&file->schema, capacity, true, &scratch);
     int64_t *units = SS_NEW(&scratch, int64_t, capacity), total = ss_grid_units(grid);
 
-    for (int64_t first = 0; first < total; first += piece.count) {
-        piece.count = total - first < capacity ? (int)(total - first) : capacity;
+    for (int64_t first = 0; ss_block_move(&piece, first, total); first += piece.count) {
         if (!ss_progress_tell(blueprint->progress, blueprint->doing, (double)first / (double)total,
                               error))
             return false;
-        start_piece(&piece, first, &asked, units);
+        start_piece(&piece, &asked, units);
         for (int i = 0; i < blueprint->source_count; i++)
-            if (!take_source(&piece, first, &sources[i], units, error))
+            if (!take_source(&piece, &sources[i], units, error))
                 return false;
-        if (!ss_file_put(file, first, &piece, error))
+        if (!ss_file_put(file, &piece, error))
             return false;
     }
     return true;

@@ -17,10 +17,9 @@ static bool survey_units(const ss_file *file, bool with_solutions, ss_progress p
     int capacity = ss_block_capacity(&file->schema, SS_PIECE_BYTES);
     ss_block block = ss_block_new(&file->schema, capacity, with_solutions, &scratch);
     int64_t units = ss_grid_units(file->schema.grid);
-    for (int64_t first = 0; first < units; first += block.count) {
-        block.count = units - first < capacity ? (int)(units - first) : capacity;
+    for (int64_t first = 0; ss_block_move(&block, first, units); first += block.count) {
         if (!ss_progress_tell(progress, "checking", (double)first / (double)units, error) ||
-            !ss_file_get(file, first, &block, &survey->torn, error))
+            !ss_file_get(file, &block, &survey->torn, error))
             return false;
         memcpy(survey->status + first, block.status, block.count);
     }

@@ -3,10 +3,8 @@
 #include "store/survey.h"
 #include "sweep/union.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -87,34 +85,17 @@ bool ss_writer_close(ss_writer *writer, ss_error *error)
     return synced;
 }
 
-static int compare_seeds(const void *a, const void *b)
-{
-    int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
-    return (left > right) - (left < right);
-}
-
-/* Units of a set that are neighbours in the file. */
-typedef struct {
-    int from, count; /* in the set */
-    int64_t first;   /* in the file */
-} unit_run;
-
-/* Moves a run, which starts as {0}, on to the next. False after the last. */
-static bool next_run(const ss_writer *writer, ss_unit_set units, unit_run *run)
+/* Moves the block to the units of the packet from `from` on that are neighbours in the file. */
+static void place(const ss_writer *writer, const ss_packet *packet, int from, ss_block *block)
 {
     const ss_grid *grid = writer->map.to;
-    run->from += run->count;
-    if (run->from == units.count)
-        return false;
-    const int32_t *seeds = units.seeds + run->from;
-    const int32_t *found =
-        bsearch(seeds, grid->seeds, grid->seed_count, sizeof *seeds, compare_seeds);
-    run->count = 1;
-    while (run->from + run->count < units.count && found[run->count] == seeds[run->count])
-        run->count++;
-    run->first = (int64_t)ss_grid_map_cell(&writer->map, units.cell) * grid->seed_count +
-                 (found - grid->seeds);
-    return true;
+    const int32_t *seeds = ss_packet_seeds(packet) + from;
+    int position = ss_grid_find_seed(grid, *seeds), count = 1;
+    while (from + count < packet->count && grid->seeds[position + count] == seeds[count])
+        count++;
+    block->count = count;
+    block->first =
+        (int64_t)ss_grid_map_cell(&writer->map, packet->cell) * grid->seed_count + position;
 }
 
 static void unpack(const ss_packet *packet, int from, int8_t failure, ss_block *block)
@@ -144,11 +125,10 @@ bool ss_writer_put(ss_writer *writer, const ss_packet *packet, ss_error *error)
         return false;
     SS_SCRATCH(scratch);
     ss_block block = ss_block_new(&writer->file->schema, packet->count, true, &scratch);
-    ss_unit_set units = {packet->cell, ss_packet_seeds(packet), packet->count};
-    for (unit_run run = {0}; next_run(writer, units, &run);) {
-        block.count = run.count;
-        unpack(packet, run.from, failure, &block);
-        if (!ss_file_put(writer->file, run.first, &block, error))
+    for (int from = 0; from < packet->count; from += block.count) {
+        place(writer, packet, from, &block);
+        unpack(packet, from, failure, &block);
+        if (!ss_file_put(writer->file, &block, error))
             return false;
     }
     return true;
@@ -195,9 +175,9 @@ bool ss_writer_solutions(ss_writer *writer, int cell, ss_solutions *solutions, s
 
     int capacity = (int)fmin(grid->seed_count, ss_block_capacity(&file->schema, SS_PIECE_BYTES));
     ss_block block = ss_block_new(&file->schema, capacity, true, &scratch);
-    for (int first = 0; first < grid->seed_count; first += block.count) {
-        block.count = (int)fmin(capacity, grid->seed_count - first);
-        if (!ss_file_get(file, (int64_t)cell * grid->seed_count + first, &block, NULL, error))
+    int64_t start = (int64_t)cell * grid->seed_count, end = start + grid->seed_count;
+    for (int64_t first = start; ss_block_move(&block, first, end); first += block.count) {
+        if (!ss_file_get(file, &block, NULL, error))
             return false;
         for (int unit = 0; unit < block.count; unit++) {
             if (block.status[unit] != SS_DONE)
@@ -206,7 +186,7 @@ bool ss_writer_solutions(ss_writer *writer, int cell, ss_solutions *solutions, s
                 memcpy(part->values + solutions->count * part->size,
                        block.values[part->variable] + unit * part->room,
                        part->size * sizeof(double));
-            seeds[solutions->count++] = grid->seeds[first + unit];
+            seeds[solutions->count++] = grid->seeds[first - start + unit];
         }
     }
     return true;

@@ -1,6 +1,7 @@
 #include "sweep/grid.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -30,6 +31,18 @@ bool ss_grid_asks(const ss_grid *grid, int cell)
     const ss_place place = ss_grid_place(grid, cell);
     const ss_entry *entry = &grid->entries[place.entry];
     return entry->min_n <= grid->n[place.n] && grid->n[place.n] <= entry->max_n;
+}
+
+int ss_ascending(const void *a, const void *b)
+{
+    const int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
+    return (left > right) - (left < right);
+}
+
+int ss_grid_find_seed(const ss_grid *grid, int32_t seed)
+{
+    const int32_t *found = bsearch(&seed, grid->seeds, grid->seed_count, sizeof seed, ss_ascending);
+    return found ? (int)(found - grid->seeds) : -1;
 }
 
 int ss_settings_position(ss_settings settings, int combination, const ss_setting *setting)

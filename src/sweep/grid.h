@@ -71,6 +71,9 @@ int ss_grid_cell(const ss_grid *grid, ss_place place);
 /* False where n is outside the entry's min_n to max_n. */
 bool ss_grid_asks(const ss_grid *grid, int cell);
 
+/* The position of a seed, or -1. */
+int ss_grid_find_seed(const ss_grid *grid, int32_t seed);
+
 /* The position along one axis of a variant. */
 int ss_grid_position(const ss_grid *grid, int variant, int axis);
 
@@ -89,6 +92,9 @@ const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
 uint64_t ss_grid_cell_key(const ss_grid *grid, int cell);
 
 /* For the code that makes grids. */
+
+/* The order of n and of seeds, for qsort. */
+int ss_ascending(const void *a, const void *b);
 
 ss_choice ss_choice_of(const char *text);
 ss_choice ss_choice_of_file(const char *path, const char *content);

@@ -41,12 +41,6 @@ const ss_key ss_entry_keys[] = {
     {0},
 };
 
-static int ascending(const void *a, const void *b)
-{
-    const int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
-    return (left > right) - (left < right);
-}
-
 static bool read_n(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_error *error)
 {
     ss_setting setting;
@@ -55,13 +49,13 @@ static bool read_n(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_error
     int32_t *n = SS_NEW(arena, int32_t, setting.count);
     for (int i = 0; i < setting.count; i++)
         n[i] = (int32_t)setting.values[i].number;
-    qsort(n, setting.count, sizeof *n, ascending);
+    qsort(n, setting.count, sizeof *n, ss_ascending);
     grid->n = n;
     grid->n_count = setting.count;
     return true;
 }
 
-/* Consecutive seeds. It starts with an int32_t, by which `ascending` sorts it. */
+/* Consecutive seeds. It starts with an int32_t, by which ss_ascending sorts it. */
 typedef struct {
     int32_t first, last;
 } span;
@@ -104,7 +98,7 @@ static bool read_seeds(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_e
     }
     if (count < 1 || count > SS_MAX_SEEDS)
         return ss_node_refuse(node, error, "there must be from 1 to %d seeds", SS_MAX_SEEDS);
-    qsort(spans, list.count, sizeof *spans, ascending);
+    qsort(spans, list.count, sizeof *spans, ss_ascending);
     int32_t *seeds = SS_NEW(arena, int32_t, count);
     grid->seeds = seeds;
     grid->seed_count = (int)count;

@@ -75,6 +75,13 @@ def test_a_torn_unit_is_never_read_and_is_run_again(name):
     assert_same_results(load(run()), before)
 
 
+def test_a_sorted_copy_does_not_pass_one_unit_for_another():
+    before = load(run(algorithms=["gda"]))
+    before.sortby("n", ascending=False).to_netcdf("out.h5", engine="h5netcdf")
+    assert [row["done"] for row in records("status", "out.h5", expect=75)] == [0]
+    assert_same_results(load(run(algorithms=["gda"])), before)
+
+
 def test_a_status_without_its_unit_counts_for_nothing():
     run()
     with h5py.File("out.h5", "r+") as file:
