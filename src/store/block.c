@@ -60,14 +60,15 @@ void ss_block_clear(ss_block *block)
     }
 }
 
-void ss_block_copy(ss_block *to, int to_unit, const ss_block *from, int from_unit)
+void ss_block_copy(ss_block *to, int to_unit, const ss_block *from, int from_unit,
+                   const int *variables)
 {
     to->status[to_unit] = from->status[from_unit];
     to->cpu_path[to_unit] = from->cpu_path[from_unit];
     to->failure[to_unit] = from->failure[from_unit];
-    for (int i = 0, variables = ss_unit_variables(to->schema); i < variables; i++) {
-        size_t room = length_of(to->schema, i), length = length_of(from->schema, i);
-        memcpy(to->values[i] + to_unit * room, from->values[i] + from_unit * length,
+    for (int i = 0, count = ss_unit_variables(from->schema); i < count; i++) {
+        size_t room = length_of(to->schema, variables[i]), length = length_of(from->schema, i);
+        memcpy(to->values[variables[i]] + to_unit * room, from->values[i] + from_unit * length,
                length * sizeof(double));
     }
 }

@@ -27,8 +27,9 @@ bool ss_block_move(ss_block *block, int64_t first, int64_t end);
 /* Makes every unit pending, with NaN values. */
 void ss_block_clear(ss_block *block);
 
-/* Copies a unit between blocks of the same variables, where `to` is clear and no narrower. */
-void ss_block_copy(ss_block *to, int to_unit, const ss_block *from, int from_unit);
+/* Copies a unit into a block that is clear and no narrower. Variable i becomes `variables[i]`. */
+void ss_block_copy(ss_block *to, int to_unit, const ss_block *from, int from_unit,
+                   const int *variables);
 
 /* Done, diverged or failed. */
 bool ss_has_results(int status);

@@ -22,8 +22,7 @@ ss_schema ss_blueprint_schema(const ss_blueprint *blueprint, ss_arena *arena)
     const ss_recording *recording = &blueprint->grid->recording;
     ss_schema schema = {
         .grid = blueprint->grid,
-        .variables =
-            blueprint->wanted ? blueprint->variables : blueprint->sources[0]->schema.variables,
+        .variables = blueprint->variables,
         .lengths = {[SS_PER_UNIT] = 1,
                     [SS_PER_REPLAY] = recording->replays,
                     [SS_PER_POINT] = recording->trace_points,

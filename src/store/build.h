@@ -6,16 +6,16 @@
 #include "store/survey.h"
 
 typedef struct {
-    ss_file *const *sources; /* of the same variables */
+    ss_file *const *sources;
     int source_count;
     bool keeps_weak; /* of its one source */
 
-    /* The sweep's side, or all NULL. */
+    /* The sweep's side, or both NULL. */
     const ss_grid *wanted;
     const ss_facts *facts; /* for each wanted cell that is asked for */
-    ss_variables variables;
 
-    const ss_grid *grid; /* the union of all those */
+    const ss_grid *grid;    /* the union of all those */
+    ss_variables variables; /* those of every source; one that a source lacks is NaN in its units */
     const char *doing;
     ss_progress progress;
 } ss_blueprint;

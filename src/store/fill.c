@@ -9,6 +9,7 @@
 typedef struct {
     const ss_file *file;
     ss_grid_map map;             /* from the new grid to this file's */
+    int *variables;              /* the new position of each of its variables */
     int8_t failures[SS_REASONS]; /* the new row of each of its reasons */
 } source;
 
@@ -21,8 +22,12 @@ static ss_grid_map map_back(const ss_grid *part, const ss_grid *whole, ss_arena 
 static bool start_source(source *from, const ss_file *file, const ss_file *new_file,
                          ss_arena *arena, ss_error *error)
 {
-    *from =
-        (source){.file = file, .map = map_back(file->schema.grid, new_file->schema.grid, arena)};
+    const ss_variables own = file->schema.variables;
+    from->file = file;
+    from->map = map_back(file->schema.grid, new_file->schema.grid, arena);
+    from->variables = SS_NEW(arena, int, own.count);
+    for (int i = 0; i < own.count; i++)
+        from->variables[i] = ss_find_variable(new_file->schema.variables, own.items[i].name);
     ss_reasons reasons;
     if (!ss_file_get_reasons(file, reasons, error))
         return false;
@@ -61,7 +66,7 @@ static void take_unit(ss_block *piece, int at, const source *from, const ss_bloc
         return;
     piece->status[at] = run->status[unit];
     if (ss_has_results(run->status[unit])) {
-        ss_block_copy(piece, at, run, unit);
+        ss_block_copy(piece, at, run, unit, from->variables);
         piece->failure[at] = from->failures[run->failure[unit]];
     }
 }

@@ -49,14 +49,17 @@ bool ss_store_bytes(const ss_store_request *request, double *bytes, ss_error *er
     return true;
 }
 
-static bool check_variables(const ss_file *file, ss_variables expected, ss_error *error)
+/* A file from an earlier version may lack some. One from a later version must lose none. */
+static bool check_variables(const ss_file *file, ss_variables kept, ss_error *error)
 {
-    ss_variables found = file->schema.variables;
-    bool same = found.count == expected.count;
-    for (int i = 0; same && i < found.count; i++)
-        same = strcmp(found.items[i].name, expected.items[i].name) == 0 &&
-               found.items[i].extent == expected.items[i].extent;
-    return same || ss_refuse(error, "%s is from a version that records other measures", file->path);
+    ss_variables own = file->schema.variables;
+    for (const ss_variable *variable = own.items; variable < own.items + own.count; variable++) {
+        int position = ss_find_variable(kept, variable->name);
+        if (position < 0 || kept.items[position].extent != variable->extent)
+            return ss_refuse(error, "%s is from another version, and its measure %s would be lost",
+                             file->path, variable->name);
+    }
+    return true;
 }
 
 static int64_t count_pending(const int8_t *status, int64_t units)
@@ -96,13 +99,15 @@ static bool take_stock(const ss_file *file, const ss_store_request *request, ss_
     return true;
 }
 
-/* A copy made by another tool may be compressed, and then ranks cannot write it independently. */
-static bool is_contiguous(const ss_file *file)
+/* Ranks write variables by their positions, and cannot write independently into a copy that another
+ * tool has compressed. */
+static bool is_laid_out_for(const ss_file *file, ss_variables variables)
 {
-    bool contiguous = H5Dget_offset(file->records[SS_RECORD_STATUS].id) != HADDR_UNDEF;
-    for (int i = 0; i < file->schema.variables.count; i++)
-        contiguous &= H5Dget_offset(file->variables[i].id) != HADDR_UNDEF;
-    return contiguous;
+    bool usable = H5Dget_offset(file->records[SS_RECORD_STATUS].id) != HADDR_UNDEF;
+    for (int i = 0; usable && i < variables.count; i++)
+        usable = ss_find_variable(file->schema.variables, variables.items[i].name) == i &&
+                 H5Dget_offset(file->variables[i].id) != HADDR_UNDEF;
+    return usable;
 }
 
 /* `*ready` says whether the old file serves as it is. If not, the blueprint is that of a copy,
@@ -122,7 +127,8 @@ static bool examine(ss_file *const *old, const ss_store_request *request, ss_blu
     }
     if (!check_variables(file, blueprint->variables, error))
         return false;
-    bool fits = ss_grid_equal(blueprint->grid, file->schema.grid) && is_contiguous(file) &&
+    bool fits = ss_grid_equal(blueprint->grid, file->schema.grid) &&
+                is_laid_out_for(file, blueprint->variables) &&
                 strstr(file->schema.history, ss_this_build(arena));
     if (fits && !take_stock(file, request, holdings, &fits, error))
         return false;
@@ -174,7 +180,9 @@ static bool join(ss_blueprint *blueprint, const ss_file *file, ss_arena *arena, 
                           : ss_grid_union(file->schema.grid, blueprint->grid, arena, error);
     if (!blueprint->grid)
         ss_error_prefix(error, "cannot merge %s with %s: ", file->path, first->path);
-    return blueprint->grid && check_variables(file, first->schema.variables, error);
+    if (file->schema.variables.count > blueprint->variables.count)
+        blueprint->variables = file->schema.variables;
+    return blueprint->grid;
 }
 
 bool ss_store_merge(const ss_lock *lock, const char *const *paths, int count, ss_error *error)
@@ -187,6 +195,8 @@ bool ss_store_merge(const ss_lock *lock, const char *const *paths, int count, ss
         files[i] = ss_file_open(paths[i], false, error);
         merged = files[i] && join(&blueprint, files[i], &scratch, error);
     }
+    for (int i = 0; merged && i < count; i++)
+        merged = check_variables(files[i], blueprint.variables, error);
     merged = merged && ss_build(&blueprint, lock, error);
     for (int i = 0; i < count; i++)
         ss_file_close(files[i]);

@@ -46,10 +46,8 @@ void ss_result_close(ss_result *result)
 
 const ss_variable *ss_result_variable(const ss_result *result, const char *name)
 {
-    for (int i = 0; i < result->variables.count; i++)
-        if (strcmp(result->variables.items[i].name, name) == 0)
-            return &result->variables.items[i];
-    return NULL;
+    int position = ss_find_variable(result->variables, name);
+    return position < 0 ? NULL : &result->variables.items[position];
 }
 
 /* They are checked as they are read: a run may have rewritten them since the file was opened. */

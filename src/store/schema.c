@@ -38,6 +38,14 @@ hid_t ss_record_type(const ss_record *record)
     return record->bytes == 1 ? H5T_NATIVE_INT8 : H5T_NATIVE_INT32;
 }
 
+int ss_find_variable(ss_variables variables, const char *name)
+{
+    for (int i = 0; i < variables.count; i++)
+        if (strcmp(variables.items[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
 int ss_unit_variables(const ss_schema *schema)
 {
     int count = schema->variables.count;

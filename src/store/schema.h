@@ -20,6 +20,9 @@ typedef struct {
     const char *history;          /* one line for each build that has had the file to write */
 } ss_schema;
 
+/* The position of the variable with that name, or -1. */
+int ss_find_variable(ss_variables variables, const char *name);
+
 /* The variables before the weak measures. */
 int ss_unit_variables(const ss_schema *schema);
 

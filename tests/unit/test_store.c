@@ -1,5 +1,6 @@
-/* What the command line cannot easily bring about: failed units, and a stop while growing. */
-#include "store/prepare.h"
+/* What the command line cannot easily bring about: failed units, a stop while growing, and files
+ * from other versions. */
+#include "store/build.h"
 #include "store/result.h"
 #include "store/writer.h"
 
@@ -52,17 +53,27 @@ static void put_failed(open_run *run, ss_unit_set units, const char *reason)
     assert_true(ss_writer_put(run->writer, ss_packet_of_failure(units, reason, &arena), &error));
 }
 
-static void put_done(open_run *run, ss_unit_set units)
+static void put_measures(open_run *run, ss_unit_set units, ss_variables variables)
 {
     ss_cell cell;
     assert_true(ss_sweep_cell(run->sweep, units.cell, &cell, &arena, &error));
     ss_bundle *bundle = ss_bundle_new(&cell, units.seeds, units.count, (ss_pulse){0});
     while (!ss_bundle_advance(bundle, 1))
         continue;
-    ss_variables variables = ss_variables_of(cell.instance.problem, cell.recording, &arena);
     assert_true(
         ss_writer_put(run->writer, ss_packet_of(units, &cell, bundle, variables, &arena), &error));
     ss_bundle_free(bundle);
+}
+
+static ss_variables variables_of(const open_run *run)
+{
+    return ss_variables_of(ss_sweep_problem(run->sweep), ss_sweep_grid(run->sweep)->recording,
+                           &arena);
+}
+
+static void put_done(open_run *run, ss_unit_set units)
+{
+    put_measures(run, units, variables_of(run));
 }
 
 /* A letter for each unit: its status, or the first of its reason. */
@@ -167,6 +178,63 @@ static void weak_measures_count_until_their_cell_gains_a_seed(void **state)
     end(&run);
 }
 
+/* With one done unit. That version has no `iterations`, and this name for `gradients`. */
+static void write_as_another_version(const char *path, const char *name)
+{
+    open_run run;
+    assert_true(begin(&run, path, "1", (ss_progress){0}));
+    assert_true(ss_writer_close(run.writer, &error));
+    ss_variables ours = variables_of(&run);
+    ss_variable *theirs = ss_arena_copy(&arena, ours.items + 1, ours.count - 1, sizeof *theirs);
+    theirs->name = name;
+    const ss_grid *grid = ss_sweep_grid(run.sweep);
+    ss_blueprint blueprint = {.wanted = grid,
+                              .facts = (ss_facts[2]){{.x_size = 2, .y_size = 2}},
+                              .grid = grid,
+                              .variables = {theirs, ours.count - 1}};
+    assert_true(ss_build(&blueprint, &run.lock, &error));
+    assert_true(ss_writer_open(&run.writer, path, grid, MPI_COMM_WORLD, false, &error));
+    put_measures(&run, UNITS(0, 0), blueprint.variables);
+    end(&run);
+}
+
+/* GDA makes n^2 updates of n gradients. */
+static void assert_only_the_old_unit_lacks_a_measure(const char *path)
+{
+    assert_units(path, "DD");
+    ss_result *result = ss_result_open(path, &error);
+    double updates[2], gradients[2];
+    assert_true(
+        ss_result_read(result, ss_result_variable(result, "iterations"), 0, 2, updates, &error));
+    assert_true(
+        ss_result_read(result, ss_result_variable(result, "gradients"), 0, 2, gradients, &error));
+    assert_true(isnan(updates[0]) && updates[1] == 9 && gradients[0] == 8 && gradients[1] == 27);
+    ss_result_close(result);
+}
+
+static void a_file_may_gain_a_measure_but_not_lose_one(void **state)
+{
+    (void)state;
+    open_run run;
+    write_as_another_version("f.h5", "gradients");
+    assert_true(begin(&run, "g.h5", "1", (ss_progress){0}));
+    put_done(&run, UNITS(1, 0));
+    assert_true(ss_store_merge(&run.lock, (const char *[]){"f.h5", "g.h5"}, 2, &error));
+    end(&run);
+    assert_only_the_old_unit_lacks_a_measure("g.h5");
+
+    assert_true(begin(&run, "f.h5", "1", (ss_progress){0}));
+    put_done(&run, UNITS(1, 0));
+    end(&run);
+    assert_only_the_old_unit_lacks_a_measure("f.h5");
+
+    write_as_another_version("h.h5", "novelty");
+    assert_false(begin(&run, "h.h5", "1", (ss_progress){0}));
+    assert_non_null(strstr(error.message, "novelty would be lost"));
+    assert_false(ss_store_merge(&run.lock, (const char *[]){"h.h5", "g.h5"}, 2, &error));
+    end(&run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +242,7 @@ int main(void)
         cmocka_unit_test(a_merge_keeps_the_furthest_of_each_unit),
         cmocka_unit_test(a_stop_while_growing_leaves_the_old_file),
         cmocka_unit_test(weak_measures_count_until_their_cell_gains_a_seed),
+        cmocka_unit_test(a_file_may_gain_a_measure_but_not_lose_one),
     };
     MPI_Init(NULL, NULL);
     int failed = ss_cpu_choose(&error) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
