@@ -19,7 +19,7 @@ typedef struct {
     const char *text;    /* as in the sweep file; a list of names has one on each line */
     double number;       /* NaN unless the text is a number or a constant formula */
     uint64_t identity;   /* equal for 0.1 and 1e-1, and for formulas that differ only in spelling */
-    const char *content; /* of a file, which is known by this: its hashes or its source; or NULL */
+    const char *content; /* of a file, which is known by this: its hash or its source; or NULL */
 } ss_choice;
 
 typedef struct {

@@ -3,31 +3,6 @@
 
 #include <string.h>
 
-/* A data file has one hash for each way in which the sweep reads it, and growing may add ways. */
-static bool has_every_hash(const char *hashes, const char *of)
-{
-    for (size_t length; *of; of += length + (of[length] == ',')) {
-        length = strcspn(of, ",");
-        if (!memmem(hashes, strlen(hashes), of, length))
-            return false;
-    }
-    return true;
-}
-
-int ss_match_value(const ss_setting *setting, const ss_choice *value)
-{
-    const int equal = ss_choice_find(setting->values, setting->count, value);
-    if (equal >= 0 || !value->content || strcmp(setting->key, "data") != 0)
-        return equal;
-    for (int i = 0; i < setting->count; i++) {
-        const char *hashes = setting->values[i].content;
-        if (hashes &&
-            (has_every_hash(hashes, value->content) || has_every_hash(value->content, hashes)))
-            return i;
-    }
-    return -1;
-}
-
 int *ss_match_entries(const ss_grid *from, const ss_grid *to, ss_arena *arena)
 {
     int *match = SS_NEW(arena, int, from->entry_count);
@@ -66,7 +41,7 @@ static const int *map_variants(const ss_grid *part, const ss_grid *whole, ss_are
                          *own = ss_settings_source(part->problem, axis->key);
         int *position = SS_NEW(arena, int, own->count);
         for (int i = 0; i < own->count; i++)
-            position[i] = ss_match_value(axis, &own->values[i]);
+            position[i] = ss_choice_find(axis->values, axis->count, &own->values[i]);
         for (int v = 0; v < part->variant_count; v++)
             variant[v] =
                 variant[v] * axis->count + position[ss_settings_position(part->problem, v, own)];

@@ -160,7 +160,7 @@ static void write_sweep(FILE *file, const ss_grid *grid)
     yaml_emitter_delete(&out);
 }
 
-/* One line for each file: "HASH,HASH PATH". */
+/* One line for each file: "HASH PATH". */
 static void write_data_hashes(FILE *file, const ss_grid *grid)
 {
     const ss_setting *data = ss_settings_find(grid->problem, "data");

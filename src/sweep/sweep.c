@@ -103,7 +103,7 @@ typedef struct {
     int count;
 } datasets;
 
-/* From now on the file is known by the hashes of what was read from it, and not by its path. */
+/* From now on the file is known by its hash, and not by its path. */
 static void note_data(ss_sweep *sweep, int variant, const ss_instance *instance, datasets *seen)
 {
     for (int i = seen->count - 1; i >= 0; i--)
@@ -117,10 +117,7 @@ static void note_data(ss_sweep *sweep, int variant, const ss_instance *instance,
 
     ss_choice *file = (ss_choice *)ss_grid_value(&sweep->grid, variant, "data");
     const char *hash = ss_arena_printf(arena, "%016" PRIx64, ss_dataset_hash(instance->dataset));
-    if (!file->content)
-        *file = ss_choice_of_file(file->text, hash);
-    else if (!strstr(file->content, hash))
-        *file = ss_choice_of_file(file->text, ss_arena_printf(arena, "%s,%s", file->content, hash));
+    *file = ss_choice_of_file(file->text, hash);
 }
 
 static bool check_files_differ(const ss_sweep *sweep, ss_error *error)

@@ -24,18 +24,21 @@ static bool refuse_change(const ss_setting *old, const ss_setting *new, const ch
                      shown(new, &arena), remedy);
 }
 
-static bool check_files(const char *key, const ss_choice *old, const ss_choice *new, int new_count,
-                        ss_error *error)
+static bool holds(const ss_setting *setting, const ss_choice *value)
 {
-    const bool several_ways = old->content && strcmp(key, "data") == 0 && strchr(old->content, ',');
+    return ss_choice_find(setting->values, setting->count, value) >= 0;
+}
+
+/* Refuses a file whose path now leads to other content. */
+static bool check_file(const char *key, const ss_choice *old, const ss_choice *new, int new_count,
+                       ss_error *error)
+{
     for (int i = 0; old->content && i < new_count; i++)
-        if (strcmp(old->text, new[i].text) == 0)
+        if (old->identity != new[i].identity && strcmp(old->text, new[i].text) == 0)
             return ss_refuse(error,
-                             "%s: %s has changed since the stored units were run%s; keep the "
+                             "%s: %s has changed since the stored units were run; keep the "
                              "new version under another name",
-                             key, old->text,
-                             several_ways ? ", or a stored way of reading it is no longer listed"
-                                          : "");
+                             key, old->text);
     return true;
 }
 
@@ -48,12 +51,9 @@ static bool unite_values(const ss_setting *old, const ss_setting *new, ss_settin
     memcpy(values, new->values, new->count * sizeof *values);
     *both = (ss_setting){new->key, values, new->count, .is_axis = old->is_axis || new->is_axis};
     for (const ss_choice *value = old->values; value < old->values + old->count; value++) {
-        const int same = ss_match_value(new, value);
-        if (same >= 0 && value->content && strlen(value->content) > strlen(values[same].content))
-            values[same] = ss_choice_of_file(values[same].text, value->content);
-        if (same >= 0)
+        if (holds(new, value))
             continue;
-        if (!check_files(old->key, value, new->values, new->count, error))
+        if (!check_file(old->key, value, new->values, new->count, error))
             return false;
         const bool can_be_axis = !strchr(value->text, '\n') && strcmp(old->key, "name") != 0 &&
                                  strcmp(old->key, "plugin") != 0;
@@ -71,8 +71,7 @@ static bool keeps_up(ss_settings settings, const char *key, const char *leader)
 {
     const ss_setting *own = ss_settings_source(settings, key),
                      *led = ss_settings_source(settings, leader);
-    return own == led ||
-           (led && !own->is_axis && led->count == 1 && ss_match_value(led, own->values) == 0);
+    return own == led || (led && !own->is_axis && led->count == 1 && holds(led, own->values));
 }
 
 static bool unite_setting(ss_settings stored, ss_settings wanted, const ss_setting *new,
@@ -123,7 +122,7 @@ static bool check_label(const ss_entry *old, const ss_entry *new, ss_error *erro
     for (int i = old->settings.count - 1; i >= 0; i--) {
         const ss_setting *was = &old->settings.items[i],
                          *is = ss_settings_find(new->settings, was->key);
-        if (!is || ss_match_value(is, was->values) < 0)
+        if (!is || !holds(is, was->values))
             refuse_change(was, is, "; to keep both, list both values or give a new label", error);
     }
     ss_error_prefix(error, "algorithms.%s.", old->label);
@@ -137,10 +136,8 @@ static bool check_plugins(const ss_grid *stored, const ss_grid *wanted, ss_error
     const ss_choice *old = ss_grid_plugins(stored, &old_count, &arena);
     const ss_choice *new = ss_grid_plugins(wanted, &new_count, &arena);
     for (int i = 0; i < old_count; i++)
-        for (int j = 0; j < new_count; j++)
-            if (old[i].identity != new[j].identity &&
-                !check_files("plugin", &old[i], &new[j], 1, error))
-                return false;
+        if (!check_file("plugin", &old[i], new, new_count, error))
+            return false;
     return true;
 }
 

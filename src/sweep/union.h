@@ -25,11 +25,6 @@ ss_grid_map ss_grid_map_inverse(const ss_grid_map *map, ss_arena *arena);
 /* The cell of `to` that a cell of `from` is, or -1. */
 int ss_grid_map_cell(const ss_grid_map *map, int cell);
 
-/* What both the union and the maps go by. */
-
-/* The position of the same value in the setting, or -1. */
-int ss_match_value(const ss_setting *setting, const ss_choice *value);
-
 /* For each entry of `from`, one of `to` with the same settings, or -1. Labels only break ties. */
 int *ss_match_entries(const ss_grid *from, const ss_grid *to, ss_arena *arena);
 

@@ -73,6 +73,29 @@ def test_another_experiment_is_refused_unless_it_may_overwrite():
     assert load(run("out.h5", "--overwrite", replays=1)).sizes["replay"] == 1
 
 
+def one_against_all(out, classes, positive, expect=0):
+    rows = [f"{i},{i * i % 7},{label}\n" for i, label in enumerate(classes * 2)]
+    Path("t.csv").write_text("a,b,class\n" + "".join(rows))
+    problem = {"name": "logistic", "data": "t.csv", "label": "class", "positive": positive}
+    return run(out, problem=problem, algorithms=["gda"], expect=expect)
+
+
+def test_an_axis_that_says_how_to_read_the_data_grows_and_merges():
+    expected = load(one_against_all("whole.h5", [1, 2, 3], [2, 3, 1]))
+    first = times(load(one_against_all("out.h5", [1, 2, 3], [1, 2])))
+    grown = load(one_against_all("out.h5", [1, 2, 3], [2, 3]))
+    assert_same_results(grown, expected)
+    assert first < times(grown)
+    parts = [one_against_all(f"{label}.h5", [1, 2, 3], [label]) for label in [2, 3, 1]]
+    saddlesweep("merge", *parts, "-o", "merged.h5")
+    assert load("merged.h5").risk.equals(expected.risk)
+
+
+def test_a_data_file_with_two_classes_swapped_has_changed():
+    before = one_against_all("out.h5", [1, 2, 3], [1, 2]).read_bytes()
+    assert one_against_all("out.h5", [2, 1, 3], [1, 2], expect=2).read_bytes() == before
+
+
 def test_a_link_to_the_file_stays_a_link(whole):
     Path("out.h5").symlink_to(run("real.h5", seeds=2))
     assert run().is_symlink()
