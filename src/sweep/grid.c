@@ -106,17 +106,31 @@ const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena)
     return ss_arena_printf(arena, "%s, n=%d", name, grid->n[place.n]);
 }
 
+static ss_choice choice_of_word(const char *text)
+{
+    return (ss_choice){text, NAN, XXH3_64bits(text, strlen(text)), NULL};
+}
+
 /* A result file has no table of keys, so the text alone must decide what is the same. */
 ss_choice ss_choice_of(const char *text)
 {
     SS_SCRATCH(arena);
     ss_error ignored;
     const ss_formula *formula = ss_formula_parse(text, SS_SYMBOL_UPDATE, &arena, &ignored);
-    return (ss_choice){
-        .text = text,
-        .number = formula ? ss_formula_constant(formula) : NAN,
-        .identity = formula ? ss_formula_hash(formula) : XXH3_64bits(text, strlen(text)),
-    };
+    return formula ? (ss_choice){text, ss_formula_constant(formula), ss_formula_hash(formula), NULL}
+                   : choice_of_word(text);
+}
+
+/* A class such as 18-25 is no formula, and is not the same as the class 26-33. */
+ss_choice ss_choice_of_key(const char *key, const char *text)
+{
+    static const char *const naming_keys[] = {"data", "label", "positive", "ignore", "columns"};
+    char *rest;
+    strtod(text, &rest);
+    for (int i = 0; *rest && i < SS_COUNT(naming_keys); i++)
+        if (strcmp(key, naming_keys[i]) == 0)
+            return choice_of_word(text);
+    return ss_choice_of(text);
 }
 
 ss_choice ss_choice_of_file(const char *path, const char *content)

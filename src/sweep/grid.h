@@ -97,6 +97,7 @@ uint64_t ss_grid_cell_key(const ss_grid *grid, int cell);
 int ss_ascending(const void *a, const void *b);
 
 ss_choice ss_choice_of(const char *text);
+ss_choice ss_choice_of_key(const char *key, const char *text);
 ss_choice ss_choice_of_file(const char *path, const char *content);
 
 /* The position of the value with that identity, or -1. */

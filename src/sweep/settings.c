@@ -124,7 +124,7 @@ static bool add_value(const ss_node *node, const ss_key *key, ss_setting *settin
     ss_value value;
     if (!ss_read_value(node, key, &value, &scratch, error))
         return false;
-    const ss_choice choice = ss_choice_of(value.text);
+    const ss_choice choice = ss_choice_of_key(key->name, value.text);
     if (ss_choice_find(setting->values, setting->count, &choice) >= 0)
         return ss_node_refuse(node, error, "%s has the value %s twice", key->name, value.text);
     if (setting->count == SS_MAX_VALUES)
@@ -210,7 +210,7 @@ static bool read_names(const ss_node *list, const ss_key *key, ss_setting *setti
     char *text = SS_NEW(arena, char, size), *end = text;
     for (int i = 0; i < list->count; i++)
         end = stpcpy(stpcpy(end, i ? "\n" : ""), list->items[i].text);
-    *setting = ss_setting_of(key->name, ss_choice_of(text), arena);
+    *setting = ss_setting_of(key->name, ss_choice_of_key(key->name, text), arena);
     return true;
 }
 

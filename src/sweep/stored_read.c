@@ -37,7 +37,7 @@ static ss_choice stored_value(const reader *r, const char *key, const char *text
     for (int i = 0; is_file && i < r->file_count; i++)
         if (strcmp(r->files[i].text, text) == 0)
             return r->files[i];
-    return ss_choice_of(text);
+    return ss_choice_of_key(key, text);
 }
 
 static bool read_setting(reader *r, const ss_node *node, ss_settings earlier, ss_setting *setting)

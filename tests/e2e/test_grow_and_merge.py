@@ -96,6 +96,13 @@ def test_a_data_file_with_two_classes_swapped_has_changed():
     assert one_against_all("out.h5", [2, 1, 3], [1, 2], expect=2).read_bytes() == before
 
 
+def test_a_class_is_no_formula():
+    ages = ["20-29", "30-39", "40-49"]
+    one_against_all("out.h5", ages, ages[0])
+    one_against_all("out.h5", ages, ages[1], expect=2)
+    assert list(load(one_against_all("out.h5", ages, ages)).positive) == ages
+
+
 def test_a_link_to_the_file_stays_a_link(whole):
     Path("out.h5").symlink_to(run("real.h5", seeds=2))
     assert run().is_symlink()
