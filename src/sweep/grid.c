@@ -161,7 +161,8 @@ uint64_t ss_grid_cell_key(const ss_grid *grid, int cell)
 {
     const ss_place place = ss_grid_place(grid, cell);
     const uint64_t parts[] = {ss_settings_hash(grid->problem, place.variant),
-                              ss_settings_hash(grid->entries[place.entry].settings, 0),
+                              grid->entries[place.entry].identity,
+                              grid->entries[place.entry].twins_before,
                               grid->n[place.n],
                               grid->recording.replays,
                               grid->recording.trace_points,

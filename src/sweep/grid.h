@@ -41,7 +41,9 @@ typedef struct {
     const char *label;
     const char *name; /* of a built-in algorithm, or the path of a plug-in */
     ss_settings settings;
-    int min_n, max_n; /* 1 and SS_MAX_N if not given */
+    uint64_t identity; /* the hash of the settings */
+    int twins_before;  /* in a sweep file: earlier entries with that identity */
+    int min_n, max_n;  /* 1 and SS_MAX_N if not given */
 } ss_entry;
 
 typedef struct {
@@ -88,7 +90,7 @@ bool ss_setting_is_numeric(const ss_setting *setting);
 const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
 
 /* A hash of all that decides the results of a cell, other than the seed. Its label and its position
- * play no part, so it outlasts growing. */
+ * play no part, so it outlasts growing; but twins differ, so that each has its own checkpoints. */
 uint64_t ss_grid_cell_key(const ss_grid *grid, int cell);
 
 /* For the code that makes grids. */

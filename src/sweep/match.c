@@ -6,17 +6,13 @@
 int *ss_match_entries(const ss_grid *from, const ss_grid *to, ss_arena *arena)
 {
     int *match = SS_NEW(arena, int, from->entry_count);
-    uint64_t *hashes = SS_NEW(arena, uint64_t, to->entry_count);
     bool *taken = SS_NEW(arena, bool, to->entry_count);
-    for (int j = 0; j < to->entry_count; j++)
-        hashes[j] = ss_settings_hash(to->entries[j].settings, 0);
     for (int i = 0; i < from->entry_count; i++)
         match[i] = -1;
     for (int any_label = 0; any_label <= 1; any_label++) {
         for (int i = 0; i < from->entry_count; i++) {
-            const uint64_t hash = ss_settings_hash(from->entries[i].settings, 0);
             for (int j = 0; match[i] < 0 && j < to->entry_count; j++)
-                if (hashes[j] == hash && !taken[j] &&
+                if (to->entries[j].identity == from->entries[i].identity && !taken[j] &&
                     (any_label || strcmp(from->entries[i].label, to->entries[j].label) == 0))
                     taken[match[i] = j] = true;
         }

@@ -120,11 +120,13 @@ static bool add_entry(reader *r, const ss_binding *binding, ss_entry entry)
         return ss_node_refuse(&binding->map, r->error,
                               "the label '%.60s...' is past the limit of %d bytes", entry.label,
                               MAX_LABEL_BYTES);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         if (strcmp(grid->entries[i].label, entry.label) == 0)
             return ss_node_refuse(
                 &binding->map, r->error,
                 "two algorithms have the label '%s'; give one a `label` of its own", entry.label);
+        entry.twins_before += grid->entries[i].identity == entry.identity;
+    }
     ss_entry *entries = ss_arena_grow(r->arena, (void *)grid->entries, count, sizeof entry);
     entries[count] = entry;
     grid->entries = entries;
@@ -147,6 +149,7 @@ static ss_entry pick(const ss_entry *lists, int combination, ss_arena *arena)
             picked = ss_arena_printf(arena, "%s,%s=%s", picked, key, items[i].values->text);
     }
     entry.settings.items = items;
+    entry.identity = ss_settings_hash(entry.settings, 0);
     if (*picked)
         entry.label = ss_arena_printf(arena, "%s(%s)", lists->label, picked + 1);
     return entry;
@@ -167,7 +170,7 @@ static bool read_entry(reader *r, ss_node map)
 {
     ss_binding binding = {.map = map};
     ss_setting identity;
-    ss_entry entry;
+    ss_entry entry = {0};
     if (!bind(r, false, &binding, &identity) || !read_label(r, &binding, &entry.label))
         return false;
     r->labels = ss_arena_grow(r->arena, r->labels, r->label_count, sizeof *r->labels);

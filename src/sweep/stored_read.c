@@ -89,6 +89,7 @@ static bool read_entries(reader *r, const ss_node *node, ss_grid *grid)
         if (!read_settings(r, map, true, &entries[i].settings) ||
             !ss_read_n_limits(map, &entries[i], r->error))
             return false;
+        entries[i].identity = ss_settings_hash(entries[i].settings, 0);
         entries[i].name = entries[i].settings.items[0].values[0].text;
         entries[i].label = label ? label->text : entries[i].name;
     }

@@ -142,6 +142,16 @@ static void a_union_holds_each_unit_of_its_parts_once(void **state)
     (void)state;
 }
 
+/* Sharing a checkpoint, one of them would start again in every run, and so never finish. */
+static void twin_entries_have_keys_of_their_own(void **state)
+{
+    ss_sweep *sweep = parse("{problem: quadratic, n: 5, seeds: 1, algorithms: "
+                            "[gda, {name: gda, iterations: [n, n^2]}, {name: gda, label: third}]}");
+    assert_no_cell_stands_twice(ss_sweep_grid(sweep));
+    ss_sweep_free(sweep);
+    (void)state;
+}
+
 static void a_key_follows_another_through_growing(void **state)
 {
     static const struct {
@@ -206,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stored_text_reads_back_in_both_ways),
         cmocka_unit_test(a_union_holds_each_unit_of_its_parts_once),
+        cmocka_unit_test(twin_entries_have_keys_of_their_own),
         cmocka_unit_test(a_key_follows_another_through_growing),
         cmocka_unit_test(damaged_text_is_read_or_refused_with_its_place),
     };
