@@ -49,6 +49,13 @@ const char *ss_path_installed(const char *name, ss_arena *arena, ss_error *error
     return NULL;
 }
 
+bool ss_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool ss_make_folders(const char *path)
 {
     if (mkdir(path, 0777) == 0)

@@ -16,6 +16,9 @@ const char *ss_path_beside(const char *file, const char *path, ss_arena *arena);
  * in share/saddlesweep there. */
 const char *ss_path_installed(const char *name, ss_arena *arena, ss_error *error);
 
+/* Whether both exist, and are one file. */
+bool ss_same_file(const char *a, const char *b);
+
 /* Like mkdir -p. On false, errno says why. */
 bool ss_make_folders(const char *path);
 

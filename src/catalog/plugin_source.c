@@ -10,7 +10,7 @@ enum { MAX_FILES = 64, MAX_BYTES = 4 << 20 };
 
 typedef struct {
     const char *text;
-    struct stat seen[MAX_FILES];
+    const char *seen[MAX_FILES];
     int count;
     ss_arena *arena;
     ss_error *error;
@@ -34,10 +34,10 @@ static char *read_source(const char *path, ss_arena *arena, ss_error *error)
     return text;
 }
 
-static bool already_seen(const collection *c, const struct stat *file)
+static bool already_seen(const collection *c, const char *path)
 {
     for (int i = 0; i < c->count; i++)
-        if (c->seen[i].st_dev == file->st_dev && c->seen[i].st_ino == file->st_ino)
+        if (ss_same_file(c->seen[i], path))
             return true;
     return false;
 }
@@ -57,7 +57,7 @@ static bool follow_include(collection *c, const char *path, const char *line)
         return true;
     const char *header = ss_path_beside(path, name, c->arena);
     struct stat file;
-    if (stat(header, &file) != 0 || !S_ISREG(file.st_mode) || already_seen(c, &file))
+    if (stat(header, &file) != 0 || !S_ISREG(file.st_mode) || already_seen(c, header))
         return true;
     return collect(c, header, ss_arena_printf(c->arena, "\n/* ==== %s ==== */\n", name));
 }
@@ -70,7 +70,7 @@ static bool collect(collection *c, const char *path, const char *heading)
     if (c->count == MAX_FILES || strlen(c->text) + strlen(text) > MAX_BYTES)
         return ss_refuse(c->error, "%s: a plug-in may have at most %d files and %d bytes", path,
                          MAX_FILES, MAX_BYTES);
-    stat(path, &c->seen[c->count++]);
+    c->seen[c->count++] = path;
     c->text = ss_arena_printf(c->arena, "%s%s%s", c->text, heading, text);
     for (const char *line = text; line; line = strchr(line, '\n')) {
         line += *line == '\n';

@@ -155,6 +155,8 @@ bool ss_store_prepare(const ss_lock *lock, const ss_store_request *request, ss_h
                       ss_arena *arena, ss_error *error)
 {
     bool exists = access(lock->path, F_OK) == 0, untouched = false, complete;
+    if (!ss_sweep_check_output(request->sweep, lock->path, error))
+        return false;
     if (exists && access(lock->path, W_OK) != 0)
         return ss_refuse(error, "cannot write %s: %s", lock->path, strerror(errno));
     *holdings = (ss_holdings){

@@ -9,6 +9,7 @@
 #include "sweep/overrides.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_LABEL_BYTES = 200 };
 
@@ -21,6 +22,15 @@ typedef struct {
     ss_arena *arena;
     ss_error *error;
 } reader;
+
+/* Catches a path that was meant from the current folder, as is easily done with --set. */
+static bool check_path(reader *r, const ss_node *node, const char *text)
+{
+    const char *path = ss_path_beside(r->sweep->path, text, r->arena);
+    return access(path, F_OK) == 0 || access(text, F_OK) != 0 ||
+           ss_node_refuse(node, r->error, "there is no %s; paths are relative to the sweep file",
+                          path);
+}
 
 /* What a map names */
 
@@ -51,6 +61,8 @@ static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_bind
 {
     if (r->refuse_plugins)
         return ss_node_refuse(node, r->error, "plug-ins are turned off");
+    if (!check_path(r, node, node->text))
+        return false;
     const char *path = ss_path_beside(r->sweep->path, node->text, r->arena), *source;
     if (is_problem
             ? !(binding->problem = ss_plugin_load_problem(path, &source, r->arena, r->error))
@@ -102,9 +114,16 @@ static bool read_problem(reader *r, const ss_node *node)
     ss_binding *binding = &r->sweep->problem;
     ss_setting identity;
     binding->map = ss_node_as_map(node, "name", r->arena);
-    return bind(r, true, binding, &identity) &&
-           ss_read_settings(&binding->map, identity, binding->keys, &r->sweep->grid.problem,
-                            r->arena, r->error);
+    ss_settings *settings = &r->sweep->grid.problem;
+    if (!bind(r, true, binding, &identity) ||
+        !ss_read_settings(&binding->map, identity, binding->keys, settings, r->arena, r->error))
+        return false;
+    const ss_node *given = ss_node_find(&binding->map, "data");
+    const ss_setting *data = ss_settings_find(*settings, "data");
+    for (int i = 0; given && data && i < data->count; i++)
+        if (!check_path(r, given, data->values[i].text))
+            return false;
+    return true;
 }
 
 /* The algorithms */

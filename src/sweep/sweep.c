@@ -9,6 +9,10 @@
 
 bool ss_sweep_fetch(ss_sweep_source *source, ss_arena *arena, ss_error *error)
 {
+    const char *suffix = strrchr(source->path, '.');
+    if (suffix && strcmp(suffix, ".h5") == 0)
+        return ss_refuse(error, "%s is the name of a result file; give its sweep file",
+                         source->path);
     source->bytes = ss_file_read(source->path, SS_MAX_SWEEP_BYTES, &source->size, arena, error);
     return source->bytes;
 }
@@ -35,6 +39,21 @@ const ss_problem *ss_sweep_problem(const ss_sweep *sweep)
 const char *const *ss_sweep_data_notes(const ss_sweep *sweep)
 {
     return sweep->data_notes;
+}
+
+bool ss_sweep_check_output(const ss_sweep *sweep, const char *output, ss_error *error)
+{
+    SS_SCRATCH(arena);
+    bool is_input = ss_same_file(output, sweep->path);
+    int count;
+    const ss_choice *plugins = ss_grid_plugins(&sweep->grid, &count, &arena);
+    for (int i = 0; i < count; i++)
+        is_input |= ss_same_file(output, ss_path_beside(sweep->path, plugins[i].text, &arena));
+    const ss_setting *data = ss_settings_find(sweep->grid.problem, "data");
+    for (int i = 0; data && i < data->count; i++)
+        is_input |= ss_same_file(output, ss_path_beside(sweep->path, data->values[i].text, &arena));
+    return !is_input ||
+           ss_refuse(error, "%s is an input of the sweep; choose another name with -o", output);
 }
 
 /* Cells */

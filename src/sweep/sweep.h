@@ -46,6 +46,9 @@ const ss_problem *ss_sweep_problem(const ss_sweep *sweep);
 /* Makes a cell, numbered as in the sweep's own grid. It cannot fail if ss_grid_asks for it. */
 bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *arena, ss_error *error);
 
+/* Refuses to have the sweep file, a data file or a plug-in written over. */
+bool ss_sweep_check_output(const ss_sweep *sweep, const char *output, ss_error *error);
+
 /* One line for each way in which a data file was read: "PATH: 1243 rows, ...". Ends with NULL. */
 const char *const *ss_sweep_data_notes(const ss_sweep *sweep);
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from harness import command, records, saddlesweep, write_sweep
+from harness import JOBS, command, records, saddlesweep, write_sweep
 from stored import SWEEP, assert_same_results, exported, load, run
 
 
@@ -57,6 +57,18 @@ def test_a_missing_file_or_folder_is_named():
     assert "out.h5: No such file" in refusal("export", "out.h5")
     assert "no/out.h5: No such file" in refusal("run", write_sweep(SWEEP), "-o", "no/out.h5")
     assert "not an ordinary file" in refusal("run", "sweep.yaml", "-o", ".")
+
+
+@pytest.mark.parametrize("name", ["sweep.yaml", "rows", "svrg.c", "link"])
+def test_not_even_overwrite_replaces_an_input(name):
+    shutil.copy(JOBS / "svrg.c", ".")
+    Path("rows").write_text("1 1:2\n0 1:3\n")
+    Path("link").symlink_to("rows")
+    problem = {"name": "logistic", "data": "rows"}
+    sweep = write_sweep({**SWEEP, "problem": problem, "algorithms": [{"plugin": "svrg.c"}]})
+    before = Path(name).read_bytes()
+    assert "is an input" in refusal("run", sweep, "-o", name, "--overwrite", "--quiet")
+    assert Path(name).read_bytes() == before
 
 
 def tear(name):

@@ -231,6 +231,16 @@ def test_a_data_file_is_known_by_its_content():
     assert "rows and copy hold the same data" in done.stderr
 
 
+def test_a_path_given_by_mistake_is_explained():
+    Path("sub").mkdir()
+    Path("rows").write_text(ROWS)
+    sweep = write_sweep(PLAIN, "sub/a.yaml")
+    for change in ["problem={name: auc, data: rows}", "problem={plugin: rows}"]:
+        message = saddlesweep("run", sweep, "--set", change, expect=2).stderr
+        assert "no sub/rows; paths are relative to the sweep file" in message
+    assert "result file" in saddlesweep("run", run_sweep(PLAIN), expect=2).stderr
+
+
 def test_a_list_of_columns_is_no_axis():
     Path("t.csv").write_text("a,b,c,d,data\n1,2,3,4,0\n5,7,2,8,1\n3,1,9,2,1\n")
     problem = {"name": "logistic", "data": "t.csv", "label": "data", "ignore": ["a", "c"]}
