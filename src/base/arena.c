@@ -95,10 +95,10 @@ void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size)
 
 void ss_arena_free(ss_arena *arena)
 {
-    while (arena->newest) {
-        struct ss_arena_block *older = arena->newest->older;
-        free(arena->newest);
-        arena->newest = older;
+    struct ss_arena_block *block = arena->newest;
+    *arena = (ss_arena){0};
+    for (struct ss_arena_block *older; block; block = older) {
+        older = block->older;
+        free(block);
     }
-    arena->bytes = 0;
 }

@@ -24,7 +24,7 @@ char *ss_arena_printf(ss_arena *arena, const char *format, ...) SS_PRINTF(2);
  * `count` items (NULL for none): `items = ss_arena_grow(arena, items, count, sizeof *items)`. */
 void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 
-/* Leaves the arena empty and usable. */
+/* Leaves the arena empty and usable, unless it lay in its own memory, as it may. */
 void ss_arena_free(ss_arena *arena);
 
 /* Declares an arena that is freed when it goes out of scope. */

@@ -1,3 +1,4 @@
+/* The two clocks: the one on the wall, and the CPU time of this thread. */
 #ifndef SS_BASE_CLOCK_H
 #define SS_BASE_CLOCK_H
 

@@ -1,6 +1,7 @@
 #include "base/paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -96,6 +97,15 @@ char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena
     if (file)
         fclose(file);
     return read ? bytes : NULL;
+}
+
+bool ss_file_sync(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool synced = fsync(descriptor) == 0;
+    return close(descriptor) == 0 && synced;
 }
 
 int ss_run_program(const char *const *arguments, const int streams[3], ss_error *error)

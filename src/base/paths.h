@@ -25,6 +25,9 @@ bool ss_make_folders(const char *path);
 /* A whole file, or a pipe, with a zero byte after it. More than `limit` bytes are refused. */
 char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena, ss_error *error);
 
+/* Waits until a file or a folder is on disk. On false, errno says why. */
+bool ss_file_sync(const char *path);
+
 /* Runs a program from PATH, with no shell, and waits for it. `arguments` ends with NULL. `streams`
  * are the descriptors that become its input, output and error; -1 leaves it ours. Returns its exit
  * status, or -1 with an error if it could not be started or was killed. */

@@ -1,3 +1,4 @@
+/* The release and the commit that this program was built from. */
 #ifndef SS_BASE_VERSION_H
 #define SS_BASE_VERSION_H
 

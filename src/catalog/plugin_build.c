@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -158,11 +157,8 @@ static void *build_in(const build *b, const char *folder, ss_error *error)
     }
     close(file);
     void *handle = compile(b, draft, error) ? load(b, draft, error) : NULL;
-    if (handle && (file = open(draft, O_RDONLY | O_CLOEXEC)) >= 0) {
-        if (fsync(file) == 0 && link(draft, object) != 0 && errno != EEXIST)
-            rename(draft, object);
-        close(file);
-    }
+    if (handle && ss_file_sync(draft) && link(draft, object) != 0 && errno != EEXIST)
+        rename(draft, object);
     unlink(draft);
     return handle;
 }

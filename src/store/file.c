@@ -109,8 +109,7 @@ bool ss_file_close(ss_file *file)
         ss_h5_close(&file->records[i]);
     ss_h5_close(&file->reasons);
     bool closed = H5Fclose(file->id) >= 0;
-    ss_arena arena = file->arena;
-    ss_arena_free(&arena);
+    ss_arena_free(&file->arena);
     return closed;
 }
 

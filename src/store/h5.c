@@ -47,7 +47,7 @@ int ss_h5_cause(void)
     return errno ? errno : EIO;
 }
 
-void ss_h5_check(ss_h5_draft *draft, bool succeeded)
+static void check(ss_h5_draft *draft, bool succeeded)
 {
     if (!succeeded && !draft->cause)
         draft->cause = ss_h5_cause();
@@ -67,7 +67,7 @@ ss_h5_draft ss_h5_create(const char *path)
     hid_t access = ss_h5_access(), creation = creation_properties(H5P_FILE_CREATE);
     H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     ss_h5_draft draft = {.file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access)};
-    ss_h5_check(&draft, draft.file >= 0);
+    check(&draft, draft.file >= 0);
     H5Pclose(creation);
     H5Pclose(access);
     return draft;
@@ -75,7 +75,7 @@ ss_h5_draft ss_h5_create(const char *path)
 
 bool ss_h5_finish(ss_h5_draft *draft, const char *shown, ss_error *error)
 {
-    ss_h5_check(draft, H5Fclose(draft->file) >= 0);
+    check(draft, H5Fclose(draft->file) >= 0);
     if (*draft->clash)
         return ss_refuse(error, "'%s' would name two things in %s; rename that key or measure",
                          draft->clash, shown);
@@ -90,7 +90,7 @@ void ss_h5_set(ss_h5_draft *draft, const char *owner, const char *name, hid_t ty
     hid_t space = count ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
     hid_t attribute = H5Acreate_by_name(draft->file, owner, name, type, space, H5P_DEFAULT,
                                         H5P_DEFAULT, H5P_DEFAULT);
-    ss_h5_check(draft, attribute >= 0 && H5Awrite(attribute, type, values) >= 0);
+    check(draft, attribute >= 0 && H5Awrite(attribute, type, values) >= 0);
     H5Aclose(attribute);
     H5Sclose(space);
 }
@@ -115,8 +115,8 @@ static hid_t add_dataset(ss_h5_draft *draft, const char *name, const char *long_
     if (!values) /* HDF5's own fill could be neither watched nor stopped. */
         H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
     hid_t dataset = H5Dcreate2(draft->file, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
-    ss_h5_check(draft, dataset >= 0 && (!values || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL,
-                                                            H5P_DEFAULT, values) >= 0));
+    check(draft, dataset >= 0 && (!values || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                                                      values) >= 0));
     ss_h5_set_text(draft, name, "long_name", long_name);
     H5Pclose(creation);
     H5Sclose(space);
@@ -134,7 +134,7 @@ void ss_h5_add_coordinate(ss_h5_draft *draft, const char *name, const char *long
         values = positions;
     }
     hid_t dataset = add_dataset(draft, name, long_name, type, 1, &(hsize_t){length}, values);
-    ss_h5_check(draft, H5DSset_scale(dataset, name) >= 0);
+    check(draft, H5DSset_scale(dataset, name) >= 0);
     H5Dclose(dataset);
 }
 
@@ -144,12 +144,12 @@ void ss_h5_add_variable(ss_h5_draft *draft, const char *name, const char *long_n
     ss_h5_array scales[SS_MAX_RANK] = {0};
     hsize_t lengths[SS_MAX_RANK] = {0};
     for (int i = 0; i < dims.rank; i++) {
-        ss_h5_check(draft, ss_h5_open(&scales[i], draft->file, dims.names[i], type));
+        check(draft, ss_h5_open(&scales[i], draft->file, dims.names[i], type));
         lengths[i] = scales[i].size;
     }
     hid_t dataset = add_dataset(draft, name, long_name, type, dims.rank, lengths, values);
     for (int i = 0; i < dims.rank; i++) {
-        ss_h5_check(draft, H5DSattach_scale(dataset, scales[i].id, i) >= 0);
+        check(draft, H5DSattach_scale(dataset, scales[i].id, i) >= 0);
         ss_h5_close(&scales[i]);
     }
     H5Dclose(dataset);

@@ -29,7 +29,6 @@ typedef struct {
 ss_h5_dims ss_h5_with(ss_h5_dims dims, const char *name);
 
 ss_h5_draft ss_h5_create(const char *path);
-void ss_h5_check(ss_h5_draft *draft, bool succeeded);
 
 /* Closes the file. `shown` is its name in a message. */
 bool ss_h5_finish(ss_h5_draft *draft, const char *shown, ss_error *error);

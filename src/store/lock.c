@@ -76,21 +76,15 @@ bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena 
     return ss_refuse(error, "%s exists; choose another name with -o, or add --overwrite", path);
 }
 
-static bool sync_path(const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    return descriptor >= 0 && (fsync(descriptor) | close(descriptor)) == 0;
-}
-
 bool ss_lock_publish(const ss_lock *lock, ss_error *error)
 {
     struct stat old;
     if (stat(lock->path, &old) == 0)
         chmod(lock->draft_path, (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
-    if (!sync_path(lock->draft_path) || rename(lock->draft_path, lock->path) != 0)
+    if (!ss_file_sync(lock->draft_path) || rename(lock->draft_path, lock->path) != 0)
         return ss_fail(error, "cannot write %s: %s", lock->path, strerror(errno));
     SS_SCRATCH(scratch);
-    sync_path(ss_path_folder(lock->path, &scratch)); /* Not every file system can. */
+    ss_file_sync(ss_path_folder(lock->path, &scratch)); /* Not every file system can. */
     return true;
 }
 

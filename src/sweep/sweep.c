@@ -22,8 +22,7 @@ void ss_sweep_free(ss_sweep *sweep)
     if (!sweep)
         return;
     ss_cache_free(sweep->cache);
-    ss_arena arena = sweep->arena; /* which holds the sweep itself */
-    ss_arena_free(&arena);
+    ss_arena_free(&sweep->arena);
 }
 
 const ss_grid *ss_sweep_grid(const ss_sweep *sweep)
