@@ -3,7 +3,7 @@
 #ifndef SS_STORE_BUILD_H
 #define SS_STORE_BUILD_H
 
-#include "store/survey.h"
+#include "store/audit.h"
 
 typedef struct {
     ss_file *const *sources;

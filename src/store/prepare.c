@@ -78,24 +78,24 @@ static bool take_stock(const ss_file *file, const ss_store_request *request, ss_
     SS_SCRATCH(scratch);
     const ss_grid *wanted = request->wanted, *grid = file->schema.grid;
     int64_t units = ss_grid_units(grid);
-    ss_survey survey;
-    if (!ss_survey_file(file, true, request->progress, &survey, &scratch, error))
+    ss_audit audit;
+    if (!ss_audit_file(file, true, request->progress, &audit, &scratch, error))
         return false;
     ss_grid_map map = ss_grid_map_into(wanted, grid, &scratch);
     *complete = true;
     for (int64_t cell = 0, unit = 0; cell < ss_grid_cells(wanted); cell++) {
         bool asked = ss_grid_asks(wanted, (int)cell);
         int64_t place = ss_grid_map_cell(&map, (int)cell);
-        holdings->weak_is_stale[cell] = asked && survey.weak_is_stale[place];
+        holdings->weak_is_stale[cell] = asked && audit.weak_is_stale[place];
         for (int seed = 0; seed < wanted->seed_count; seed++, unit++) {
             int64_t at = place * grid->seed_count + map.seed[seed];
-            holdings->status[unit] = (int8_t)(asked ? survey.status[at] : SS_SKIPPED);
-            *complete &= !asked || survey.status[at] != SS_SKIPPED;
+            holdings->status[unit] = (int8_t)(asked ? audit.status[at] : SS_SKIPPED);
+            *complete &= !asked || audit.status[at] != SS_SKIPPED;
         }
     }
-    holdings->torn += survey.torn;
-    holdings->pending_other = count_pending(survey.status, units) -
-                              count_pending(holdings->status, ss_grid_units(wanted));
+    holdings->torn += audit.torn;
+    holdings->pending_other =
+        count_pending(audit.status, units) - count_pending(holdings->status, ss_grid_units(wanted));
     return true;
 }
 

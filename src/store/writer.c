@@ -1,6 +1,6 @@
 #include "store/writer.h"
 
-#include "store/survey.h"
+#include "store/audit.h"
 #include "sweep/union.h"
 
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "store/survey.h"
+#include "store/audit.h"
 
 #include <string.h>
 
@@ -10,8 +10,8 @@ bool ss_progress_tell(ss_progress progress, const char *doing, double share, ss_
     return false;
 }
 
-static bool survey_units(const ss_file *file, bool with_solutions, ss_progress progress,
-                         ss_survey *survey, ss_error *error)
+static bool audit_units(const ss_file *file, bool with_solutions, ss_progress progress,
+                        ss_audit *audit, ss_error *error)
 {
     SS_SCRATCH(scratch);
     int capacity = ss_block_capacity(&file->schema, SS_PIECE_BYTES);
@@ -19,9 +19,9 @@ static bool survey_units(const ss_file *file, bool with_solutions, ss_progress p
     int64_t units = ss_grid_units(file->schema.grid);
     for (int64_t first = 0; ss_block_move(&block, first, units); first += block.count) {
         if (!ss_progress_tell(progress, "checking", (double)first / (double)units, error) ||
-            !ss_file_get(file, &block, &survey->torn, error))
+            !ss_file_get(file, &block, &audit->torn, error))
             return false;
-        memcpy(survey->status + first, block.status, block.count);
+        memcpy(audit->status + first, block.status, block.count);
     }
     return true;
 }
@@ -34,7 +34,7 @@ static int count_done(const int8_t *status, int count)
     return done;
 }
 
-static bool survey_cells(const ss_file *file, ss_survey *survey, ss_error *error)
+static bool audit_cells(const ss_file *file, ss_audit *audit, ss_error *error)
 {
     SS_SCRATCH(scratch);
     const ss_grid *grid = file->schema.grid;
@@ -43,21 +43,21 @@ static bool survey_cells(const ss_file *file, ss_survey *survey, ss_error *error
     if (!ss_file_get_weak(file, 0, cells, weak, error))
         return false;
     for (int cell = 0; cell < cells; cell++) {
-        const int8_t *status = survey->status + (int64_t)cell * grid->seed_count;
+        const int8_t *status = audit->status + (int64_t)cell * grid->seed_count;
         /* Fewer than two seeds have no weak measures. */
         bool due = weak[cell].seeds > 0 || count_done(status, grid->seed_count) >= 2;
-        survey->weak_is_stale[cell] = due && !ss_weak_is_current(&weak[cell], grid, status);
+        audit->weak_is_stale[cell] = due && !ss_weak_is_current(&weak[cell], grid, status);
     }
     return true;
 }
 
-bool ss_survey_file(const ss_file *file, bool with_solutions, ss_progress progress,
-                    ss_survey *survey, ss_arena *arena, ss_error *error)
+bool ss_audit_file(const ss_file *file, bool with_solutions, ss_progress progress, ss_audit *audit,
+                   ss_arena *arena, ss_error *error)
 {
     const ss_schema *schema = &file->schema;
-    *survey = (ss_survey){.status = SS_NEW(arena, int8_t, ss_grid_units(schema->grid)),
-                          .weak_is_stale = SS_NEW(arena, bool, ss_grid_cells(schema->grid))};
+    *audit = (ss_audit){.status = SS_NEW(arena, int8_t, ss_grid_units(schema->grid)),
+                        .weak_is_stale = SS_NEW(arena, bool, ss_grid_cells(schema->grid))};
     bool has_weak = ss_unit_variables(schema) < schema->variables.count;
-    return survey_units(file, with_solutions, progress, survey, error) &&
-           (!has_weak || survey_cells(file, survey, error));
+    return audit_units(file, with_solutions, progress, audit, error) &&
+           (!has_weak || audit_cells(file, audit, error));
 }
