@@ -39,7 +39,7 @@ bool ss_job_supplies(const ss_job *job, int cell, int x_size, int y_size, ss_car
 {
     SS_SCRATCH(scratch);
     ss_solutions done;
-    if (!ss_writer_solutions(job->writer, cell, &done, &scratch, error))
+    if (!ss_writer_solutions(job->writer, cell, x_size, y_size, &done, &scratch, error))
         return false;
     size_t count = done.count, x_length = count * x_size, y_length = count * y_size;
     size_t size = sizeof(supplies_block) + (x_length + y_length) * sizeof(double) +

@@ -28,8 +28,7 @@ static void forget_delivered(void)
         if (!delivered)
             return;
         STAILQ_REMOVE_HEAD(&outbox, link);
-        ss_arena own = oldest->arena;
-        ss_arena_free(&own);
+        ss_arena_free(&oldest->arena);
     }
 }
 

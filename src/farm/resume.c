@@ -1,6 +1,5 @@
 #include "farm/resume.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct {
@@ -14,21 +13,13 @@ typedef struct {
     int count;
 } findings;
 
-static int compare_seeds(const void *a, const void *b)
-{
-    int32_t first = *(const int32_t *)a, second = *(const int32_t *)b;
-    return (first > second) - (first < second);
-}
-
 static bool find_task(const ss_grid *grid, int cell, const ss_label *label, ss_task *task)
 {
     *task = (ss_task){.cell = cell, .count = label->count};
     for (int i = 0; i < label->count; i++) {
-        const int32_t *seed =
-            bsearch(&label->seeds[i], grid->seeds, grid->seed_count, sizeof *seed, compare_seeds);
-        if (!seed)
+        task->seeds[i] = ss_grid_find_seed(grid, label->seeds[i]);
+        if (task->seeds[i] < 0)
             return false;
-        task->seeds[i] = (int32_t)(seed - grid->seeds);
     }
     return true;
 }

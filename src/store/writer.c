@@ -141,35 +141,25 @@ typedef struct {
     double *values;
 } solution_part;
 
-static bool start_part(const ss_file *file, ss_extent extent, const char *size_name, int cell,
-                       solution_part *part, ss_arena *arena)
+static solution_part part_of(const ss_schema *schema, ss_extent extent, size_t size,
+                             ss_arena *arena)
 {
-    const ss_schema *schema = &file->schema;
-    ss_h5_array sizes = {0};
-    double size;
-    bool read = ss_h5_open(&sizes, file->id, size_name, H5T_NATIVE_DOUBLE) &&
-                ss_h5_read(&sizes, cell % sizes.size, 1, &size);
-    ss_h5_close(&sizes);
-    if (!read)
-        return false;
-    *part = (solution_part){.room = schema->lengths[extent], .size = (size_t)size};
-    while (schema->variables.items[part->variable].extent != extent)
-        part->variable++;
-    part->values = SS_NEW(arena, double, part->size * schema->grid->seed_count);
-    return true;
+    int variable = 0;
+    while (schema->variables.items[variable].extent != extent)
+        variable++;
+    return (solution_part){variable, schema->lengths[extent], size,
+                           SS_NEW(arena, double, size * schema->grid->seed_count)};
 }
 
-bool ss_writer_solutions(ss_writer *writer, int cell, ss_solutions *solutions, ss_arena *arena,
-                         ss_error *error)
+bool ss_writer_solutions(ss_writer *writer, int cell, int x_size, int y_size,
+                         ss_solutions *solutions, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
     const ss_file *file = writer->file;
     const ss_grid *grid = file->schema.grid;
     cell = ss_grid_map_cell(&writer->map, cell);
-    solution_part parts[2];
-    if (!start_part(file, SS_PER_X, "problem_x_size", cell, &parts[0], arena) ||
-        !start_part(file, SS_PER_Y, "problem_y_size", cell, &parts[1], arena))
-        return ss_file_unreadable(file, error);
+    const solution_part parts[] = {part_of(&file->schema, SS_PER_X, x_size, arena),
+                                   part_of(&file->schema, SS_PER_Y, y_size, arena)};
     int32_t *seeds = SS_NEW(arena, int32_t, grid->seed_count);
     *solutions = (ss_solutions){0, seeds, parts[0].values, parts[1].values};
 

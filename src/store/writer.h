@@ -25,8 +25,8 @@ bool ss_writer_close(ss_writer *writer, ss_error *error);
 bool ss_writer_put(ss_writer *writer, const ss_packet *packet, ss_error *error);
 
 /* Every done unit that the file has of the cell, wanted or not. */
-bool ss_writer_solutions(ss_writer *writer, int cell, ss_solutions *solutions, ss_arena *arena,
-                         ss_error *error);
+bool ss_writer_solutions(ss_writer *writer, int cell, int x_size, int y_size,
+                         ss_solutions *solutions, ss_arena *arena, ss_error *error);
 
 /* They count only while `covered` are exactly the done units of the cell. */
 bool ss_writer_put_weak(ss_writer *writer, ss_unit_set covered, const double values[SS_WEAK_VALUES],

@@ -164,7 +164,7 @@ static void weak_measures_count_until_their_cell_gains_a_seed(void **state)
     assert_true(begin(&run, "e.h5", "3", (ss_progress){0}));
     put_done(&run, UNITS(0, 0, 2));
     ss_solutions solutions;
-    assert_true(ss_writer_solutions(run.writer, 0, &solutions, &arena, &error));
+    assert_true(ss_writer_solutions(run.writer, 0, 2, 2, &solutions, &arena, &error));
     assert_int_equal(solutions.count, 2);
     assert_int_equal(solutions.seeds[1], 2);
     assert_true(
