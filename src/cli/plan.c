@@ -56,7 +56,7 @@ static void put(ss_report *report, const plan *self, const char *heading, const 
                 double number, const char *(*as_text)(double, ss_arena *))
 {
     SS_SCRATCH(scratch);
-    if (self->format == SS_FORMAT_CSV || self->format == SS_FORMAT_JSON)
+    if (!ss_format_is_for_people(self->format))
         ss_report_number(report, field, number);
     else
         ss_report_text(report, heading, isnan(number) ? NULL : as_text(number, &scratch));

@@ -2,7 +2,7 @@
 
 A block whose first line is a comment that holds only a file name is saved under that name. Other
 sh and python blocks are run, in order. Every yaml block must be a whole sweep. Anything that is not
-to be run goes in a text or console block.
+to be run goes in a text or console block, but a console block of `fit` must be what it prints.
 """
 
 import os
@@ -41,6 +41,7 @@ def run_block(language, text):
         timeout=300,
     )
     assert done.returncode == 0, f"{text}\n{done.stderr}"
+    return done.stdout
 
 
 @each_page
@@ -56,6 +57,9 @@ def test_blocks_work(page):
             sweeps |= {name} if language == "yaml" else set()
         elif language in INTERPRETERS:
             run_block(language, text)
+        elif text.startswith("$ saddlesweep fit "):
+            line, shown = text.removeprefix("$ ").split("\n", 1)
+            assert run_block("sh", line) == shown
     # Only now, since a later block may make the data file or the plug-in that a sweep names.
     for name in sweeps:
         saddlesweep("check", name)
