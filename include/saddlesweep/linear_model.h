@@ -10,8 +10,8 @@
  *     ss_lanes loss(p, ss_lanes score, const ss_lanes term[TERMS], ss_lanes label);
  *     ss_lanes slopes(p, score, term, label, ss_lanes by_term[TERMS]);
  *     ss_lanes penalty(p, x, y, int dim);
- *     void chain(p, x, y, ss_row s, ss_lanes by_score, const ss_lanes by_term[TERMS], ss_sink
- * *out);
+ *     void chain(p, x, y, ss_row s, ss_lanes by_score, const ss_lanes by_term[TERMS],
+ *                ss_sink *out);
  *
  * `slopes` gives the loss's derivatives by the terms, and returns the one by the score. `chain`
  * puts the gradient of f, given those. */

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* AddressSanitizer sees an overrun only at the end of a block, so under it no two arrays share one.
- */
+/* AddressSanitizer sees an overrun only at the end of a block, so under it no two arrays
+ * share one. */
 #ifndef __has_feature
 #define __has_feature(feature) 0
 #endif

@@ -44,8 +44,8 @@ static bool already_seen(const collection *c, const char *path)
 
 static bool collect(collection *c, const char *path, const char *heading);
 
-/* Reading the directives here, and not by `cc -MM`, lets a node without a compiler use the cache.
- */
+/* Reading the directives here, and not by `cc -MM`, lets a node without a compiler use
+ * the cache. */
 static bool follow_include(collection *c, const char *path, const char *line)
 {
     char start[1024], name[sizeof start];

@@ -52,8 +52,8 @@ static const char *name_of(const getopt_tables *tables, int value)
     return option->name;
 }
 
-/* getopt_long leaves in optopt a short option that is unknown, or a switch that was given a value.
- */
+/* getopt_long leaves in optopt a short option that is unknown, or a switch that was given
+ * a value. */
 static bool refuse_option(const ss_command *command, const getopt_tables *tables, const char *word,
                           ss_error *error)
 {

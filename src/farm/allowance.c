@@ -20,8 +20,8 @@ static double seconds_left_in(const char *job)
     ss_error ignored;
     ss_run_program(command, (const int[]){-1, fileno(answer), -1}, &ignored);
     rewind(answer);
-    /* The last task of an array has the number of the whole array, and squeue then lists them all.
-     */
+    /* The last task of an array has the number of the whole array, and squeue then lists
+     * them all. */
     char id[32], left[32];
     double seconds = NAN;
     while (fscanf(answer, "%31s %31s", id, left) == 2)

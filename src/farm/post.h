@@ -1,6 +1,6 @@
 /* Messages between the master and the workers. Sending never waits, and one rank's messages to
- * another arrive in order. The master's rank has a worker too, which uses the post like any other.
- */
+ * another arrive in order. The master's rank has a worker too, which uses the post like
+ * any other. */
 #ifndef SS_FARM_POST_H
 #define SS_FARM_POST_H
 

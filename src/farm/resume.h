@@ -1,8 +1,8 @@
 /* Turns what earlier runs left, in the result file and beside it, into this run's schedule.
  *
  * A bundle with a checkpoint stays together. The units of one that crashed go out one by one. A
- * unit that crashed alone is marked as failed, and is held back until a run has finished the rest.
- */
+ * unit that crashed alone is marked as failed, and is held back until a run has finished
+ * the rest. */
 #ifndef SS_FARM_RESUME_H
 #define SS_FARM_RESUME_H
 

@@ -1,5 +1,5 @@
-/* Statistics over seeds, with their bootstrap errors. A seed is resampled whole, with its replays.
- */
+/* Statistics over seeds, with their bootstrap errors. A seed is resampled whole, with
+ * its replays. */
 #ifndef SS_STATS_ESTIMATE_H
 #define SS_STATS_ESTIMATE_H
 

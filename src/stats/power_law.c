@@ -30,8 +30,8 @@ static logarithms logarithms_of(const ss_curve *curve, ss_arena *arena)
     return logs;
 }
 
-/* Narrows the fit to the longest run of points above their floors, the last of equally long ones.
- */
+/* Narrows the fit to the longest run of points above their floors, the last of equally
+ * long ones. */
 static bool keep_above_floor(const ss_curve *curve, ss_power_law *fit)
 {
     int longest = 0, last = 0;

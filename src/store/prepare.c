@@ -182,7 +182,7 @@ static bool join(ss_blueprint *blueprint, const ss_file *file, ss_arena *arena, 
                           : ss_grid_union(file->schema.grid, blueprint->grid, arena, error);
     if (!blueprint->grid)
         ss_error_prefix(error, "cannot merge %s with %s: ", file->path, first->path);
-    if (file->schema.variables.count > blueprint->variables.count)
+    if (file == first || file->schema.variables.count > blueprint->variables.count)
         blueprint->variables = file->schema.variables;
     return blueprint->grid;
 }

@@ -40,8 +40,8 @@ static int by_setting(const void *left, const void *right)
     return order ? order : (a->series > b->series) - (a->series < b->series);
 }
 
-/* Only characters that are safe in a file name anywhere, and a number if another panel has those.
- */
+/* Only characters that are safe in a file name anywhere, and a number if another panel
+ * has those. */
 static const char *suffix_of(const panel *panels, int count, const char *title, ss_arena *arena)
 {
     char *safe = ss_arena_printf(arena, "%s%.*s", *title ? "-" : "", LONGEST_SUFFIX, title);

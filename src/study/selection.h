@@ -10,8 +10,8 @@ typedef struct {
     const bool *cells, *seeds; /* chosen or not, by position in the grid */
 } ss_selection;
 
-/* The conditions end with NULL. One that matches nothing is refused, and then nothing is left open.
- */
+/* The conditions end with NULL. One that matches nothing is refused, and then nothing is
+ * left open. */
 bool ss_selection_open(const char *path, const char *const *conditions, ss_selection *selection,
                        ss_arena *arena, ss_error *error);
 

@@ -112,7 +112,7 @@ static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *id
 static bool read_problem(reader *r, const ss_node *node)
 {
     ss_binding *binding = &r->sweep->problem;
-    ss_setting identity;
+    ss_setting identity = {0};
     binding->map = ss_node_as_map(node, "name", r->arena);
     ss_settings *settings = &r->sweep->grid.problem;
     if (!bind(r, true, binding, &identity) ||

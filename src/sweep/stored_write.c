@@ -8,8 +8,8 @@
 #include <yaml.h>
 
 /* Writing. A key that follows another is written as that key's bare name, so a value that looks the
- * same goes in quotes. Events fail only for lack of memory, and then the text cannot be read back.
- */
+ * same goes in quotes. Events fail only for lack of memory, and then the text cannot be
+ * read back. */
 
 static void put_text(yaml_emitter_t *out, const char *text, bool quoted)
 {

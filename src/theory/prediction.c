@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* What a row can assume. All rows assume that f is Lipschitz, and constants that do not follow n.
- */
+/* What a row can assume. All rows assume that f is Lipschitz, and constants that do not
+ * follow n. */
 enum {
     SMOOTH = 1 << 0,
     CONVEX_CONCAVE = 1 << 1,
@@ -57,8 +57,8 @@ static double sgda_weakly_convex(const ss_setup *s, double tau)
     return (2 * c_rho + 1 - tau * 2 * c_rho) / (2 * c_rho + 3);
 }
 
-/* An optimization error of 1/T beside SGDA's stability. The table has the tau that balances them.
- */
+/* An optimization error of 1/T beside SGDA's stability. The table has the tau that
+ * balances them. */
 static double agda_pl(const ss_setup *s, double tau)
 {
     return fmin(tau, sgda_nonconvex(s, tau));

@@ -20,8 +20,8 @@ typedef struct {
 /* From its setups at two or more n, ascending. */
 ss_regime ss_regime_of(const ss_setup *setups, int count);
 
-/* The sharpest row that applies. Those that hold in expectation count only if the statistic is one.
- */
+/* The sharpest row that applies. Those that hold in expectation count only if the statistic
+ * is one. */
 ss_prediction ss_predict(const ss_regime *regime, const char *measure, bool is_expectation);
 
 typedef enum { SS_SLOWER, SS_CONSISTENT, SS_FASTER } ss_verdict;
