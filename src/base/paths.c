@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,6 +56,12 @@ bool ss_same_file(const char *a, const char *b)
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+uint64_t ss_unique_number(void)
+{
+    uint64_t number;
+    return getentropy(&number, sizeof number) == 0 ? number : (uint64_t)getpid();
 }
 
 bool ss_make_folders(const char *path)

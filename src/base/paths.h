@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <stdint.h>
+
 /* All before the last slash, or "." if there is none; and all after it. */
 const char *ss_path_folder(const char *path, ss_arena *arena);
 const char *ss_path_name(const char *path);
@@ -18,6 +20,9 @@ const char *ss_path_installed(const char *name, ss_arena *arena, ss_error *error
 
 /* Whether both exist, and are one file. */
 bool ss_same_file(const char *a, const char *b);
+
+/* A number that no other process, on any node, is likely to draw. */
+uint64_t ss_unique_number(void);
 
 /* Like mkdir -p. On false, errno says why. */
 bool ss_make_folders(const char *path);

@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -42,10 +41,7 @@ static const char *path_of(const char *folder, const ss_label *label, ss_arena *
 
 const char *ss_crash_note_path(const char *folder, ss_arena *arena)
 {
-    uint64_t name;
-    if (getentropy(&name, sizeof name) != 0)
-        name = (uint64_t)getpid();
-    return ss_arena_printf(arena, "%s/" PREFIX "%016" PRIx64 ".crash", folder, name);
+    return ss_arena_printf(arena, "%s/" PREFIX "%016" PRIx64 ".crash", folder, ss_unique_number());
 }
 
 static bool write_durably(const char *path, const void *bytes, size_t size)

@@ -1,6 +1,7 @@
 #include "farm/farm.h"
 
 #include "base/clock.h"
+#include "base/paths.h"
 #include "farm/allowance.h"
 #include "farm/crash.h"
 #include "farm/resume.h"
@@ -83,6 +84,20 @@ static bool prepare_file(farm *self, ss_error *error)
     return ss_store_prepare(&self->lock, &request, &self->holdings, &self->arena, error);
 }
 
+/* MPI-IO takes it on trust that a path leads all ranks to one file. Where a rank finds none the job
+ * hangs, and where it finds another its results go there. */
+static bool all_see_the_file(const farm *self)
+{
+    bool is_master = self->job.team->rank == 0;
+    uint64_t signature = is_master ? ss_unique_number() : 0;
+    int sees = is_master && ss_lock_sign(&self->lock, signature);
+    ss_broadcast(MPI_COMM_WORLD, &signature, sizeof signature);
+    if (!is_master)
+        sees = ss_lock_is_signed(self->destination.path, signature);
+    MPI_Allreduce(MPI_IN_PLACE, &sees, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    return sees;
+}
+
 static bool prepare(farm *self, ss_error *error)
 {
     ss_job *job = &self->job;
@@ -96,6 +111,12 @@ static bool prepare(farm *self, ss_error *error)
     if (!ss_team_agree(job->team, ok, error))
         return false;
     ss_broadcast(MPI_COMM_WORLD, &self->destination, sizeof self->destination);
+    if (job->team->size > 1 && !self->destination.master_only && !all_see_the_file(self)) {
+        self->destination.master_only = true;
+        if (job->team->rank == 0)
+            ss_job_note(job, "some ranks do not see this file, so their checkpoints will be lost; "
+                             "give -o a path that all nodes share");
+    }
     job->checkpoints = ss_arena_printf(&self->arena, "%s.checkpoints", self->destination.path);
     return true;
 }

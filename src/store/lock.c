@@ -20,6 +20,11 @@ static const char *followed(const char *path, ss_arena *arena)
                : followed(ss_path_beside(path, target, arena), arena);
 }
 
+static const char *lock_path_of(const char *path, ss_arena *arena)
+{
+    return ss_arena_printf(arena, "%s.lock", path);
+}
+
 /* The last holder removes the lock file, perhaps between our opening and locking it. */
 static bool still_names(const char *path, int descriptor)
 {
@@ -32,7 +37,7 @@ static bool hold(const char *path, const char *lock_path, int *descriptor, ss_er
     *descriptor = open(lock_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool made_it = *descriptor >= 0;
     if (!made_it && errno == EEXIST)
-        *descriptor = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        *descriptor = open(lock_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (*descriptor < 0)
         return ss_refuse(error, "cannot write %s: %s", path, strerror(errno));
     int cause = flock(*descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
@@ -53,7 +58,7 @@ bool ss_lock_take(ss_lock *lock, const char *path, ss_arena *arena, ss_error *er
     if (stat(path, &existing) == 0 ? !S_ISREG(existing.st_mode) : errno == ELOOP)
         return ss_refuse(error, "cannot write %s: it is not an ordinary file", path);
     path = followed(path, arena);
-    const char *lock_path = ss_arena_printf(arena, "%s.lock", path);
+    const char *lock_path = lock_path_of(path, arena);
     for (int descriptor; hold(path, lock_path, &descriptor, error); close(descriptor)) {
         if (still_names(lock_path, descriptor)) {
             const char *draft_path = ss_arena_printf(arena, "%s.unfinished", path);
@@ -74,6 +79,22 @@ bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena 
         return true;
     ss_lock_release(lock);
     return ss_refuse(error, "%s exists; choose another name with -o, or add --overwrite", path);
+}
+
+bool ss_lock_sign(const ss_lock *lock, uint64_t signature)
+{
+    return pwrite(lock->descriptor, &signature, sizeof signature, 0) == sizeof signature &&
+           fdatasync(lock->descriptor) == 0;
+}
+
+bool ss_lock_is_signed(const char *path, uint64_t signature)
+{
+    SS_SCRATCH(scratch);
+    size_t size;
+    ss_error ignored;
+    const char *found =
+        ss_file_read(lock_path_of(path, &scratch), sizeof signature, &size, &scratch, &ignored);
+    return found && size == sizeof signature && memcmp(found, &signature, size) == 0;
 }
 
 bool ss_lock_publish(const ss_lock *lock, ss_error *error)

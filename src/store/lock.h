@@ -5,6 +5,8 @@
 
 #include "base/arena.h"
 
+#include <stdint.h>
+
 typedef struct {
     const char *path; /* of the file, with symbolic links followed */
     const char *lock_path;
@@ -18,6 +20,11 @@ bool ss_lock_take(ss_lock *lock, const char *path, ss_arena *arena, ss_error *er
 /* The same for a command that cannot continue a file, and so refuses one that exists. */
 bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena *arena,
                       ss_error *error);
+
+/* Leaves a signature in the lock file. By it a process on another node can tell whether `path`
+ * leads to the locked file there too, and not to a disk of that node's own. */
+bool ss_lock_sign(const ss_lock *lock, uint64_t signature);
+bool ss_lock_is_signed(const char *path, uint64_t signature);
 
 /* Makes the draft durable, and then makes it the file in one step. */
 bool ss_lock_publish(const ss_lock *lock, ss_error *error);

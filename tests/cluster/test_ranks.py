@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import runs
-from harness import run_sweep, saddlesweep, write_sweep
+from harness import PROGRAM, run_sweep, saddlesweep, write_sweep
 from runs import PROMPT, assert_same, read
 
 SWEEP = {
@@ -47,6 +47,20 @@ def test_the_master_can_write_for_all(alone):
     done = saddlesweep("run", write_sweep(SWEEP), ranks=3, env={"SADDLESWEEP_WRITERS": "master"})
     assert "the master writes for all ranks" in done.stderr
     assert_same("sweep.h5", alone)
+
+
+@pytest.mark.parametrize("has_own_file", [False, True])
+def test_a_rank_with_another_disk_loses_no_results(alone, has_own_file):
+    """A second working folder stands for the /tmp of another node."""
+    other = Path("other", "out.h5").resolve()
+    other.parent.mkdir()
+    before = run_sweep({**SWEEP, "seeds": 1}, out=other).read_bytes() if has_own_file else None
+    run = ["run", write_sweep(SWEEP), "-o", "out.h5"]
+    second_rank = [":", "-n", 1, "-wdir", other.parent, PROGRAM, *run]
+    done = saddlesweep(*run, *second_rank, ranks=1, timeout=60)
+    assert "some ranks do not see this file" in done.stderr
+    assert_same("out.h5", alone)
+    assert (other.read_bytes() if other.exists() else None) == before
 
 
 def test_more_seeds_renew_the_weak_measures(alone):
