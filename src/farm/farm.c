@@ -90,12 +90,10 @@ static bool all_see_the_file(const farm *self)
 {
     bool is_master = self->job.team->rank == 0;
     uint64_t signature = is_master ? ss_unique_number() : 0;
-    int sees = is_master && ss_lock_sign(&self->lock, signature);
+    bool has_signed = is_master && ss_lock_sign(&self->lock, signature);
     ss_broadcast(MPI_COMM_WORLD, &signature, sizeof signature);
-    if (!is_master)
-        sees = ss_lock_is_signed(self->destination.path, signature);
-    MPI_Allreduce(MPI_IN_PLACE, &sees, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-    return sees;
+    return ss_true_everywhere(is_master ? has_signed
+                                        : ss_lock_is_signed(self->destination.path, signature));
 }
 
 static bool prepare(farm *self, ss_error *error)
@@ -157,8 +155,7 @@ static bool work(farm *self, ss_error *error)
 {
     ss_job *job = &self->job;
     ss_master *master = job->team->rank == 0 ? &self->master : NULL;
-    int writes = job->writer != NULL, all_write;
-    MPI_Reduce(&writes, &all_write, 1, MPI_INT, MPI_LAND, 0, MPI_COMM_WORLD);
+    bool all_write = ss_true_everywhere(job->writer != NULL);
     if (!ss_team_agree(job->team, !master || appoint_master(self, !all_write, error), error))
         return false;
     ss_crash_watch(job->checkpoints, &self->arena);

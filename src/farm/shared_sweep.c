@@ -1,13 +1,29 @@
 #include "farm/shared_sweep.h"
 
 #include <string.h>
+#include <sys/statvfs.h>
+
+/* MPI keeps shared memory in /dev/shm, which is small in a container, and aborts if that is full.
+ * Its own messages need some of the room. */
+static bool nodes_have_room_for(size_t size)
+{
+    struct statvfs shm;
+    return ss_true_everywhere(statvfs("/dev/shm", &shm) != 0 || shm.f_blocks == 0 ||
+                              size <= shm.f_bavail * shm.f_frsize / 4 * 3);
+}
+
+static const void *copy_to_each_rank(const void *bytes, size_t size, ss_arena *arena)
+{
+    void *copy = bytes ? ss_arena_copy(arena, bytes, size, 1) : ss_arena_alloc(arena, size, 1);
+    ss_broadcast(MPI_COMM_WORLD, copy, size);
+    return copy;
+}
 
 /* Puts the master's bytes into memory that each node's ranks share. */
 static const void *share(ss_shared_sweep *shared, const void *bytes, size_t size)
 {
     const ss_team *team = shared->team;
     bool leads = team->leaders != MPI_COMM_NULL;
-    ss_broadcast(MPI_COMM_WORLD, &size, sizeof size);
     shared->windows =
         ss_arena_grow(&shared->arena, shared->windows, shared->window_count, sizeof(MPI_Win));
     MPI_Win *window = &shared->windows[shared->window_count++];
@@ -37,7 +53,10 @@ static const ss_dataset *load_data(void *context, const ss_data_request *request
     const ss_dataset *read = team->rank == 0 ? ss_dataset_read(request, &scratch, error) : NULL;
     if (!ss_team_agree(team, read || team->rank != 0, error))
         return NULL;
-    return share(shared, read, read ? ss_dataset_bytes(read) : 0);
+    size_t size = read ? ss_dataset_bytes(read) : 0;
+    ss_broadcast(MPI_COMM_WORLD, &size, sizeof size);
+    return nodes_have_room_for(size) ? share(shared, read, size)
+                                     : copy_to_each_rank(read, size, &shared->arena);
 }
 
 static bool fetch(ss_team *team, ss_sweep_source *source, ss_arena *arena, ss_error *error)
@@ -45,11 +64,7 @@ static bool fetch(ss_team *team, ss_sweep_source *source, ss_arena *arena, ss_er
     if (!ss_team_agree(team, team->rank != 0 || ss_sweep_fetch(source, arena, error), error))
         return false;
     ss_broadcast(MPI_COMM_WORLD, &source->size, sizeof source->size);
-    char *bytes = SS_NEW(arena, char, source->size + 1);
-    if (team->rank == 0)
-        memcpy(bytes, source->bytes, source->size);
-    ss_broadcast(MPI_COMM_WORLD, bytes, source->size);
-    source->bytes = bytes;
+    source->bytes = copy_to_each_rank(source->bytes, source->size + 1, arena);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* A sweep, loaded by all the ranks together. The master alone reads the sweep file and the data
- * files, a plug-in is compiled once, and the ranks of a node share one copy of each data set. */
+ * files, a plug-in is compiled once, and the ranks of a node share one copy of each data set
+ * for which there is room. */
 #ifndef SS_FARM_SHARED_SWEEP_H
 #define SS_FARM_SHARED_SWEEP_H
 
@@ -9,7 +10,7 @@
 typedef struct {
     ss_sweep *sweep;
     ss_team *team;
-    MPI_Win *windows; /* one for each data set */
+    MPI_Win *windows; /* one for each data set that is shared */
     int window_count;
     ss_arena arena;
 } ss_shared_sweep;

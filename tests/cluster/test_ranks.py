@@ -1,12 +1,14 @@
 """The number of ranks, and who writes, changes nothing."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import runs
-from harness import PROGRAM, run_sweep, saddlesweep, write_sweep
+from harness import PROGRAM, command, run_sweep, saddlesweep, write_sweep
 from runs import PROMPT, assert_same, read
 
 SWEEP = {
@@ -93,6 +95,19 @@ def test_data_is_read_once_for_all_ranks():
     assert status == 0, messages
     assert messages.count("50 rows") == 1
     assert_same("out.h5", reference)
+
+
+def test_data_need_not_fit_in_shared_memory():
+    """A container has only 64 MB of it by default. These rows take 29 MB."""
+    script = 'mount -t tmpfs -o size=24m shm /dev/shm && exec "$@"'
+    confined = ["unshare", "--mount", "sh", "-c", script, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*confined, "true"]).returncode:
+        pytest.skip("this user cannot mount a smaller /dev/shm")
+    Path("rows.csv").write_text("".join(f"{i % 2} {1 + i % 299}:1 300:{i}\n" for i in range(12000)))
+    sweep = {**ON_DATA, "replays": 0, "algorithms": [{"name": "sgda", "iterations": 5}]}
+    reference = run_sweep(sweep, out="alone.h5")
+    subprocess.run([*confined, *command("run", "sweep.yaml", ranks=2)], check=True, timeout=120)
+    assert_same("sweep.h5", reference)
 
 
 def test_a_plugin_is_compiled_once_for_all_ranks(tmp_path):
