@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 typedef struct {
     const char *size, *rank; /* the environment variables that it sets */
@@ -71,7 +72,9 @@ bool ss_team_join(ss_team *team, ss_error *error)
     MPI_Comm_size(team->node, &team->node_size);
     MPI_Comm_split(MPI_COMM_WORLD, node_rank == 0 ? 0 : MPI_UNDEFINED, 0, &team->leaders);
 
-    if (team->size > 1 || !starter || number_in(starter->size) <= 1)
+    /* A command that is typed into `srun --pty bash` inherits the variables of that step. */
+    bool was_typed = isatty(STDIN_FILENO);
+    if (team->size > 1 || !starter || number_in(starter->size) <= 1 || was_typed)
         return true;
     team->speaks = number_in(starter->rank) == 0;
     return ss_refuse(error,

@@ -1,6 +1,7 @@
 """The shipped scripts, and those of `plan`, through a real SLURM."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,14 @@ def test_the_wrong_mpi_option_is_refused(cluster):
     command = ["srun", "--mpi=none", "--ntasks=3", PROGRAM, "run", write_sweep(SWEEP)]
     assert cluster.run(*command, expect=2).stderr.count("--mpi=pmix") == 1
     assert os.listdir() == ["sweep.yaml"]
+
+
+def test_a_lone_run_works_in_an_interactive_step(cluster):
+    """Only the first task's shell has a terminal, and so only that one runs the command."""
+    typed = f"test -t 0 || exit 0; {PROGRAM} run {write_sweep(SWEEP)}"
+    at_a_terminal = "import pty, sys; pty.spawn(sys.argv[1:])"
+    step = ["srun", "--mpi=none", "--ntasks=3", "--pty", "sh", "-c", typed]
+    assert "ran 12 units" in cluster.run(sys.executable, "-c", at_a_terminal, *step).stdout
 
 
 def test_srun_passes_on_exit_75(cluster):
