@@ -11,6 +11,7 @@ enum { MAX_COLUMNS = SS_MAX_DIM + 1000 };
 /* What the first rows hold in one column. */
 typedef struct {
     int numbers, texts;
+    int decimals; /* numbers that are written with a mark */
     ss_classes classes;
 } profile;
 
@@ -26,6 +27,12 @@ static int usual_width(const ss_records *start, ss_arena *arena)
     return width;
 }
 
+static bool has_decimals(ss_token cell)
+{
+    return cell.kind == SS_TOKEN_NUMBER &&
+           (memchr(cell.text, '.', cell.length) || memchr(cell.text, ',', cell.length));
+}
+
 static profile *profile_columns(const ss_layout *layout, const ss_records *start, ss_arena *arena)
 {
     profile *columns = SS_NEW(arena, profile, layout->width);
@@ -35,6 +42,7 @@ static profile *profile_columns(const ss_layout *layout, const ss_records *start
             ss_token cell = records.cells[j];
             columns[j].numbers += cell.kind == SS_TOKEN_NUMBER;
             columns[j].texts += cell.kind == SS_TOKEN_TEXT;
+            columns[j].decimals += has_decimals(cell);
             ss_classes_add(&columns[j].classes, &cell, records.line);
         }
     }
@@ -120,6 +128,8 @@ static bool is_numbered_header(const ss_layout *layout, const ss_records *record
         bool third_class = two_valued && below[j].classes.count > 2;
         stands_out |= third_class && (text || (first == 0 && j == layout->width - 1));
         stands_out |= text && below[j].texts == 0 && (count > 2 || first == 0);
+        bool all_decimals = below[j].decimals > 2 && below[j].decimals == below[j].numbers;
+        stands_out |= all_decimals && count > 2 && first == 0;
     }
     return stands_out;
 }

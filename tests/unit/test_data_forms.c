@@ -68,6 +68,16 @@ static void titles_headers_and_margins(void **state)
     expect_clean(forms, SS_COUNT(forms));
     EXPECT_ROWS("0,1,b\n1.5,2.5,a\n3.5,4.5,b\n", PLAIN, 3, 0, 1, 1, 1.5, 2.5, -1, 3.5, 4.5, 1);
     EXPECT_ROWS("1,2,1\n3,5,0\n", PLAIN, 3, 1, 2, 1, 3, 5, -1);
+
+    /* The name of the label's column could be a class, so only the decimals tell the header. */
+    EXPECT_ROWS("0,1,2\n1.5,3.0,1\n2.5,4.0,2\n0.5,1.0,2\n", PLAIN, 3, 1.5, 3, -1, 2.5, 4, 1, 0.5, 1,
+                1);
+    EXPECT_ROWS("0,1,2\n1,1.5,3.0\n0,2.5,4.0\n0,0.5,1.0\n", PLAIN, 3, 1.5, 3, 1, 2.5, 4, -1, 0.5, 1,
+                -1);
+    EXPECT_ROWS("0,1,2\n1.5,3.0,4\n2.5,4.0,5\n0.5,1.0,6\n", LABELLED(.label = "2", .positive = "5"),
+                3, 1.5, 3, -1, 2.5, 4, 1, 0.5, 1, -1);
+    EXPECT_ROWS("0,1,2\n1.5,3,1\n2,4,2\n0.5,1,2\n", PLAIN, 3, 0, 1, 1, 1.5, 3, -1, 2, 4, 1, 0.5, 1,
+                1);
 }
 
 static void ids_are_no_features(void **state)
