@@ -165,8 +165,9 @@ static void take_names_from_comment(ss_layout *layout, const profile *columns, s
         return;
     records.at =
         ss_arena_printf(arena, "%.*s", (int)strcspn(records.comment, "\r\n"), records.comment);
-    if (ss_records_next(&records) && records.numbers == 0 && records.count == layout->width)
-        take_names(layout, columns, &records, arena);
+    if (ss_records_next(&records) && records.numbers == 0 && records.count == layout->width &&
+        take_names(layout, columns, &records, arena))
+        layout->body.comments--;
 }
 
 /* Moves the body past the headings. The header is the one with the most names. */

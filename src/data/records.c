@@ -115,6 +115,7 @@ bool ss_records_next(ss_records *records)
             records->comment = text + 1;
             records->at = ss_next_line(text);
             records->lines++;
+            records->comments++;
             continue;
         }
         read_record(records);

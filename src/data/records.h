@@ -7,6 +7,7 @@
 typedef struct {
     const char *at;   /* the text still to be read */
     long lines, read; /* lines and records before it */
+    long comments;    /* among those lines */
     char delimiter;   /* a space stands for any run of blanks */
     char mark;        /* before decimals; 0 while a number may have either */
     int capacity;     /* cells past it are only counted */

@@ -43,12 +43,26 @@ static bool is_note(const ss_layout *layout, const ss_records *record)
            (record->numbers == 0 && (record->used == 1 || !ss_layout_fits(layout, record)));
 }
 
+/* Comments are counted since a row may start with # too, as in an id or a colour. */
+static void leave_out_text(ss_reader *reader, long comments, long first_note)
+{
+    ss_arena *arena = reader->arena;
+    if (comments)
+        ss_reader_leave_out(
+            reader, ss_arena_printf(arena, "%ld line%s", comments, comments == 1 ? "" : "s"),
+            "starting with #");
+    if (first_note)
+        ss_reader_leave_out(reader, ss_arena_printf(arena, "all from line %ld", first_note),
+                            "notes or totals");
+}
+
 /* Notes may follow the table, but one inside it may part two tables. */
 static bool read_body(ss_table *table, const ss_layout *layout, ss_error *error)
 {
     ss_reader *reader = table->reader;
     long note = 0;
-    for (ss_records record = layout->body; ss_records_next(&record);) {
+    ss_records record = layout->body;
+    while (ss_records_next(&record)) {
         if (is_note(layout, &record)) {
             note = note ? note : record.line;
             continue;
@@ -64,9 +78,7 @@ static bool read_body(ss_table *table, const ss_layout *layout, ss_error *error)
             return false;
         add_row(table, &record);
     }
-    if (note)
-        ss_reader_leave_out(reader, ss_arena_printf(reader->arena, "all from line %ld", note),
-                            "notes or totals");
+    leave_out_text(reader, record.comments, note);
     return reader->rows.count > 0 ||
            ss_refuse_line(reader, 0, error, "the file has no rows of numbers");
 }

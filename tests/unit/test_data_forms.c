@@ -198,6 +198,14 @@ static void the_description_says_all_that_was_decided(void **state)
         "'y': 'M' against 'B', 1 positive (33.3%); left out: 1 line above the table (text), "
         "column 3 'caf?' (ignored), column 1 'id' (id); incomplete rows dropped: 1");
     assert_string_equal(
+        ss_dataset_description(accepted("# a,y\n#7,1\n1.5,0\n#8,1\n2.5,1\n", PLAIN, &arena)),
+        "2 rows, 1 feature (table with commas, no header); label in column 2: '1' against '0', 1 "
+        "positive (50%); left out: 3 lines (starting with #)");
+    assert_string_equal(
+        ss_dataset_description(accepted("# a,y\n1.5,0\n2.5,1\n#8,1\n", PLAIN, &arena)),
+        "2 rows, 1 feature (table with commas, header); label in column 2 'y': '1' against '0', 1 "
+        "positive (50%); left out: 1 line (starting with #)");
+    assert_string_equal(
         ss_dataset_description(accepted("0 0:1\n1 2:1\n", PLAIN, &arena)),
         "2 rows, 3 features (LIBSVM, indices from 0); label: '1' against '0', 1 positive (50%)");
 }
