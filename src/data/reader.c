@@ -29,10 +29,10 @@ bool ss_reader_fits(const ss_reader *reader, long rows, long dim, ss_error *erro
     if (dim > SS_MAX_DIM)
         return ss_refuse_line(reader, 0, error, "%ld features are more than the limit of %d", dim,
                               SS_MAX_DIM);
-    if (rows * dim > SS_MAX_CELLS)
+    if (rows * dim > SS_MAX_DATA_VALUES)
         return ss_refuse_line(reader, 0, error,
                               "%ld rows of %ld features are more than the limit of %d values", rows,
-                              dim, SS_MAX_CELLS);
+                              dim, SS_MAX_DATA_VALUES);
     return true;
 }
 

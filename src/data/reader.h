@@ -6,7 +6,7 @@
 #include "data/token.h"
 
 /* Rows times features. A data set is held dense, so this is 8 GB. */
-enum { SS_MAX_CELLS = 1000000000 };
+enum { SS_MAX_DATA_VALUES = 1000000000 };
 
 /* Items for a message, of which only the first few are spelled out. An empty list is {0}. */
 typedef struct {
