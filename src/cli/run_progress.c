@@ -78,13 +78,13 @@ static void working(void *context, const ss_outlook *outlook)
     SS_SCRATCH(scratch);
     display *self = context;
     double all = outlook->core_seconds_spent + outlook->core_seconds_left;
+    double percent = all > 0 ? floor(100 * outlook->core_seconds_spent / all) : 0;
+    const char *took = ss_duration_text(ss_wall_seconds() - self->began, &scratch);
     show_state(self, ss_arena_printf(&scratch,
-                                     "%.0f%% of the work, %" PRId64 " of %" PRId64
-                                     " units finished in %s, %s left",
-                                     all > 0 ? floor(100 * outlook->core_seconds_spent / all) : 0,
-                                     outlook->units_finished, outlook->units,
-                                     ss_duration_text(ss_wall_seconds() - self->began, &scratch),
-                                     time_left(outlook, &scratch)));
+                                     "%.0f%% in %s, %s left (%" PRId64 " of %" PRId64
+                                     " units, longest first)",
+                                     percent, took, time_left(outlook, &scratch),
+                                     outlook->units_finished, outlook->units));
 }
 
 static void ending(void *context, const ss_outlook *outlook)
