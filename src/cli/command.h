@@ -36,6 +36,9 @@ typedef struct {
 
     /* On false, main prints the error's message, unless it is empty, and exits with its status. */
     bool (*run)(const ss_arguments *arguments, ss_arena *arena, ss_error *error);
+
+    /* For a command that runs as many processes: whether this is the one to report bad usage. */
+    bool (*speaks)(void);
 } ss_command;
 
 bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arguments *arguments,

@@ -69,6 +69,8 @@ static bool run_command(const ss_command *command, int argc, char **argv, ss_err
     SS_SCRATCH(arena);
     ss_arguments arguments;
     if (!ss_arguments_parse(command, argc, argv, &arguments, &arena, error)) {
+        if (command->speaks && !command->speaks())
+            return true;
         const ss_error cause = *error;
         return ss_refuse(error, "%.1000s; see `saddlesweep %s --help`", cause.message,
                          command->name);

@@ -117,6 +117,15 @@ static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
     return ok || !team.speaks;
 }
 
+static bool speaks(void)
+{
+    ss_team team;
+    ss_error ignored;
+    ss_team_join(&team, &ignored);
+    ss_team_leave(&team);
+    return team.speaks;
+}
+
 const ss_command ss_run_command = {
     .name = "run",
     .operands = "SWEEP",
@@ -128,4 +137,5 @@ const ss_command ss_run_command = {
                "all save the work and exit with 75; the same command then continues.",
     .options = {run_options, ss_sweep_options},
     .run = run,
+    .speaks = speaks,
 };

@@ -37,6 +37,11 @@ def test_bad_usage_is_named(arguments, cause):
     assert cause in done.stderr and done.stdout == ""
 
 
+def test_one_rank_reports_bad_usage():
+    done = saddlesweep("run", write_sweep(SWEEP), "--seeds", 3, ranks=3, expect=2)
+    assert done.stderr.count("no option '--seeds'") == 1
+
+
 def test_merge_says_what_is_left_and_a_log_has_the_message_last():
     shards = [run_sweep(SWEEP, "--shard", f"{i}/2", out=f"{i}.h5") for i in range(2)]
     assert "run SWEEP -o all.h5" in saddlesweep("merge", *shards, "-o", "all.h5").stderr
