@@ -52,6 +52,7 @@ static bool depends_on_n(const ss_grid *grid, const ss_problem *problem, int var
 
 static bool check_sweep(const ss_sweep *sweep, ss_report *report, ss_arena *arena, ss_error *error)
 {
+    ss_say_how_data_was_read(sweep);
     const ss_grid *grid = ss_sweep_grid(sweep);
     int wrong = 0;
     for (int variant = 0; variant < grid->variant_count; variant++) {

@@ -107,8 +107,7 @@ static ss_job_size size_job(const plan *self)
 static bool plan_sweep(plan *self, const ss_sweep *sweep, const ss_arguments *arguments,
                        ss_arena *arena, ss_error *error)
 {
-    for (const char *const *note = ss_sweep_data_notes(sweep); *note; note++)
-        fprintf(stderr, "%s\n", *note);
+    ss_say_how_data_was_read(sweep);
     self->grid = ss_sweep_grid(sweep);
     const ss_store_request request = {.sweep = sweep, .wanted = self->grid};
     if (!ss_survey_take(sweep, &self->survey, arena, error) ||

@@ -1,5 +1,7 @@
 #include "cli/sweep_input.h"
 
+#include <stdio.h>
+
 const ss_option ss_sweep_options[] = {
     {"set", "KEY=VALUE", "change a key: seeds=400, problem.dim=20, algorithms.gda.step=0.1", 0},
     {0},
@@ -39,4 +41,10 @@ ss_sweep *ss_sweep_load_unit(const ss_arguments *arguments, const char *label, i
 {
     ss_sweep *sweep = parse(arguments, error);
     return check_or_free(sweep, sweep && ss_sweep_narrow(sweep, label, n, seed, error), error);
+}
+
+void ss_say_how_data_was_read(const ss_sweep *sweep)
+{
+    for (const char *const *note = ss_sweep_data_notes(sweep); *note; note++)
+        fprintf(stderr, "%s\n", *note);
 }

@@ -17,4 +17,6 @@ ss_sweep *ss_sweep_load(const ss_arguments *arguments, ss_error *error);
 ss_sweep *ss_sweep_load_unit(const ss_arguments *arguments, const char *label, int n, int32_t seed,
                              ss_error *error);
 
+void ss_say_how_data_was_read(const ss_sweep *sweep);
+
 #endif

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import command, records, run_sweep, saddlesweep, write_sweep
@@ -51,6 +52,12 @@ def test_merge_says_what_is_left_and_a_log_has_the_message_last():
     assert log.returncode == 75 and "weak measures" in log.stdout.splitlines()[-1]
     saddlesweep("run", write_sweep(SWEEP), "-o", "all.h5")
     saddlesweep("status", "all.h5")
+
+
+def test_check_says_how_the_data_was_read():
+    Path("rows.csv").write_text("a,b,class\n0.5,1,1\n-1,0.25,0\n2,-1,1\n")
+    sweep = write_sweep({**SWEEP, "problem": {"name": "logistic", "data": "rows.csv"}})
+    assert "rows.csv: 3 rows, 2 features" in saddlesweep("check", sweep).stderr
 
 
 def test_check_gives_an_axis_as_numbers_as_other_commands_do():
