@@ -1,7 +1,46 @@
 #include "cli/study_input.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <string.h>
+
+static void warn_of_lost_units(const ss_study *study)
+{
+    int64_t done = 0, diverged = 0, unfinished = 0;
+    for (int cell = 0; cell < ss_grid_cells(study->grid); cell++) {
+        ss_census census = study->chosen[cell] ? ss_study_census(study, cell) : (ss_census){0};
+        done += census.done;
+        diverged += census.diverged;
+        unfinished += census.unfinished;
+    }
+    if (diverged + unfinished > 0)
+        fprintf(stderr,
+                "saddlesweep: this covers %" PRId64 " of %" PRId64 " units: %" PRId64
+                " diverged, %" PRId64 " pending or failed\n",
+                done, done + diverged + unfinished, diverged, unfinished);
+}
+
+static void warn_of_missing_weak(const ss_study *study)
+{
+    int stale = 0;
+    for (int cell = 0; cell < ss_grid_cells(study->grid); cell++)
+        stale += study->chosen[cell] && study->result->weak_is_stale[cell];
+    if (!study->has_all_seeds)
+        fputs("saddlesweep: weak measures are missing, since --where leaves out seeds\n", stderr);
+    else if (stale > 0)
+        fprintf(stderr,
+                "saddlesweep: weak measures are missing in %d of the cells; `run` fills them in\n",
+                stale);
+}
+
+/* A figure, or a table sent to a file, would otherwise pass for the whole experiment. */
+static void warn_of_gaps(const ss_study *study)
+{
+    fflush(stdout);
+    warn_of_lost_units(study);
+    if (study->has_read_weak)
+        warn_of_missing_weak(study);
+}
 
 bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *arena,
                   ss_error *error)
@@ -13,6 +52,8 @@ bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *
     bool any_chosen = memchr(study.chosen, true, ss_grid_cells(study.grid));
     bool worked = any_chosen ? work(&study, arguments, error)
                              : ss_refuse(error, "every unit that --where keeps is marked skipped");
+    if (worked && !study.failed)
+        warn_of_gaps(&study);
     ss_result_close(selection.result);
     return worked && !study.failed;
 }

@@ -62,6 +62,7 @@ static void move_window(ss_study *study, const ss_variable *variable, struct ss_
     window->count = (int)fmin(room, ss_grid_cells(study->grid) - window->first);
 
     bool per_cell = variable->extent == SS_PER_CELL;
+    study->has_read_weak |= per_cell;
     int64_t first = (int64_t)window->first * shape.seeds,
             count = (int64_t)window->count * shape.seeds;
     study->failed = study->failed || !ss_result_read(study->result, variable, first, count,

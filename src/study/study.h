@@ -11,6 +11,7 @@ typedef struct {
     const ss_grid *grid;
     const bool *chosen; /* for each cell: --where allows it, and it has units that were asked for */
     bool has_all_seeds; /* without which the weak measures are those of other units */
+    bool has_read_weak;
     const ss_resamples *resamples;
     struct ss_window *windows; /* for each variable, the cells last read */
     ss_arena *arena;

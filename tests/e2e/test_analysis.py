@@ -233,6 +233,25 @@ def test_diverged_units_are_named():
     assert saddlesweep("plot", path, expect=2).stdout == ""
 
 
+@pytest.mark.parametrize("command", ["fit", "table", "bounds", "plot"])
+def test_every_analysis_says_what_it_leaves_out(command):
+    path = small_run(["esp", {"name": "gda", "step": 1e308, "iterations": 9}], problem={"shift": 9})
+    options = ["--measure", "risk", "--overwrite"] if command == "plot" else []
+    warning = "200 of 400 units: 200 diverged, 0 pending"
+    assert warning in saddlesweep(command, path, *options).stderr
+    assert "units" not in saddlesweep(command, path, *options, "--where", "algorithm=esp").stderr
+
+
+def test_missing_weak_measures_are_explained():
+    path = small_run(["esp"])
+    part = saddlesweep("table", path, "--measure", "weak_risk", "--where", "seed=0..9")
+    assert "--where leaves out seeds" in part.stderr
+    saddlesweep("run", "sweep.yaml", "--set", "seeds=[50]", "-o", "more.h5")
+    saddlesweep("merge", path, "more.h5", "-o", "all.h5")
+    assert "missing in 4 of" in saddlesweep("fit", "all.h5", "--measure", "weak_risk").stderr
+    assert saddlesweep("table", "all.h5").stderr == ""
+
+
 def test_table_pairs_algorithms_by_seed(paper):
     rows = records("table", paper, "--measure", "plain_error", "--versus", "esp")
     row = only(rows, algorithm="gda", n=11)
