@@ -9,7 +9,7 @@ const char *const ss_note_texts[] = {
     [SS_NOTE_DIVERGED] = "some units diverged and are left out, which flatters the rest",
     [SS_NOTE_UNCERTIFIED] = "infinite tolerance: a sup or inf is local, not certified",
     [SS_NOTE_FEW_SEEDS] = "too few seeds for a 95% quantile, which needs 40",
-    [SS_NOTE_TWO_POINTS] = "two points allow no lack-of-fit test",
+    [SS_NOTE_TWO_POINTS] = "the slope is of only two points, which any line fits",
     [SS_NOTE_POOR_FIT] = "the given range fails the lack-of-fit test",
     [SS_NOTE_FLOOR] = "points that cannot be told from 0 or the tolerance are left out",
     [SS_NOTE_PROJECTED] = "iterates are held by the projection, so the radius shapes the result",
@@ -176,12 +176,12 @@ ss_rate ss_rate_of(const ss_series_view *view, ss_question question, ss_arena *a
         rate.notes |= point_notes[i];
         rate.units += rate.curve.y[i].seeds;
     }
-    bool untested = rate.fit.outcome == SS_FITTED_UNTESTED;
+    bool has_two_points = !isnan(rate.fit.exponent) && rate.fit.last == rate.fit.first + 1;
     double width = rate.fit.interval.high - rate.fit.interval.low;
     rate.notes |= note_if(rate.prediction.source && width > WIDE_INTERVAL, SS_NOTE_WIDE) |
                   note_if(view->census.unfinished > 0, SS_NOTE_UNFINISHED) |
                   note_if(view->census.diverged > 0, SS_NOTE_DIVERGED) |
-                  note_if(untested && rate.curve.count == 2, SS_NOTE_TWO_POINTS) |
+                  note_if(has_two_points, SS_NOTE_TWO_POINTS) |
                   note_if(rate.fit.outcome == SS_FITTED_POORLY, SS_NOTE_POOR_FIT) |
                   note_if(rate.fit.outcome == SS_FITTED_NEARLY, SS_NOTE_NEARLY) |
                   note_if(rate.fit.met_floor, SS_NOTE_FLOOR);

@@ -163,6 +163,14 @@ def test_notes_appear_only_where_they_apply():
     assert "exactly 0" in notes and "lower estimate" in notes
 
 
+def test_a_slope_of_two_points_says_so(paper):
+    """EG's error still rises at n = 7, so that point is dropped, and the next with it."""
+    sizes = [word for n in (7, 121, 269, 400) for word in ("--where", f"n={n}")]
+    row = fit(paper, "plain_error", *sizes, algorithm="eg")
+    assert (row["n_min"], row["n_max"]) == (269, 400) and "two points" in row["notes"]
+    assert "two points" not in fit(paper, "plain_error", *sizes, algorithm="esp")["notes"]
+
+
 def test_a_verdict_on_a_handful_of_seeds_comes_with_warnings():
     path = small_run(["esp"], [16, 20, 25], 400, {"dim": 1, "noise": "gaussian"}, replays=0)
     few = fit(path, "strong_risk", "--where", "seed=0..8", "--min-n", 1)
