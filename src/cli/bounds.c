@@ -64,7 +64,7 @@ static void put_cell(printer *out, ss_study *study, int cell)
 
 static void put_footnotes(const printer *out)
 {
-    const char *margin = out->format == SS_FORMAT_LATEX ? "% " : "";
+    const char *margin = ss_footnote_prefix(out->format);
     printf("\n%smeasured: the %g quantile over seeds. vacuous: no better than the range of f or of "
            "the sets.\n%sleast_C: what makes Theorem 1 hold as printed, with the largest sampled "
            "stability.\n",

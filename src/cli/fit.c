@@ -74,7 +74,7 @@ static void put_summary(const printer *out, const ss_series_view *view, const ss
                         ss_arena *arena)
 {
     ss_report_fixed(out->report, "exponent", rate->fit.exponent, 3);
-    ss_report_fixed(out->report, out->format == SS_FORMAT_LATEX ? "95% margin" : "+-",
+    ss_report_fixed(out->report, ss_margin_heading(out->format),
                     rate->fit.interval.high - rate->fit.exponent, 3);
     ss_report_text(out->report, view->list->key, range_text(range_of(rate), out->format, arena));
     ss_report_number(out->report, "theory", round(100 * rate->prediction.exponent) / 100);
@@ -125,7 +125,7 @@ static void put_series(printer *out, const ss_series_view *view, ss_questions qu
 
 static void put_footnotes(const printer *out, const ss_series_list *list)
 {
-    const char *margin = out->format == SS_FORMAT_LATEX ? "% " : "";
+    const char *margin = ss_footnote_prefix(out->format);
     if (out->format == SS_FORMAT_TABLE)
         printf("\n+-: 95%% interval. theory: Table 1's exponent; verdicts allow for its log "
                "factor.\n");

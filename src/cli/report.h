@@ -24,6 +24,18 @@ static inline bool ss_format_is_for_people(ss_format format)
     return format == SS_FORMAT_TABLE || format == SS_FORMAT_LATEX;
 }
 
+/* The heading, for people, of half the width of a 95% interval. */
+static inline const char *ss_margin_heading(ss_format format)
+{
+    return format == SS_FORMAT_LATEX ? "95% margin" : "+-";
+}
+
+/* What a line of text after the rows starts with. */
+static inline const char *ss_footnote_prefix(ss_format format)
+{
+    return format == SS_FORMAT_LATEX ? "% " : "";
+}
+
 extern const ss_option ss_format_options[];
 
 /* Leaves the format alone if --format was not given. */

@@ -1,3 +1,4 @@
+#include "cli/report_escape.h"
 #include "cli/study_input.h"
 
 #include <math.h>
@@ -11,8 +12,10 @@ static const ss_option table_options[] = {
 typedef struct {
     ss_study *study;
     ss_report *report;
-    int versus;        /* an entry, or -1 */
-    bool shows_losses; /* has columns for the units that are not done */
+    ss_format format;
+    int versus;          /* an entry, or -1 */
+    bool shows_question; /* has columns for the measure and the statistic */
+    bool shows_losses;   /* has columns for the units that are not done */
 } table;
 
 static void put_difference(const table *t, ss_question q, int cell, ss_arena *arena)
@@ -26,8 +29,12 @@ static void put_difference(const table *t, ss_question q, int cell, ss_arena *ar
     bool is_paired = cells[0] != cells[1] && q.measure->extent != SS_PER_CELL;
     ss_interval interval = ss_estimate_interval(d);
     ss_report_number(t->report, "difference", d.value);
-    ss_report_number(t->report, "difference_low", interval.low);
-    ss_report_number(t->report, "difference_high", interval.high);
+    if (ss_format_is_for_people(t->format)) {
+        ss_report_number(t->report, ss_margin_heading(t->format), interval.high - d.value);
+    } else {
+        ss_report_number(t->report, "difference_low", interval.low);
+        ss_report_number(t->report, "difference_high", interval.high);
+    }
     ss_report_number(t->report, "pairs", is_paired ? d.seeds : NAN);
 }
 
@@ -37,8 +44,10 @@ static void put_row(const table *t, ss_question q, int cell)
     ss_estimate estimate = ss_study_estimate(t->study, q.measure, cell, q.statistic, &scratch);
     ss_interval interval = ss_study_interval(t->study, q.measure, cell, q.statistic, estimate);
     ss_report_cell(t->report, t->study->grid, cell);
-    ss_report_text(t->report, "measure", q.measure->name);
-    ss_report_text(t->report, "statistic", ss_statistic_names[q.statistic]);
+    if (t->shows_question) {
+        ss_report_text(t->report, "measure", q.measure->name);
+        ss_report_text(t->report, "statistic", ss_statistic_names[q.statistic]);
+    }
     ss_report_number(t->report, "value", estimate.value);
     ss_report_number(t->report, "low", interval.low);
     ss_report_number(t->report, "high", interval.high);
@@ -73,31 +82,51 @@ static bool find_versus(table *t, const char *label, ss_error *error)
                                label, others);
 }
 
+static void put_footnotes(const table *t, ss_question first)
+{
+    const char *prefix = ss_footnote_prefix(t->format);
+    if (t->format == SS_FORMAT_TABLE)
+        putchar('\n');
+    if (!t->shows_question) {
+        printf("%svalue: %s of ", prefix, ss_statistic_names[first.statistic]);
+        ss_put_terminal(first.measure->name, stdout);
+        puts(".");
+    }
+    printf("%smean, q95 and max are of the absolute value; --statistic signed keeps the sign.\n"
+           "%slow to high: 95%% interval. A weak measure has its sign and its stored bracket.\n",
+           prefix, prefix);
+    if (t->versus >= 0) {
+        printf("%sdifference: value less that of ", prefix);
+        ss_put_terminal(t->study->grid->entries[t->versus].label, stdout);
+        puts(", with its 95% margin.");
+    }
+}
+
 static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
-    ss_format format = SS_FORMAT_TABLE;
     ss_names defaults = {(const char *[]){"plain_error", NULL}, (const char *[]){"mean", NULL}};
     ss_questions questions;
-    table t = {.study = study};
-    if (!ss_option_format(arguments, &format, error) ||
+    table t = {.study = study, .format = SS_FORMAT_TABLE};
+    if (!ss_option_format(arguments, &t.format, error) ||
         !find_versus(&t, ss_option_text(arguments, "versus"), error) ||
         !ss_option_questions(arguments, study, defaults, &questions, error))
         return false;
     int cells = ss_grid_cells(study->grid);
-    t.shows_losses = !ss_format_is_for_people(format);
+    bool is_for_people = ss_format_is_for_people(t.format);
+    t.shows_question = !is_for_people || questions.count != 1;
+    t.shows_losses = !is_for_people;
     for (int cell = 0; cell < cells && !t.shows_losses; cell++) {
         ss_census census = ss_study_census(study, cell);
         t.shows_losses = census.diverged + census.unfinished > 0;
     }
-    t.report = ss_report_new(stdout, format, study->arena);
+    t.report = ss_report_new(stdout, t.format, study->arena);
     for (int q = 0; q < questions.count; q++)
         for (int cell = 0; cell < cells; cell++)
             if (study->chosen[cell])
                 put_row(&t, questions.items[q], cell);
     ss_report_finish(t.report);
-    if (format == SS_FORMAT_TABLE)
-        puts("\nmean, q95 and max are of the absolute value; --statistic signed keeps the sign.\n"
-             "low to high: 95% interval. A weak measure has its sign and its stored bracket.");
+    if (is_for_people)
+        put_footnotes(&t, questions.items[0]);
     return true;
 }
 

@@ -273,6 +273,20 @@ def test_table_pairs_algorithms_by_seed(paper):
     assert max(row["n"] for row in rows if row["algorithm"] == "gda") == 81
 
 
+def test_a_latex_table_says_once_what_all_rows_share(paper):
+    options = ["--versus", "esp", "--where", "n=11", "--format", "latex"]
+    body, after = saddlesweep("table", paper, *options).stdout.split("\\end{tabular}\n")
+    assert "plain" not in body and "mean of plain_error" in after and "that of esp" in after
+    assert all(line.startswith("%") for line in after.splitlines())
+    (row,) = [line for line in body.splitlines() if line.startswith("eg")]
+    esp, _, eg = np.abs(stored(paper, "plain_error")[:, SIZES.index(11)])
+    margin = stats.t.ppf(0.975, 199) * stats.sem(eg - esp)
+    shown = [float(field.strip(" $")) for field in row.split("&")[-3:-1]]
+    assert shown == pytest.approx([(eg - esp).mean(), margin], rel=2e-3)
+    two = saddlesweep("table", paper, *options, "--measure", "risk", "--measure", "plain_error")
+    assert two.stdout.count("plain\\_error") == 3
+
+
 def test_a_weak_measure_has_no_pairs_and_is_shown_once_if_named_twice(paper):
     rows = records("table", paper, *["--measure", "weak_risk"] * 2, "--versus", "esp")
     row, esp = (only(rows, algorithm=label, n=11) for label in ("eg", "esp"))
