@@ -1,3 +1,4 @@
+#include "cli/report_escape.h"
 #include "cli/study_input.h"
 #include "study/rate.h"
 
@@ -12,15 +13,13 @@ typedef struct {
     bool any_predicted;
 } printer;
 
-static const char *note_list(unsigned notes, bool as_letters, ss_arena *arena)
+static const char *note_letters(unsigned notes, ss_arena *arena)
 {
-    const char *list = "";
-    for (int note = 0; note < SS_NOTES; note++)
+    char *letters = SS_NEW(arena, char, SS_NOTES + 1);
+    for (int note = 0, count = 0; note < SS_NOTES; note++)
         if (notes & 1U << note)
-            list = as_letters ? ss_arena_printf(arena, "%s%c", list, 'a' + note)
-                              : ss_arena_printf(arena, "%s%s%s", list, *list ? "; " : "",
-                                                ss_note_texts[note]);
-    return list;
+            letters[count++] = (char)('a' + note);
+    return letters;
 }
 
 static ss_interval range_of(const ss_rate *rate)
@@ -48,7 +47,7 @@ static void put_record(ss_report *report, const ss_series_view *view, const ss_r
     ss_report_number(report, "predicted_log_power", rate->prediction.log_power);
     ss_report_text(report, "predicted_by", rate->prediction.source);
     ss_report_text(report, "verdict", rate->verdict);
-    ss_report_text(report, "notes", note_list(rate->notes, false, arena));
+    ss_report_text(report, "notes", ss_notes_text(rate->notes, arena));
 }
 
 static const char *range_text(ss_interval range, ss_format format, ss_arena *arena)
@@ -67,7 +66,7 @@ static const char *verdict_in_brief(const ss_rate *rate, ss_arena *arena)
     if (!rate->notes)
         return verdict;
     return ss_arena_printf(arena, "%s%s(%s)", verdict ? verdict : "", verdict ? " " : "",
-                           note_list(rate->notes, true, arena));
+                           note_letters(rate->notes, arena));
 }
 
 static void put_summary(const printer *out, const ss_series_view *view, const ss_rate *rate,
@@ -123,9 +122,20 @@ static void put_series(printer *out, const ss_series_view *view, ss_questions qu
     }
 }
 
+/* Its letter is typeset in the table, so its meaning must be too. */
+static void put_note(ss_note note, ss_format format)
+{
+    if (format != SS_FORMAT_LATEX) {
+        printf("(%c) %s\n", 'a' + note, ss_note_texts[note]);
+        return;
+    }
+    printf("\\par{\\footnotesize (%c) ", 'a' + note);
+    ss_put_latex(ss_note_texts[note], stdout);
+    puts("}");
+}
+
 static void put_footnotes(const printer *out, const ss_series_list *list)
 {
-    const char *margin = ss_footnote_prefix(out->format);
     if (out->format == SS_FORMAT_TABLE)
         printf("\n+-: 95%% interval. theory: Table 1's exponent; verdicts allow for its log "
                "factor.\n");
@@ -133,11 +143,11 @@ static void put_footnotes(const printer *out, const ss_series_list *list)
         puts("No row of Table 1 covers these: each needs a known L, and its own measure, step and "
              "T.");
     if (list->log_power != 0)
-        printf("%sA log factor to the power %g is taken out of each exponent.\n", margin,
-               list->log_power);
+        printf("%sA log factor to the power %g is taken out of each exponent.\n",
+               ss_footnote_prefix(out->format), list->log_power);
     for (int note = 0; note < SS_NOTES; note++)
         if (out->notes & 1U << note)
-            printf("%s(%c) %s\n", margin, 'a' + note, ss_note_texts[note]);
+            put_note(note, out->format);
 }
 
 static bool fit(ss_study *study, const ss_arguments *arguments, ss_error *error)

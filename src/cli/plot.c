@@ -50,6 +50,8 @@ static void put_rows(const plot *p, const ss_figure *figure, ss_format format, F
         ss_report_number(report, format == SS_FORMAT_CSV ? list->key : "x", row->numbers[0]);
         for (int i = 0; figure->kind->columns[i]; i++)
             ss_report_number(report, figure->kind->columns[i], row->numbers[i + 1]);
+        if (figure->kind->has_fit)
+            ss_report_text(report, "notes", ss_notes_text(row->notes, &scratch));
         ss_report_end_row(report);
     }
     ss_report_finish(report);
@@ -157,6 +159,20 @@ static bool is_a_folders_name(const char *folder, ss_error *error)
                      dot + 1);
 }
 
+/* A legend has no room for them. The one on sampled stabilities would come with every plot. */
+static void warn_of_notes(const ss_album *album)
+{
+    unsigned notes = 0;
+    for (const ss_figure *f = album->figures; f < album->figures + album->count; f++)
+        for (int row = 0; row < f->row_count; row++)
+            notes |= f->rows[row].notes;
+    fflush(stdout);
+    for (int note = 0; note < SS_NOTES; note++)
+        if (notes & 1U << note && note != SS_NOTE_SAMPLED)
+            fprintf(stderr, "saddlesweep: on some slopes (see the CSV files): %s\n",
+                    ss_note_texts[note]);
+}
+
 static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
     const char *folder = ss_option_text(arguments, "output");
@@ -181,6 +197,7 @@ static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_erro
         ss_put_terminal(path_of(&p, &p.album.figures[i], p.extension), stdout);
         putchar('\n');
     }
+    warn_of_notes(&p.album);
     return true;
 }
 

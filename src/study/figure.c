@@ -53,7 +53,8 @@ static void add_rate(ss_figure *figure, const ss_series_view *view)
                 (ss_figure_row){.numbers = {x, rate.curve.y[i].value, interval.low, interval.high,
                                             band.low, band.high, fit * in_range, rate.fit.exponent,
                                             predicted_at(&rate, x) * in_range,
-                                            rate.prediction.exponent, rate.prediction.log_power}});
+                                            rate.prediction.exponent, rate.prediction.log_power},
+                                .notes = rate.notes});
     }
 }
 
@@ -148,6 +149,7 @@ const ss_figure_kind ss_figure_kinds[] = {
      {"value", "low", "high", "q05", "q95", "fit", "exponent", "predicted", "predicted_exponent",
       "predicted_log_power"},
      add_rate,
+     .has_fit = true,
      .takes_statistic = true},
     {"scaled",
      {"value", "low", "high"},

@@ -10,6 +10,7 @@ typedef struct {
     const ss_series *series;
     int place; /* among the series drawn together, which keeps its colour from figure to figure */
     double numbers[SS_FIGURE_COLUMNS]; /* the first is a value of the series' key */
+    unsigned notes;                    /* on the series' fit */
 } ss_figure_row;
 
 typedef struct ss_figure ss_figure;
@@ -18,6 +19,7 @@ typedef struct {
     const char *name;
     const char *columns[SS_FIGURE_COLUMNS]; /* after the key's; NULL ends them */
     void (*add_series)(ss_figure *figure, const ss_series_view *view);
+    bool has_fit;
 
     /* Where it is drawn. */
     bool only_against_n;

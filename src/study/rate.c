@@ -20,6 +20,15 @@ const char *const ss_note_texts[] = {
     [SS_NOTE_WIDE] = "the interval is too wide to tell 1/n from 1/sqrt(n)",
 };
 
+const char *ss_notes_text(unsigned notes, ss_arena *arena)
+{
+    const char *text = "";
+    for (int note = 0; note < SS_NOTES; note++)
+        if (notes & 1U << note)
+            text = ss_arena_printf(arena, "%s%s%s", text, *text ? "; " : "", ss_note_texts[note]);
+    return text;
+}
+
 enum { SEEDS_FOR_Q95 = 40 }; /* which leaves two beyond the quantile */
 enum { SEEDS_FOR_INTERVAL = 10 };
 static const double HELD_SHARE = 0.1, WIDE_INTERVAL = 0.5;

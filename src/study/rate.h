@@ -27,6 +27,9 @@ typedef enum {
 
 extern const char *const ss_note_texts[SS_NOTES];
 
+/* The texts of the notes whose bits are set, with semicolons between them. */
+const char *ss_notes_text(unsigned notes, ss_arena *arena);
+
 /* What all the rates of a series share. */
 typedef struct {
     ss_study *study;

@@ -110,7 +110,7 @@ def test_the_default_view_is_short_and_latex_is_a_table(paper):
     body, after = latex.split("\\end{tabular}\n")
     assert body.startswith("\\begin{tabular}") and "plain\\_error" in body
     assert "5 to 400" in body and "& - " not in body
-    assert all(line.startswith("%") for line in after.splitlines())
+    assert "(a)" in body and after.startswith("\\par{\\footnotesize (a) a sampled stability")
 
 
 def test_each_row_of_table_1_is_judged_by_its_own_statistic():
@@ -426,6 +426,14 @@ def test_many_series_get_figures_with_safe_names():
     path = small_run([gda], [4, 8], 4, {"mu": ["1/n", "1*n"]})
     saddlesweep("plot", path, "--measure", "weak_risk", "-o", "a/b", "--format", "pdf")
     assert {"weak_risk-mu=1_n.pdf", "weak_risk-mu=1_n+2.pdf"} <= set(os.listdir("a/b"))
+
+
+def test_plot_passes_on_the_notes_of_its_slopes():
+    spiral = {"name": "gda", "step": 0.5, "iterations": 500}
+    path = small_run([spiral, "esp"], problem={"mu": 0}, replays=0)
+    assert "held by the projection" in saddlesweep("plot", path, "--measure", "risk").stderr
+    rows = read_csv("figures/risk.csv")
+    assert {row["algorithm"] for row in rows if "projection" in row["notes"]} == {"gda"}
 
 
 def test_plot_says_when_there_is_no_python(paper):
