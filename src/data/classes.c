@@ -17,6 +17,7 @@ int ss_classes_add_any(ss_classes *classes, ss_token label, long line)
     int index = 0;
     while (index < classes->count && ss_token_compare(label, classes->value[index]) != 0)
         index++;
+    classes->first_recurs |= index == 0 && classes->count > 0;
     if (index == classes->count && index < SS_COUNT(classes->value)) {
         classes->value[classes->count++] = label;
         classes->third_line = line;

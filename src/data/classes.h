@@ -9,7 +9,7 @@ typedef struct {
     ss_token value[3]; /* the first that differ */
     int count;         /* up to 3 */
     long third_line;
-    bool positive_seen;
+    bool positive_seen, first_recurs; /* The second is kept only for text. */
 } ss_classes;
 
 ss_classes ss_classes_new(const ss_data_request *request);

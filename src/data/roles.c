@@ -143,6 +143,21 @@ static bool allows_gaps(const ss_reader *reader, const ss_column *column, ss_err
                                     ss_column_title(column, reader->arena), error);
 }
 
+/* Names that are numbers, such as wavelengths, look like a row. With `positive`, the label's name
+ * would then pass for one more class. */
+static bool starts_with_data(const ss_reader *reader, const ss_column *label, ss_error *error)
+{
+    enum { ENOUGH_ROWS = 10 };
+    const ss_classes *classes = &label->classes;
+    if (label->name.text || classes->count < 3 || classes->value[0].kind != SS_TOKEN_TEXT ||
+        classes->first_recurs || label->cells < ENOUGH_ROWS)
+        return true;
+    return ss_refuse_line(reader, label->first_text_line, error,
+                          "no other row has the label %s; if this line is a header, put # before "
+                          "it, and otherwise move it down",
+                          ss_token_show(classes->value[0], reader->arena));
+}
+
 static bool take_label(ss_table *table, ss_error *error)
 {
     if (!table->label && !choose_label(table, error))
@@ -152,7 +167,8 @@ static bool take_label(ss_table *table, ss_error *error)
     label->taken = true;
     for (int i = 0; i < reader->rows.count; i++)
         reader->rows.label[i] = table->signs[(size_t)i * table->width + label->number - 1];
-    return ss_classes_finish(&label->classes, ss_column_title(label, reader->arena), reader,
+    return starts_with_data(reader, label, error) &&
+           ss_classes_finish(&label->classes, ss_column_title(label, reader->arena), reader,
                              error) &&
            allows_gaps(reader, label, error);
 }
