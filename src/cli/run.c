@@ -85,7 +85,8 @@ static bool run_as_team(ss_team *team, const ss_arguments *arguments, double sta
     options.observer = ss_progress_display(options.path, team->size, quiet, arena);
 
     const char *restarts = getenv("SLURM_RESTART_COUNT");
-    if (options.overwrite && restarts && strcmp(restarts, "0") != 0) {
+    options.is_requeued = restarts && strcmp(restarts, "0") != 0;
+    if (options.overwrite && options.is_requeued) {
         options.observer.note(options.observer.context,
                               "this job was requeued, so it continues in spite of --overwrite");
         options.overwrite = false;

@@ -100,6 +100,8 @@ static void ending(void *context, const ss_outlook *outlook)
     else if (outlook->units)
         text = ss_arena_printf(&scratch, "ran %" PRId64 " unit%s in %s", outlook->units,
                                plural(outlook->units), took);
+    else if (outlook->weak_finished)
+        text = ss_arena_printf(&scratch, "took the weak measures in %s", took);
     note(self, ss_arena_printf(&scratch, "%s: %s", self->path, text));
 }
 

@@ -172,6 +172,9 @@ static bool conclude(const farm *self, ss_error *error)
     const ss_farm_options *options = self->job.options;
     const ss_outlook outlook = ss_schedule_outlook(master->schedule);
     options->observer.ending(options->observer.context, &outlook);
+    if (master->diverged)
+        ss_job_note(&self->job, "units that diverged, and have no measures: %" PRId64,
+                    master->diverged);
     bool is_done = ss_schedule_is_done(master->schedule);
     if (is_done)
         ss_clear_leftovers(&self->job, false);

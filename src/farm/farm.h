@@ -20,6 +20,7 @@ typedef struct {
     const char *path;
     int shard, shards; /* run the seeds whose position is `shard` modulo `shards` */
     bool overwrite, fail_fast;
+    bool is_requeued;        /* It leaves failed units, whose retries could requeue it for ever. */
     double started;          /* on the clock of ss_wall_seconds */
     double time_limit;       /* seconds from then; may be infinite */
     double checkpoint_every; /* seconds */

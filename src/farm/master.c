@@ -55,6 +55,7 @@ static void take_in(ss_master *master, const ss_message *message)
         return;
     }
     master->failed += message->failed;
+    master->diverged += message->diverged;
     ss_schedule_observe(master->schedule, &message->task, message->units, message->seconds);
     ss_schedule_finish(master->schedule, &message->task);
 }

@@ -18,8 +18,8 @@ typedef struct {
     bool has_dismissed;
     int ranks_gone;
 
-    int64_t failed; /* units */
-    ss_error halt;  /* why the run was cut short; SS_OK if it was not */
+    int64_t failed, diverged; /* units */
+    ss_error halt;            /* why the run was cut short; SS_OK if it was not */
 } ss_master;
 
 /* Deals with the messages that have come, and says whether there were any. */

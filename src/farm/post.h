@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     ss_message_kind kind;
     int sender;
-    int failed;            /* units of a finished task */
+    int failed, diverged;  /* units of a finished task */
     double units, seconds; /* the work done in the task since it was last reported */
     ss_cargo cargo;
     ss_task task; /* last, since its unused seeds are not sent */

@@ -53,9 +53,10 @@ void ss_clear_leftovers(const ss_job *job, bool all)
     rmdir(job->checkpoints);
 }
 
-static ss_backlog backlog_of(const ss_master *master, ss_holdings *holdings)
+static ss_backlog backlog_of(ss_master *master, ss_holdings *holdings)
 {
     const ss_grid *grid = &master->job->grid;
+    bool retries = !master->job->options->is_requeued;
     /* Each status is overwritten by its flag, so that a unit costs the master one byte. */
     ss_backlog backlog = {ss_grid_cells(grid), grid->seed_count, master->survey->demands,
                           (bool *)holdings->status, holdings->weak_is_stale};
@@ -63,7 +64,8 @@ static ss_backlog backlog_of(const ss_master *master, ss_holdings *holdings)
         bool any = false;
         for (int seed = 0; seed < grid->seed_count; seed++, unit++) {
             int8_t status = holdings->status[unit];
-            any |= backlog.is_due[unit] = status == SS_PENDING || status == SS_FAILED;
+            master->failed += status == SS_FAILED && !retries;
+            any |= backlog.is_due[unit] = status == SS_PENDING || (status == SS_FAILED && retries);
         }
         backlog.weak_is_due[cell] = (backlog.weak_is_due[cell] || any) &&
                                     grid->recording.keep_solutions && ss_grid_asks(grid, cell);

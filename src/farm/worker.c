@@ -37,6 +37,7 @@ typedef struct {
     ss_label label;
     ss_cargo supplies;
     double reported_progress, reported_at;
+    int failed, diverged; /* units */
     ss_arena arena;
 } effort;
 
@@ -116,13 +117,14 @@ static ss_message report(ss_message_kind kind, effort *work, double progress)
     return message;
 }
 
-static bool hand_in(worker *self, effort *work, ss_cargo outcome, int failed, ss_error *error)
+static bool hand_in(worker *self, effort *work, ss_cargo outcome, ss_error *error)
 {
     const ss_job *job = self->job;
     if (job->writer && !ss_job_record(job, &work->task, outcome, error))
         return false;
     ss_message message = report(SS_FINISHED, work, 1);
-    message.failed = failed;
+    message.failed = work->failed;
+    message.diverged = work->diverged;
     if (!job->writer)
         message.cargo = outcome;
     ss_post_send(0, &message);
@@ -134,12 +136,13 @@ static bool hand_in_bundle(worker *self, effort *work, const ss_bundle *bundle, 
     const ss_unit_set units = {work->task.cell, work->label.seeds, work->task.count};
     const ss_packet *packet =
         ss_packet_of(units, &self->cell, bundle, self->job->variables, &work->arena);
-    int failed = 0;
-    for (int unit = 0; unit < units.count; unit++)
-        failed += ss_bundle_status(bundle, unit) == SS_FAILED;
-    if (!hand_in(self, work, (ss_cargo){packet, packet->bytes}, failed, error))
+    for (int unit = 0; unit < units.count; unit++) {
+        work->failed += ss_packet_statuses(packet)[unit] == SS_FAILED;
+        work->diverged += ss_packet_statuses(packet)[unit] == SS_DIVERGED;
+    }
+    if (!hand_in(self, work, (ss_cargo){packet, packet->bytes}, error))
         return false;
-    if (failed && self->job->options->fail_fast)
+    if (work->failed && self->job->options->fail_fast)
         return ss_fail(error, "%s failed: %s", self->cell_name, ss_bundle_failure(bundle));
     return true;
 }
@@ -202,7 +205,7 @@ static bool measure_weakly(worker *self, effort *work, ss_error *error)
     double values[SS_WEAK_VALUES];
     if (!ss_weak_measures(&self->cell, &solutions, (ss_pulse){beat, self}, values))
         return true;
-    return hand_in(self, work, ss_weak_outcome(&solutions, values, &work->arena), 0, error);
+    return hand_in(self, work, ss_weak_outcome(&solutions, values, &work->arena), error);
 }
 
 static bool enter_cell(worker *self, int cell, ss_error *error)

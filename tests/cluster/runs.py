@@ -17,6 +17,8 @@ MOODY = str(Path(__file__).with_name("moody.c"))
 # After one rank has failed, mpirun otherwise waits for two seconds.
 PROMPT = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
 
+REQUEUED = {"SLURM_RESTART_COUNT": "1"}
+
 
 def moody_sweep(iterations, **keys):
     """One unit, unless the keys say otherwise, of the algorithm in moody.c."""

@@ -59,8 +59,17 @@ def test_a_failed_unit_keeps_its_reason_and_is_tried_again():
     run_sweep(sweep, ranks=2, env=env, expect=1)
     assert read("out.h5", "status")[..., 0].tolist() == [[DONE, FAILED], [DONE, DONE]]
     assert "one point to the average" in saddlesweep("status", "out.h5", expect=1).stdout
+    requeued = saddlesweep("run", "sweep.yaml", "-o", "out.h5", env=runs.REQUEUED, expect=1)
+    assert "no units to run" in requeued.stderr and "3 failed" in requeued.stderr
     assert "ran 3 units" in saddlesweep("run", "sweep.yaml", "-o", "out.h5").stderr
     assert_same("out.h5", reference)
+
+
+def test_a_run_counts_the_units_that_diverged():
+    problem = {"name": "quadratic", "dim": 2, "radius": 1e300}
+    wild = {"name": "gda", "step": 100, "iterations": 1000}
+    sweep = write_sweep({"problem": problem, "n": 5, "seeds": 11, "algorithms": ["esp", wild]})
+    assert "diverged, and have no measures: 11" in saddlesweep("run", sweep, ranks=2).stderr
 
 
 def test_fail_fast_stops_at_the_first_failure():

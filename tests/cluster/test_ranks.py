@@ -77,7 +77,8 @@ def test_shards_cover_every_seed_once(alone):
         run_sweep(SWEEP, "--shard", f"{shard}/3", out=f"{shard}.h5")
         assert list(read(f"{shard}.h5", "seed")) == list(range(shard % 3, 37, 3))
     saddlesweep("merge", "1.h5", "2.h5", "3.h5", "-o", "out.h5")
-    assert "no units to run" in saddlesweep("run", "sweep.yaml", "-o", "out.h5").stderr
+    for words in "took the weak measures", "no units to run":
+        assert words in saddlesweep("run", "sweep.yaml", "-o", "out.h5").stderr
     assert_same("out.h5", alone)
 
 

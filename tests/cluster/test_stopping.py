@@ -75,7 +75,7 @@ def test_the_printed_command_continues_and_does_not_overwrite():
 
 def test_a_requeued_job_does_not_overwrite():
     stop_midway(moody_sweep(T))
-    run_sweep(moody_sweep(T), "--overwrite", env={**COUNTED, "SLURM_RESTART_COUNT": "1"})
+    run_sweep(moody_sweep(T), "--overwrite", env={**COUNTED, **runs.REQUEUED})
     assert updates_made() == T
 
 
