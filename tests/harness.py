@@ -31,6 +31,10 @@ ENVIRONMENT = {
     "OMPI_MCA_ess_singleton_isolated": "1",
     "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_btl_tcp_if_include": "lo",
+    # The same for MPICH.
+    "HYDRA_IFACE": "lo",
+    "UCX_NET_DEVICES": "lo",
+    "FI_TCP_IFACE": "lo",
     # Tests run side by side, so a rank that waits should leave its core to others.
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OPENBLAS_NUM_THREADS": "1",
