@@ -58,12 +58,18 @@ wait
 class Cluster:
     def __init__(self, home, holder):
         self.holder = holder
+        mpi = subprocess.check_output(["mpirun", "--version"], text=True)
+        self.pmi = "pmi2" if "HYDRA" in mpi else "pmix"
+        self.launchers = {"srun": f"srun --mpi={self.pmi}"}
+        if "(Open MPI) 5" not in mpi:  # whose daemons refuse a node that has only loopback
+            self.launchers["mpirun"] = "mpirun"
         self.environment = {
             "PATH": PATH,
             "SLURM_CONF": f"{home}/slurm.conf",
             "TMPDIR": home,
             "SADDLESWEEP": str(harness.PROGRAM),
             "OMPI_MCA_btl": "self,vader,tcp",
+            "SADDLESWEEP_LAUNCHER": "" if self.pmi == "pmix" else self.launchers["srun"],
         }
 
     def run(self, *command, expect=0, env=None):

@@ -20,8 +20,8 @@ TWO_NODES = ["--nodes=2", "--ntasks=4"]
 @pytest.fixture(scope="module")
 def cluster():
     with slurm.two_nodes() as nodes:
-        if "pmix" not in nodes.run("srun", "--mpi=list").stdout:
-            pytest.skip("this SLURM has no PMIx")
+        if nodes.pmi not in nodes.run("srun", "--mpi=list").stdout:
+            pytest.skip(f"this SLURM has no {nodes.pmi}")
         yield nodes
 
 
@@ -38,7 +38,7 @@ def submit_with_each_launcher(cluster, *arguments):
             *(word.replace("NAME", name) for word in map(str, arguments)),
             env={**SLOW, "SADDLESWEEP_LAUNCHER": launcher, "MOODY_LOG": f"{name}.updates"},
         )
-        for name, launcher in {"srun": "srun --mpi=pmix", "mpirun": "mpirun"}.items()
+        for name, launcher in cluster.launchers.items()
     }
 
 
@@ -109,6 +109,6 @@ def test_a_lone_run_works_in_an_interactive_step(cluster):
 
 
 def test_srun_passes_on_exit_75(cluster):
-    command = ["srun", "--mpi=pmix", *TWO_NODES, PROGRAM, "run", write_sweep(SWEEP)]
+    command = ["srun", f"--mpi={cluster.pmi}", *TWO_NODES, PROGRAM, "run", write_sweep(SWEEP)]
     done = cluster.run(*command, "--time-limit=0.1s", env=SLOW, expect=75)
-    assert "srun --mpi=pmix -n 4" in done.stderr
+    assert f"srun --mpi={cluster.pmi} -n 4" in done.stderr
