@@ -18,6 +18,7 @@ set -u
 program=${SADDLESWEEP:-saddlesweep}
 read -ra launcher <<<"${SADDLESWEEP_LAUNCHER:-srun --mpi=pmix}" # or mpirun
 most_restarts=${SADDLESWEEP_RESTARTS:-100}
+export SLURM_WAIT=${SLURM_WAIT:-30} # Without PMIx, srun would wait for ever after a rank has died.
 sweep=${1:?give the sweep file} out=${2:?give the result file}
 shift 2
 if [[ " $* " == *" --overwrite "* ]]; then

@@ -49,7 +49,7 @@ def kill_a_run(sweep, chance, cue, seconds):
             time.sleep(delay)
         run.signal(pids if kills_all else pids[int(pick * len(pids)):][:1])
         status, messages = run.finish()
-    assert status in (0, -9, 128 + 9), messages
+    assert status in (0, 9, -9, 128 + 9), messages  # Launchers differ.
     return status != 0
 
 

@@ -138,7 +138,7 @@ def test_running_out_of_quota_midway_leaves_the_old_file_whole(limit):
     before = run().read_bytes()
     grow = command("run", "sweep.yaml", "-o", "out.h5", "--set", "seeds=400", "--quiet")
     # MPI's own files would be past the limit.
-    env = {**os.environ, "PMIX_MCA_gds": "hash", "OMPI_MCA_btl": "self"}
+    env = {**os.environ, "PMIX_MCA_gds": "hash", "OMPI_MCA_btl": "self", "UCX_TLS": "self"}
     done = subprocess.run(grow, preexec_fn=limit_file_size, env=env, capture_output=True, text=True)
     assert done.stderr == "saddlesweep: cannot write out.h5: File too large\n"
     assert done.returncode == 1
