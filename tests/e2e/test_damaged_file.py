@@ -4,7 +4,6 @@ import fcntl
 import os
 import resource
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
@@ -131,17 +130,20 @@ def test_a_file_too_large_for_its_disk_is_refused_at_once():
 
 @pytest.mark.parametrize("limit", [20_000, 1_000_000])
 def test_running_out_of_quota_midway_leaves_the_old_file_whole(limit):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
     before = run().read_bytes()
-    grow = command("run", "sweep.yaml", "-o", "out.h5", "--set", "seeds=400", "--quiet")
-    # MPI's own files would be past the limit.
-    env = {**os.environ, "PMIX_MCA_gds": "hash", "OMPI_MCA_btl": "self", "UCX_TLS": "self"}
-    done = subprocess.run(grow, preexec_fn=limit_file_size, env=env, capture_output=True, text=True)
-    assert done.stderr == "saddlesweep: cannot write out.h5: File too large\n"
-    assert done.returncode == 1
+    os.mkfifo("pipe")
+    grow = subprocess.Popen(
+        command("run", "pipe", "-o", "out.h5", "--set", "seeds=400", "--quiet"),
+        restore_signals=False,  # Python ignores SIGXFSZ, so the write fails as under a quota.
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    # This opens only once MPI has made its own files, which would be past the limit.
+    with open("pipe", "w") as pipe:
+        resource.prlimit(grow.pid, resource.RLIMIT_FSIZE, (limit, limit))
+        pipe.write(Path("sweep.yaml").read_text())
+    assert grow.communicate()[1] == "saddlesweep: cannot write out.h5: File too large\n"
+    assert grow.returncode == 1
     assert Path("out.h5").read_bytes() == before and len(list(Path().glob("out.h5*"))) == 1
 
 
