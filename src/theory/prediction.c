@@ -123,6 +123,13 @@ static unsigned when(bool holds, unsigned fact)
     return holds ? fact : 0;
 }
 
+/* The saddle point's own error leaves a trace of variance. L says how small f is near that point,
+ * but not how large, since it grows with the sets. */
+static bool has_low_noise(const ss_setup *s)
+{
+    return s->saddle_variance <= pow(1e-8 * fmin(s->constants.L, 1), 2);
+}
+
 static unsigned facts_of_cell(const ss_setup *s)
 {
     const ss_constants *c = &s->constants;
@@ -131,8 +138,7 @@ static unsigned facts_of_cell(const ss_setup *s)
     return when(isfinite(c->beta), SMOOTH) | when(mu >= 0, CONVEX_CONCAVE) |
            when(c->mu_x > 0, STRONGLY_CONVEX) | when(c->mu_y > 0, STRONGLY_CONCAVE) |
            when(mu < 0, WEAKLY_CONVEX) | when(c->pl > 0 && c->mu_y > 0, PL) |
-           when(s->saddle_variance <= pow(1e-8 * c->L, 2), LOW_NOISE) |
-           when(s->regularization == 0, UNREGULARIZED) |
+           when(has_low_noise(s), LOW_NOISE) | when(s->regularization == 0, UNREGULARIZED) |
            (s->output == SS_OUTPUT_LAST ? LAST : AVERAGED) |
            when(s->step.shape == SS_STEP_CONSTANT, CONSTANT_STEP) |
            when(s->step.shape == SS_STEP_HARMONIC && s->step_y.shape == SS_STEP_HARMONIC,

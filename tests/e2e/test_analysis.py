@@ -129,6 +129,13 @@ def test_each_row_of_table_1_is_judged_by_its_own_statistic():
     assert weak["exponent_low"] < weak["exponent"] < weak["exponent_high"]
 
 
+def test_a_huge_radius_does_not_pass_for_low_noise():
+    """At shift 1 the saddle point has |x| = 1/2, so f varies there, however large L is."""
+    path = small_run(["esp"], seeds=3, problem={"radius": 1e9, "shift": [0, 1]})
+    assert fit(path, "plain_error", shift=0)["predicted_exponent"] == 1
+    assert fit(path, "plain_error", shift=1)["predicted_exponent"] is None
+
+
 def test_rates_in_other_keys():
     """ESP's strong risk is r^2/(2 mu), where r^2 has mean dim/n for Gaussian data."""
     problem = {"noise": "gaussian", "radius": 100, "mu": [0.5, 1, 2], "dim": [10, 20, 40]}
