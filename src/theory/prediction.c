@@ -30,10 +30,12 @@ enum {
     CONVERGED = 1 << 17,   /* that bound on the gap is of order 1/n^2, but for logs */
     PATH_ROOT_N = 1 << 18, /* step * T is of order sqrt(n) */
     RIDGE_ONE_BY_ROOT_N = 1 << 19,
+    FIXED_STEPS = 1 << 20, /* neither c nor t0 of a harmonic step follows n */
 
     SC_SC = CONVEX_CONCAVE | STRONGLY_CONVEX | STRONGLY_CONCAVE | UNREGULARIZED,
     TUNED_C_C = CONVEX_CONCAVE | UNREGULARIZED | AVERAGED | CONSTANT_STEP | ONE_STEP | PATH_ROOT_N,
-    DECAYING = UNREGULARIZED | LAST | HARMONIC_STEP,
+    DECAYING = UNREGULARIZED | LAST | HARMONIC_STEP | FIXED_STEPS,
+    TUNED_SC_SC = SC_SC | HAS_GAP_BOUND | FIXED_STEPS,
     FAST = SC_SC | HAS_GAP_BOUND | CONVERGED
 };
 
@@ -99,8 +101,8 @@ static const row rows[] = {
 
     {LEI, "weak_risk", SGDA, TUNED_C_C | T_AT_LEAST_N2, true, 0.5, 0, NULL},
     {LEI, "weak_risk", SGDA, TUNED_C_C | T_AT_LEAST_N | SMOOTH, true, 0.5, 0, NULL},
-    {LEI, "weak_risk", SGDA, SC_SC | HAS_GAP_BOUND | T_AT_LEAST_N2, true, 1, 0.5, NULL},
-    {LEI, "weak_risk", SGDA, SC_SC | HAS_GAP_BOUND | T_AT_LEAST_N | SHORT_STEP, true, 1, 1, NULL},
+    {LEI, "weak_risk", SGDA, TUNED_SC_SC | T_AT_LEAST_N2, true, 1, 0.5, NULL},
+    {LEI, "weak_risk", SGDA, TUNED_SC_SC | T_AT_LEAST_N | SHORT_STEP, true, 1, 1, NULL},
     {LEI, "excess_primal_risk", SGDA, TUNED_C_C | T_AT_LEAST_N | STRONGLY_CONCAVE | SMOOTH, true,
      0.5, 0, NULL},
     {LEI, "excess_primal_risk", SGDA, TUNED_C_C | T_AT_LEAST_N | STRONGLY_CONCAVE | SMOOTH, false,
@@ -158,12 +160,17 @@ static unsigned facts_of_growth(const ss_setup *first, const ss_setup *last, dou
 {
     const double slack = 0.05; /* T is rounded */
     double step = growth(first, last, last->step.first / first->step.first);
+    double scale = growth(first, last, last->step.scale / first->step.scale);
     double ridge = growth(first, last, last->regularization / first->regularization);
-    bool converged = tau + fmin(step, 0) >= (last->rule == SS_RULE_SGDA ? 4 : 2) - slack;
+    /* E has the terms 1/(first step * T) and, for a step c/(t + t0), c/T. */
+    double gap_exponent = tau - fmax(fmax(-step, scale), 0);
+    bool converged = gap_exponent >= (last->rule == SS_RULE_SGDA ? 4 : 2) - slack;
+    bool fixed = ss_schedules_agree(first->step, last->step) &&
+                 ss_schedules_agree(first->step_y, last->step_y);
     return when(tau >= 1 - slack, T_AT_LEAST_N) | when(tau >= 2 - slack, T_AT_LEAST_N2) |
            when(converged || last->rule == SS_RULE_ESP, CONVERGED) |
            when(fabs(tau + step - 0.5) <= slack, PATH_ROOT_N) |
-           when(fabs(ridge + 0.5) <= slack, RIDGE_ONE_BY_ROOT_N);
+           when(fabs(ridge + 0.5) <= slack, RIDGE_ONE_BY_ROOT_N) | when(fixed, FIXED_STEPS);
 }
 
 static bool same(double a, double b)

@@ -58,6 +58,12 @@ ss_schedule ss_schedule_of(const ss_formula *step, const double symbols[SS_SYMBO
     return (ss_schedule){harmonic ? SS_STEP_HARMONIC : SS_STEP_OTHER, first, scale, offset};
 }
 
+bool ss_schedules_agree(ss_schedule a, ss_schedule b)
+{
+    return a.shape != SS_STEP_OTHER && a.shape == b.shape && equal(a.first, b.first) &&
+           equal(a.scale, b.scale);
+}
+
 double ss_setup_modulus(const ss_setup *setup)
 {
     double x = setup->constants.mu_x, y = setup->constants.mu_y;
@@ -66,7 +72,5 @@ double ss_setup_modulus(const ss_setup *setup)
 
 bool ss_setup_has_one_step(const ss_setup *setup)
 {
-    ss_schedule x = setup->step, y = setup->step_y;
-    return x.shape != SS_STEP_OTHER && x.shape == y.shape && equal(x.first, y.first) &&
-           equal(x.scale, y.scale);
+    return ss_schedules_agree(setup->step, setup->step_y);
 }

@@ -34,6 +34,9 @@ typedef struct {
 /* Recognizes the shape by the formula's values, however it is spelled. */
 ss_schedule ss_schedule_of(const ss_formula *step, const double symbols[SS_SYMBOLS]);
 
+/* True if both have a known shape and take the same steps. */
+bool ss_schedules_agree(ss_schedule a, ss_schedule b);
+
 typedef struct {
     double n;
     ss_constants constants;
