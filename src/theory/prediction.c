@@ -59,11 +59,12 @@ static double sgda_weakly_convex(const ss_setup *s, double tau)
     return (2 * c_rho + 1 - tau * 2 * c_rho) / (2 * c_rho + 3);
 }
 
-/* An optimization error of 1/T beside SGDA's stability. The table has the tau that
- * balances them. */
+/* An optimization error of 1/T beside SGDA's stability. The table has the tau that balances them.
+ * Steps c/t shrink the first error only by T^(-2 c pl), which is what counts if c is small. */
 static double agda_pl(const ss_setup *s, double tau)
 {
-    return fmin(tau, sgda_nonconvex(s, tau));
+    double c = fmin(s->step.scale, s->step_y.scale);
+    return fmin(tau * fmin(1, 2 * c * s->constants.pl), sgda_nonconvex(s, tau));
 }
 
 typedef struct {

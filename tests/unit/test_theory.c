@@ -215,7 +215,9 @@ static void rows_apply_where_their_assumptions_hold(void **state)
         {SS_RULE_SGDA, last, "1/t", 1, -0.5, 1, "primal_error", true, 1 / 3.0, 0},
         {SS_RULE_SGDMAX, last, "1/t", 1, -0.5, 1, "primal_error", true, 1 / 8.0, 0},
         {SS_RULE_SGDA, last, "1/t", 1, -0.5, 1, "weak_error", true, 1 / 4.0, 0},
-        {SS_RULE_AGDA, last, "1/t", 0.6, -0.5, 1, "excess_primal_risk", true, 0.6, 0},
+        {SS_RULE_AGDA, last, "4/t", 0.5, -0.5, 1, "excess_primal_risk", true, 0.5, 0},
+        {SS_RULE_AGDA, last, "4/t", 1, -0.5, 1, "excess_primal_risk", true, 1 / 9.0, 0},
+        {SS_RULE_AGDA, last, "0.1/t", 1, -0.5, 1, "excess_primal_risk", true, 0.05, 0},
     };
     for (int i = 0; i < SS_COUNT(cases); i++) {
         ss_prediction p = predict(cases[i]);
