@@ -179,10 +179,12 @@ static bool same(double a, double b)
     return a == b || (isnan(a) && isnan(b));
 }
 
-/* L and M are left out: for unbounded data they are taken over a ball that grows with log n. */
+/* At the larger n of b, L may have grown only if the data are unbounded, since it is then taken
+ * over a ball that grows with log n. */
 static bool same_problem(const ss_setup *a, const ss_setup *b)
 {
-    return same(a->constants.mu_x, b->constants.mu_x) &&
+    bool keeps_L = !isnan(b->constants.z_norm) || ss_at_most(b->constants.L, a->constants.L);
+    return keeps_L && same(a->constants.mu_x, b->constants.mu_x) &&
            same(a->constants.mu_y, b->constants.mu_y) &&
            same(a->constants.beta, b->constants.beta) && same(a->x_radius, b->x_radius) &&
            same(a->y_radius, b->y_radius);

@@ -136,6 +136,11 @@ def test_a_huge_radius_does_not_pass_for_low_noise():
     assert fit(path, "plain_error", shift=1)["predicted_exponent"] is None
 
 
+def test_no_rate_is_predicted_if_l_grows_with_n():
+    path = small_run(["gda"], [4, 8, 16], 3, {"radius": 1e6, "shift": "n^2"})
+    assert fit(path, "strong_risk")["predicted_exponent"] is None
+
+
 def test_rates_in_other_keys():
     """ESP's strong risk is r^2/(2 mu), where r^2 has mean dim/n for Gaussian data."""
     problem = {"noise": "gaussian", "radius": 100, "mu": [0.5, 1, 2], "dim": [10, 20, 40]}
