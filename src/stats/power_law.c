@@ -108,7 +108,8 @@ static void fit_line(const ss_curve *curve, const logarithms *logs, double widen
     for (int i = 0; i < count; i++) {
         double share = (x[i] - centre) / squares;
         fit->exponent -= share * y[i];
-        fit->log_slope += share * log(x[i]);
+        /* A factor log n means nothing below n = 2, and at 1 it would excuse any slope. */
+        fit->log_slope += share * log(fmax(x[i], M_LN2));
         factors[i] = share / points[i].value;
     }
     ss_estimate exponent = ss_estimate_sum(points, factors, count, curve->paired);

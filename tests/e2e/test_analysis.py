@@ -141,6 +141,14 @@ def test_no_rate_is_predicted_if_l_grows_with_n():
     assert fit(path, "strong_risk")["predicted_exponent"] is None
 
 
+def test_a_range_from_n_of_1_does_not_excuse_a_rising_error():
+    """Until EG's short steps add up, its error is about step * dim * n / 2."""
+    eg = {"name": "eg", "step": 0.003}
+    path = small_run([eg], [1, 4, 8, 16], problem={"noise": "gaussian", "radius": 100})
+    rising = fit(path, "plain_error", "--min-n", 1)
+    assert rising["exponent_high"] < 0 and rising["verdict"] == "slower"
+
+
 def test_rates_in_other_keys():
     """ESP's strong risk is r^2/(2 mu), where r^2 has mean dim/n for Gaussian data."""
     problem = {"noise": "gaussian", "radius": 100, "mu": [0.5, 1, 2], "dim": [10, 20, 40]}
