@@ -54,6 +54,15 @@ static double least_constant(const ss_comparison *c, ss_bound_kind kind)
     return constant < 0 ? 0 : constant;
 }
 
+/* A weak measure is a mean over the seeds, whose noise can be far above a small bound. */
+static double least_plausible(const ss_comparison *c, ss_bound_kind kind, double measured)
+{
+    const ss_variable *measure = ss_result_variable(c->study->result, ss_bound_names[kind].measure);
+    if (!measure || measure->extent != SS_PER_CELL)
+        return measured;
+    return ss_study_bracket(c->study, measure, c->cell).low;
+}
+
 static const char *verdict_of(const ss_comparison *c, double best, double trivial, double measured)
 {
     if (isnan(best))
@@ -73,7 +82,7 @@ ss_ruling ss_ruling_of(const ss_comparison *c, ss_bound_kind kind)
                         .reason = bound.why_not};
     ruling.least_constant = least_constant(c, kind);
     double best = fmin(fmin(bound.value, bound.sharper), bound.transfer);
-    ruling.verdict = verdict_of(c, best, bound.trivial, ruling.measured);
+    ruling.verdict = verdict_of(c, best, bound.trivial, least_plausible(c, kind, ruling.measured));
     if (!isnan(best))
         ruling.judged = best == bound.value     ? "bound"
                         : best == bound.sharper ? "sharper"

@@ -100,16 +100,20 @@ static double bracket_end(ss_study *study, const ss_variable *measure, const cha
     return ss_draws_largest(ss_study_named_draws(study, name, cell));
 }
 
+ss_interval ss_study_bracket(ss_study *study, const ss_variable *measure, int cell)
+{
+    return (ss_interval){bracket_end(study, measure, "low", cell),
+                         bracket_end(study, measure, "high", cell)};
+}
+
 ss_estimate ss_study_estimate(ss_study *study, const ss_variable *measure, int cell,
                               ss_statistic statistic, ss_arena *arena)
 {
     ss_draws draws = ss_study_draws(study, measure, cell);
     if (measure->extent != SS_PER_CELL)
         return ss_estimate_of(draws, statistic, study->resamples, arena);
-    ss_interval bracket = {bracket_end(study, measure, "low", cell),
-                           bracket_end(study, measure, "high", cell)};
     int seeds = isnan(*draws.values) ? 0 : ss_study_census(study, cell).done;
-    return ss_estimate_bracketed(*draws.values, bracket, seeds);
+    return ss_estimate_bracketed(*draws.values, ss_study_bracket(study, measure, cell), seeds);
 }
 
 static double *copy_of(ss_draws draws, ss_arena *arena)
@@ -143,8 +147,7 @@ ss_interval ss_study_interval(ss_study *study, const ss_variable *measure, int c
                               ss_statistic statistic, ss_estimate estimate)
 {
     if (measure->extent == SS_PER_CELL)
-        return (ss_interval){bracket_end(study, measure, "low", cell),
-                             bracket_end(study, measure, "high", cell)};
+        return ss_study_bracket(study, measure, cell);
     return statistic == SS_SIGNED ? ss_estimate_interval(estimate)
                                   : ss_estimate_positive_interval(estimate);
 }

@@ -28,6 +28,9 @@ ss_study ss_study_of(const ss_selection *selection, ss_arena *arena, ss_error *e
 ss_draws ss_study_draws(ss_study *study, const ss_variable *variable, int cell);
 ss_draws ss_study_named_draws(ss_study *study, const char *name, int cell);
 
+/* Of a weak measure: its `_low` and `_high`. */
+ss_interval ss_study_bracket(ss_study *study, const ss_variable *measure, int cell);
+
 /* A weak measure, which is one signed number with a bracket, ignores the statistic. */
 ss_estimate ss_study_estimate(ss_study *study, const ss_variable *measure, int cell,
                               ss_statistic statistic, ss_arena *arena);

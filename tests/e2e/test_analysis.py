@@ -370,6 +370,15 @@ def test_a_vacuous_bound_is_marked_even_if_a_sharper_one_holds(paper):
     assert "sharper: holds (bound is vacuous)" in saddlesweep(*part).stdout
 
 
+def test_the_noise_of_a_weak_measure_does_not_exceed_a_proved_bound():
+    """Two short steps barely see the sample, so L B is far below the noise in the seeds' means."""
+    ppm = {"name": "ppm", "step": 1e-4, "iterations": 2}
+    path = small_run([ppm], [16, 64, 100, 256], 20, {"dim": 3, "shift": 1})
+    rows = [row for row in records("bounds", path) if row["part"] == "g"]
+    assert any(row["measured"] > row["bound"] for row in rows)
+    assert {row["verdict"] for row in rows} == {"holds"}
+
+
 def test_deterministic_bounds_are_never_exceeded():
     draw = random.Random(4)
     counts, outputs = [1, 3, 30, 300], ["average", "midpoint"]
