@@ -18,8 +18,7 @@ static void libsvm_forms(void **state)
         "+1 1:1.5\n-1 1:-2 2:1234.25\n+1 2:7\n",
         "1 1:1.5 2:0 \r\n0 1:-2 2:1.23425E3 \r\n1 1:0 2:7",
         "2\t0:1.5\r1\t0:-2\t1:1234.25\r2.0\t1:7\r",
-        "\ufeff# made by hand, at 12:30\n\n4 qid:1 1:1.5 # 2:9\n2 qid:1 1:-2 2:1234.25#\n 4 qid:2 "
-        "2:7.\n",
+        "\ufeff# at 12:30\n\n4 qid:1 1:1.5 # 2:9\n2 qid:1 1:-2 2:1234.25#\n 4 qid:2 2:7.\n",
         "spam 1:+1.5\nham 1:-2 2:1234.25\nSPAM 2:7\n",
     };
     expect_clean(forms, SS_COUNT(forms));
