@@ -2,6 +2,7 @@
 
 BENCH_PYTHON ?= $(PYTHON)
 SHAPES ?= 20
+BENCH_DATA ?=
 
 $(BUILD)/peak: tests/bench/peak.c
 	$(MPICC) $(SOURCE_FLAGS) -O2 -march=native $< -lm -o $@
@@ -17,3 +18,5 @@ bench: $(BUILD)/saddlesweep $(BUILD)/peak | $(BUILD)/farm_post
 	$(BENCH_PYTHON) tests/bench/compare.py $< --random $(SHAPES)
 	$(BENCH_PYTHON) tests/bench/limits.py $^
 	$(BENCH_PYTHON) tests/bench/farm.py $<
+	$(BENCH_PYTHON) tests/bench/commands.py $<
+	$(BENCH_PYTHON) tests/bench/wide.py $< $(BENCH_DATA)

@@ -19,7 +19,7 @@ lint-format:
 
 lint-python:
 	flake8 analysis tests
-	mypy --strict --ignore-missing-imports --no-error-summary --cache-dir $(BUILD)/mypy analysis tests/bench
+	mypy --strict --ignore-missing-imports --no-error-summary --cache-dir $(BUILD)/mypy-cache analysis tests/bench
 
 lint-shell:
 	shellcheck .ci/run $(call files,mk jobs tests,*.sh)
