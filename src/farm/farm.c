@@ -7,6 +7,7 @@
 #include "farm/resume.h"
 #include "farm/stop.h"
 #include "farm/worker.h"
+#include "store/ranks.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -92,8 +93,8 @@ static bool all_see_the_file(const farm *self)
     uint64_t signature = is_master ? ss_unique_number() : 0;
     bool has_signed = is_master && ss_lock_sign(&self->lock, signature);
     ss_broadcast(MPI_COMM_WORLD, &signature, sizeof signature);
-    return ss_true_everywhere(is_master ? has_signed
-                                        : ss_lock_is_signed(self->destination.path, signature));
+    bool sees_it = is_master ? has_signed : ss_lock_is_signed(self->destination.path, signature);
+    return ss_true_everywhere(MPI_COMM_WORLD, sees_it);
 }
 
 static bool prepare(farm *self, ss_error *error)
@@ -155,7 +156,7 @@ static bool work(farm *self, ss_error *error)
 {
     ss_job *job = &self->job;
     ss_master *master = job->team->rank == 0 ? &self->master : NULL;
-    bool all_write = ss_true_everywhere(job->writer != NULL);
+    bool all_write = ss_true_everywhere(MPI_COMM_WORLD, job->writer != NULL);
     if (!ss_team_agree(job->team, !master || appoint_master(self, !all_write, error), error))
         return false;
     ss_crash_watch(job->checkpoints, &self->arena);

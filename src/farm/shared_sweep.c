@@ -1,5 +1,7 @@
 #include "farm/shared_sweep.h"
 
+#include "store/ranks.h"
+
 #include <string.h>
 #include <sys/statvfs.h>
 
@@ -8,8 +10,9 @@
 static bool nodes_have_room_for(size_t size)
 {
     struct statvfs shm;
-    return ss_true_everywhere(statvfs("/dev/shm", &shm) != 0 || shm.f_blocks == 0 ||
-                              size <= shm.f_bavail * shm.f_frsize / 4 * 3);
+    bool fits = statvfs("/dev/shm", &shm) != 0 || shm.f_blocks == 0 ||
+                size <= shm.f_bavail * shm.f_frsize / 4 * 3;
+    return ss_true_everywhere(MPI_COMM_WORLD, fits);
 }
 
 static const void *copy_to_each_rank(const void *bytes, size_t size, ss_arena *arena)

@@ -113,13 +113,6 @@ void ss_broadcast(MPI_Comm ranks, void *bytes, size_t size)
     }
 }
 
-bool ss_true_everywhere(bool here)
-{
-    int everywhere = here;
-    MPI_Allreduce(MPI_IN_PLACE, &everywhere, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-    return everywhere;
-}
-
 bool ss_team_agree(ss_team *team, bool ok, ss_error *error)
 {
     if (team->has_failed)

@@ -25,9 +25,6 @@ void ss_team_leave(ss_team *team);
  * later calls are false at once: so a rank that fails may skip to any later agreement. */
 bool ss_team_agree(ss_team *team, bool ok, ss_error *error);
 
-/* Collective. Unlike an agreement, its false is no failure. */
-bool ss_true_everywhere(bool here);
-
 /* From the first rank of `ranks` to the others. */
 void ss_broadcast(MPI_Comm ranks, void *bytes, size_t size);
 

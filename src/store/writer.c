@@ -1,6 +1,7 @@
 #include "store/writer.h"
 
 #include "store/audit.h"
+#include "store/ranks.h"
 #include "sweep/union.h"
 
 #include <fcntl.h>
@@ -14,13 +15,6 @@ struct ss_writer {
     int descriptor;  /* for syncing alone: H5Fflush is collective */
 };
 
-static bool all_agree(bool succeeded, MPI_Comm ranks)
-{
-    int all = succeeded;
-    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, ranks);
-    return all;
-}
-
 /* NULL on all ranks unless each can write by itself, which it tries on a byte that is always 0. */
 static ss_file *open_together(const char *path, MPI_Comm ranks)
 {
@@ -29,8 +23,8 @@ static ss_file *open_together(const char *path, MPI_Comm ranks)
     hid_t id = H5Fopen(path, H5F_ACC_RDWR, properties);
     H5Pclose(properties);
     ss_error ignored;
-    ss_file *file = all_agree(id >= 0, ranks) ? ss_file_adopt(id, path, &ignored) : NULL;
-    if (all_agree(file && ss_h5_write(&file->reasons, 0, 1, ""), ranks))
+    ss_file *file = ss_true_everywhere(ranks, id >= 0) ? ss_file_adopt(id, path, &ignored) : NULL;
+    if (ss_true_everywhere(ranks, file && ss_h5_write(&file->reasons, 0, 1, "")))
         return file;
     ss_file_close(file);
     return NULL;
@@ -58,7 +52,7 @@ bool ss_writer_open(ss_writer **writer, const char *path, const ss_grid *wanted,
     if (!file && rank == 0)
         file = ss_file_open(path, true, error);
     *writer = file ? writer_of(file, wanted, error) : NULL;
-    if (all_agree(*writer || (!file && rank > 0), ranks))
+    if (ss_true_everywhere(ranks, *writer || (!file && rank > 0)))
         return true;
     if (*writer)
         close((*writer)->descriptor);
