@@ -1,23 +1,15 @@
 #include "cli/study_input.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <string.h>
 
-static void warn_of_lost_units(const ss_study *study)
+static void warn_of_lost_units(ss_census units)
 {
-    int64_t done = 0, diverged = 0, unfinished = 0;
-    for (int cell = 0; cell < ss_grid_cells(study->grid); cell++) {
-        ss_census census = study->chosen[cell] ? ss_study_census(study, cell) : (ss_census){0};
-        done += census.done;
-        diverged += census.diverged;
-        unfinished += census.unfinished;
-    }
-    if (diverged + unfinished > 0)
+    int lost = units.diverged + units.unfinished;
+    if (lost > 0)
         fprintf(stderr,
-                "saddlesweep: this covers %" PRId64 " of %" PRId64 " units: %" PRId64
-                " diverged, %" PRId64 " pending or failed\n",
-                done, done + diverged + unfinished, diverged, unfinished);
+                "saddlesweep: this covers %d of %d units: %d diverged, %d pending or failed\n",
+                units.done, units.done + lost, units.diverged, units.unfinished);
 }
 
 static void warn_of_missing_weak(const ss_study *study)
@@ -37,7 +29,7 @@ static void warn_of_missing_weak(const ss_study *study)
 static void warn_of_gaps(const ss_study *study)
 {
     fflush(stdout);
-    warn_of_lost_units(study);
+    warn_of_lost_units(study->census);
     if (study->has_read_weak)
         warn_of_missing_weak(study);
 }

@@ -76,9 +76,7 @@ ss_series_view ss_series_view_of(ss_study *study, const ss_series_list *list,
     int started = 0;
     for (int i = 0; i < series->count; i++) {
         ss_census census = ss_study_census(study, series->cells[i]);
-        view.census.done += census.done;
-        view.census.diverged += census.diverged;
-        view.census.unfinished += census.unfinished;
+        ss_census_add(&view.census, census);
         health[i] = health_of(study, series->cells[i]);
         if (census.done > 0)
             setups[started++] = ss_study_setup(study, series->cells[i]);

@@ -25,12 +25,21 @@ ss_census ss_study_census(const ss_study *study, int cell)
     return census;
 }
 
+void ss_census_add(ss_census *sum, ss_census part)
+{
+    sum->done += part.done;
+    sum->diverged += part.diverged;
+    sum->unfinished += part.unfinished;
+}
+
 static void choose_cells(ss_study *study, const ss_selection *selection)
 {
     bool *chosen = SS_NEW(study->arena, bool, ss_grid_cells(study->grid));
     for (int cell = 0; cell < ss_grid_cells(study->grid); cell++) {
         ss_census census = ss_study_census(study, cell);
         chosen[cell] = selection->cells[cell] && census.done + census.diverged + census.unfinished;
+        if (chosen[cell])
+            ss_census_add(&study->census, census);
     }
     study->chosen = chosen;
     study->has_all_seeds = !memchr(selection->seeds, false, study->grid->seed_count);

@@ -7,9 +7,16 @@
 #include "theory/setup.h"
 
 typedef struct {
+    int done, diverged, unfinished; /* the last are pending or failed */
+} ss_census;
+
+void ss_census_add(ss_census *sum, ss_census part);
+
+typedef struct {
     const ss_result *result;
     const ss_grid *grid;
     const bool *chosen; /* for each cell: --where allows it, and it has units that were asked for */
+    ss_census census;   /* of the chosen cells */
     bool has_all_seeds; /* without which the weak measures are those of other units */
     bool has_read_weak;
     const ss_resamples *resamples;
@@ -42,10 +49,6 @@ ss_estimate ss_study_difference(ss_study *study, const ss_variable *measure, con
 /* The 95% interval of a cell's estimate. It stays above 0 for a statistic of absolute values. */
 ss_interval ss_study_interval(ss_study *study, const ss_variable *measure, int cell,
                               ss_statistic statistic, ss_estimate estimate);
-
-typedef struct {
-    int done, diverged, unfinished; /* the last are pending or failed */
-} ss_census;
 
 ss_census ss_study_census(const ss_study *study, int cell);
 ss_setup ss_study_setup(ss_study *study, int cell);
