@@ -4,6 +4,7 @@
 #define SS_BASE_ERROR_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The program's exit statuses. */
 typedef enum { SS_OK = 0, SS_FAILURE = 1, SS_BAD_INPUT = 2, SS_STOPPED = 75 } ss_exit;
@@ -20,6 +21,12 @@ void ss_error_set(ss_error *error, ss_exit exit, const char *format, ...) SS_PRI
 
 /* Puts context, such as "file:line: ", before the message. */
 void ss_error_prefix(ss_error *error, const char *format, ...) SS_PRINTF(2);
+
+/* The ending of a counted noun in a message. */
+static inline const char *ss_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Both are false, for `return ss_refuse(error, ...)`. They are macros so that compilers and static
  * analysis can see that. */

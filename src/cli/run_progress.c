@@ -58,19 +58,15 @@ static const char *time_left(const ss_outlook *outlook, ss_arena *arena)
                            ss_duration_text(outlook->seconds_left, arena));
 }
 
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void starting(void *context, const ss_outlook *outlook)
 {
     SS_SCRATCH(scratch);
     display *self = context;
     if (outlook->units)
-        note(self, ss_arena_printf(&scratch, "%s: %" PRId64 " unit%s to run on %d rank%s, in %s",
-                                   self->path, outlook->units, plural(outlook->units), self->ranks,
-                                   plural(self->ranks), time_left(outlook, &scratch)));
+        note(self,
+             ss_arena_printf(&scratch, "%s: %" PRId64 " unit%s to run on %d rank%s, in %s",
+                             self->path, outlook->units, ss_plural(outlook->units), self->ranks,
+                             ss_plural(self->ranks), time_left(outlook, &scratch)));
 }
 
 static void working(void *context, const ss_outlook *outlook)
@@ -99,8 +95,8 @@ static void ending(void *context, const ss_outlook *outlook)
                                time_left(outlook, &scratch));
     else if (outlook->units)
         text = ss_arena_printf(&scratch, "ran %" PRId64 " unit%s in %s", outlook->units,
-                               plural(outlook->units), took);
-    else if (outlook->weak_finished)
+                               ss_plural(outlook->units), took);
+    else if (outlook->core_seconds_spent > 0) /* Without units, only weak measures take time. */
         text = ss_arena_printf(&scratch, "took the weak measures in %s", took);
     note(self, ss_arena_printf(&scratch, "%s: %s", self->path, text));
 }

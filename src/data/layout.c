@@ -197,10 +197,10 @@ static bool pass_headings(ss_reader *reader, ss_layout *layout, ss_error *error)
             "the header does not have one name for each of the %d columns below it", layout->width);
     int titles = headings - (layout->names != NULL);
     if (titles)
-        ss_reader_leave_out(reader,
-                            ss_arena_printf(reader->arena, "%d line%s above the table", titles,
-                                            titles == 1 ? "" : "s"),
-                            "text");
+        ss_reader_leave_out(
+            reader,
+            ss_arena_printf(reader->arena, "%d line%s above the table", titles, ss_plural(titles)),
+            "text");
     if (!layout->names)
         take_names_from_comment(layout, columns, reader->arena);
     return true;

@@ -42,7 +42,7 @@ static const char *describe(const ss_reader *reader, const char *mended)
     const ss_sparse *rows = &reader->rows;
     ss_arena *arena = reader->arena;
     const char *text = ss_arena_printf(arena, "%d rows, %d feature%s (%s)", rows->count, rows->dim,
-                                       rows->dim == 1 ? "" : "s", reader->format);
+                                       ss_plural(rows->dim), reader->format);
     if (rows->label) {
         int positives = ss_sparse_positives(rows);
         text = ss_arena_printf(arena, "%s; %s, %d positive (%.3g%%)", text, reader->label,

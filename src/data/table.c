@@ -48,9 +48,9 @@ static void leave_out_text(ss_reader *reader, long comments, long first_note)
 {
     ss_arena *arena = reader->arena;
     if (comments)
-        ss_reader_leave_out(
-            reader, ss_arena_printf(arena, "%ld line%s", comments, comments == 1 ? "" : "s"),
-            "starting with #");
+        ss_reader_leave_out(reader,
+                            ss_arena_printf(arena, "%ld line%s", comments, ss_plural(comments)),
+                            "starting with #");
     if (first_note)
         ss_reader_leave_out(reader, ss_arena_printf(arena, "all from line %ld", first_note),
                             "notes or totals");

@@ -34,7 +34,6 @@ struct ss_schedule {
     int *weak_ready, weak_ready_count;
     int64_t units, unfinished; /* units */
     int open_tasks;            /* made and not finished */
-    int weak_finished;         /* cells */
     double seconds_spent;
     ss_arena *arena;
 };
@@ -217,10 +216,8 @@ void ss_schedule_finish(ss_schedule *schedule, const ss_task *task)
     schedule->open_tasks--;
     schedule->unfinished -= task->count;
     schedule->cells[task->cell].unfinished -= task->count;
-    if (task->count == 0) {
+    if (task->count == 0)
         schedule->cells[task->cell].lacks_weak = false;
-        schedule->weak_finished++;
-    }
     offer_weak_measures(schedule, task->cell);
 }
 
@@ -262,7 +259,6 @@ ss_outlook ss_schedule_outlook(const ss_schedule *schedule)
     const double correction[] = {correction_for(schedule, false), correction_for(schedule, true)};
     ss_outlook outlook = {.units = schedule->units,
                           .units_finished = schedule->units - schedule->unfinished,
-                          .weak_finished = schedule->weak_finished,
                           .core_seconds_spent = schedule->seconds_spent};
     double k = 0, t = INFINITY;
     for (int turn = 0; turn < schedule->backlog.cell_count; turn++) {

@@ -40,7 +40,6 @@ bool ss_schedule_is_done(const ss_schedule *schedule);
 
 typedef struct {
     int64_t units, units_finished; /* of those that were due at the start */
-    int weak_finished;             /* cells */
     double core_seconds_spent, core_seconds_left;
     double seconds_left;
     bool may_end_sooner; /* since some runs stop once they converge */
