@@ -50,7 +50,7 @@ static void put_rows(const plot *p, const ss_figure *figure, ss_format format, F
         ss_report_number(report, format == SS_FORMAT_CSV ? list->key : "x", row->numbers[0]);
         for (int i = 0; figure->kind->columns[i]; i++)
             ss_report_number(report, figure->kind->columns[i], row->numbers[i + 1]);
-        if (figure->kind->has_fit)
+        if (format == SS_FORMAT_CSV && figure->kind->has_fit)
             ss_report_text(report, "notes", ss_notes_text(row->notes, &scratch));
         ss_report_end_row(report);
     }
