@@ -64,8 +64,8 @@ static const char *family_label(const ss_entry *first, const ss_entry *last, con
     return ss_arena_printf(arena, "%.*s%s", (int)(start - first->label), first->label, end);
 }
 
-/* NaN if the cell has no such key, or it is no number. A step that depends on t is taken at t
- * = 1. */
+/* NaN if the cell has no such key, or it is no number. A step that depends on t is taken at
+ * t = 1. */
 static double key_value(const ss_study *study, const char *key, int cell)
 {
     ss_place place = ss_grid_place(study->grid, cell);
