@@ -131,4 +131,28 @@ SS_INLINE ss_lanes ss_dot(const ss_lanes *a, const ss_lanes *b, int size)
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+/* With a sparse row, which has these values in these columns. */
+SS_INLINE ss_lanes ss_sparse_dot(const ss_lanes *a, const int32_t *column, const double *value,
+                                 int count)
+{
+    ss_lanes sums[4] = {{0}};
+    long i = 0;
+    for (; i + 4 <= count; i += 4) {
+        SS_UNROLLED
+        for (int k = 0; k < 4; k++)
+            sums[k] = ss_fma(a[column[i + k]], value[i + k], sums[k]);
+    }
+    for (; i < count; i++)
+        sums[0] = ss_fma(a[column[i]], value[i], sums[0]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+SS_INLINE void ss_sparse_add(ss_lanes *sum, ss_lanes factor, const int32_t *column,
+                             const double *value, int count)
+{
+#pragma GCC unroll 4
+    for (long i = 0; i < count; i++)
+        sum[column[i]] = ss_fma(factor, value[i], sum[column[i]]);
+}
+
 #endif

@@ -75,40 +75,59 @@ SS_INLINE ss_tile ss_tile_at(const ss_batch *batch, int first)
 SS_INLINE void ss_tile_scores(const ss_tile *tile, const ss_lanes *w, ss_lanes score[SS_TILE])
 {
     const ss_rows *rows = tile->rows;
+    if (rows->start) {
+        for (int r = 0; r < SS_TILE; r++) {
+            const int64_t *start = rows->start + tile->id[r];
+            score[r] = ss_sparse_dot(w, rows->column + *start, rows->nonzero + *start,
+                                     (int)(start[1] - *start));
+        }
+        return;
+    }
+    ss_lanes sum[SS_TILE] = {{0}};
+    for (long j = 0; j < rows->dim; j++) {
+        SS_UNROLLED
+        for (int r = 0; r < SS_TILE; r++)
+            sum[r] = ss_fma(w[j], tile->row[r][j], sum[r]);
+    }
     SS_UNROLLED
     for (int r = 0; r < SS_TILE; r++)
-        score[r] = ss_all(0.0);
-    if (rows->start) {
-        SS_UNROLLED
-        for (int r = 0; r < SS_TILE; r++)
-            for (int64_t k = rows->start[tile->id[r]]; k < rows->start[tile->id[r] + 1]; k++)
-                score[r] = ss_fma(w[rows->column[k]], rows->nonzero[k], score[r]);
-        return;
-    }
-    for (long j = 0; j < rows->dim; j++) {
-        SS_UNROLLED
-        for (int r = 0; r < SS_TILE; r++)
-            score[r] = ss_fma(w[j], tile->row[r][j], score[r]);
-    }
+        score[r] = sum[r];
 }
 
-/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. */
-SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_lanes factor[SS_TILE], ss_lanes *sum)
+/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. These
+ * are in the cache by now, which leaves the memory free to fetch the next tile's. */
+SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_tile *next, const ss_lanes factor[SS_TILE],
+                           ss_lanes *sum)
 {
+    enum { PER_LINE = 8 };
     const ss_rows *rows = tile->rows;
     if (rows->start) {
-        SS_UNROLLED
-        for (int r = 0; r < SS_TILE; r++)
-            for (int64_t k = rows->start[tile->id[r]]; k < rows->start[tile->id[r] + 1]; k++)
-                sum[rows->column[k]] = ss_fma(factor[r], rows->nonzero[k], sum[rows->column[k]]);
+        for (int r = 0; r < SS_TILE; r++) {
+            const int64_t *start = rows->start + tile->id[r];
+            ss_sparse_add(sum, factor[r], rows->column + *start, rows->nonzero + *start,
+                          (int)(start[1] - *start));
+        }
         return;
     }
-    for (long j = 0; j < rows->dim; j++) {
+    for (long j = 0, dim = rows->dim; j < dim; j++) {
+        __builtin_prefetch(next->row[j % PER_LINE] + j, 0, 2);
         ss_lanes total = sum[j];
         SS_UNROLLED
         for (int r = 0; r < SS_TILE; r++)
             total = ss_fma(factor[r], tile->row[r][j], total);
         sum[j] = total;
+    }
+}
+
+static __attribute__((flatten)) void ss_batch_scores(const ss_lanes *w, const ss_batch *batch,
+                                                     ss_lanes *scores)
+{
+    ss_lanes score[SS_TILE];
+    for (int i = 0; i < batch->count; i += SS_TILE) {
+        ss_tile tile = ss_tile_at(batch, i);
+        ss_tile_scores(&tile, w, score);
+        for (int r = 0; r < SS_TILE && i + r < batch->count; r++)
+            scores[i + r] = score[r];
     }
 }
 
@@ -132,14 +151,19 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
                                                        ss_lanes *scratch, ss_lanes *out)
 {
     const ss_params p = *shared;
-    const int dim = batch->rows->dim;
+    const int dim = batch->restricted_dim ? batch->restricted_dim : batch->rows->dim;
     ss_lanes term[TERMS], by_term[TERMS], sum_by_term[TERMS] = {{0}}, score[SS_TILE];
     terms(&p, at, at + x_size, dim, term);
     for (int j = 0; j < dim; j++)
         scratch[j] = ss_all(0.0);
+    ss_tile next = ss_tile_at(batch, 0);
     for (int i = 0; i < batch->count; i += SS_TILE) {
-        ss_tile tile = ss_tile_at(batch, i);
-        ss_tile_scores(&tile, at, score);
+        const ss_tile tile = next;
+        next = ss_tile_at(batch, i + SS_TILE);
+        for (int r = 0; batch->score && r < SS_TILE; r++)
+            score[r] = batch->score[i + r < batch->count ? i + r : i];
+        if (!batch->score)
+            ss_tile_scores(&tile, at, score);
         SS_UNROLLED
         for (int r = 0; r < SS_TILE; r++) {
             ss_lanes weight = i + r < batch->count ? ss_batch_weight(batch, i + r) : ss_all(0.0);
@@ -149,7 +173,8 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
             for (int k = 0; k < SS_TERM_COUNT(&p); k++)
                 sum_by_term[k] += ss_weighted(weight, by_term[k]);
         }
-        ss_tile_add(&tile, score, scratch);
+        if (!batch->restricted_dim)
+            ss_tile_add(&tile, &next, score, scratch);
     }
     /* The gradient is linear in by_score * s, so the sum of those stands in for one row. */
     ss_sink sink = ss_adding_sink(out, x_size, ss_all(1.0));

@@ -78,6 +78,11 @@ typedef struct {
     int count;
     const int32_t *id;      /* in the order of summing; NULL for all the rows */
     const ss_lanes *weight; /* NULL for 1/count each */
+
+    /* For the gradient of a linear model: each row's score, if the core knows it already. With
+     * those, the point may have `restricted_dim` features, and then only y's gradient is right. */
+    const ss_lanes *score;
+    int restricted_dim;
 } ss_batch;
 
 SS_INLINE int64_t ss_batch_id(const ss_batch *batch, int i)
@@ -109,7 +114,8 @@ struct ss_kernels {
     void (*batch_gradient)(const ss_params *p, const ss_lanes *at, int x_size,
                            const ss_batch *batch, ss_lanes *scratch, ss_lanes *out);
 
-    bool is_linear_model; /* It is from linear_model.h. */
+    /* Of each row. NULL unless the problem is from linear_model.h. */
+    void (*batch_scores)(const ss_lanes *w, const ss_batch *batch, ss_lanes *scores);
 };
 
 #endif

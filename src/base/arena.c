@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -29,6 +30,13 @@ static _Noreturn void out_of_memory(size_t count, size_t size)
     fprintf(stderr, "saddlesweep: out of memory: cannot allocate %.3g GB\n",
             1e-9 * (double)count * (double)size);
     exit(SS_FAILURE);
+}
+
+void ss_keep_freed_memory(void)
+{
+    enum { LARGEST_BLOCK = 32 << 20, MOST_KEPT = 256 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT);
 }
 
 static char *align_up(char *address, size_t alignment)

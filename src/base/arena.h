@@ -27,6 +27,10 @@ void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 /* Leaves the arena empty and usable, unless it lay in its own memory, as it may. */
 void ss_arena_free(ss_arena *arena);
 
+/* Solvers take and free the same large arrays over and over. By default the C library would return
+ * them to the system each time, and faulting them in again takes longer than the solve. */
+void ss_keep_freed_memory(void);
+
 /* Declares an arena that is freed when it goes out of scope. */
 #define SS_SCRATCH(name) __attribute__((cleanup(ss_arena_free))) ss_arena name = {0}
 

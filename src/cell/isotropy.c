@@ -6,6 +6,28 @@
 #include <math.h>
 #include <string.h>
 
+static bool sets_are_round(const ss_part *parts)
+{
+    for (int i = 0; i < SS_MAX_PARTS; i++)
+        if (parts[i].size == SS_DIM && parts[i].set != SS_BALL && parts[i].set != SS_ALL_SPACE)
+            return false;
+    return true;
+}
+
+bool ss_ignores_directions(const ss_instance *instance)
+{
+    return instance->is_reducible && sets_are_round(instance->shape.x) &&
+           sets_are_round(instance->shape.y);
+}
+
+int ss_rotating_parts_of(const ss_part *parts)
+{
+    int count = 0;
+    for (int i = 0; i < SS_MAX_PARTS; i++)
+        count += parts[i].size == SS_DIM;
+    return count;
+}
+
 /* `rank` orthonormal directions among the features. Feature j belongs to direction j % rank. */
 typedef struct {
     int rank, features, fixed;

@@ -1,3 +1,4 @@
+#include "base/arena.h"
 #include "base/cpu.h"
 #include "base/version.h"
 #include "cli/command.h"
@@ -125,6 +126,7 @@ int main(int argc, char **argv)
         return SS_BAD_INPUT;
     }
     gsl_set_error_handler_off();
+    ss_keep_freed_memory();
     ss_error error = {0};
     if (dispatch(argc, argv, &error) && flush_results(&error))
         return SS_OK;

@@ -1,5 +1,7 @@
 #include "solve/work.h"
 
+#include "cell/isotropy.h"
+
 double ss_row_work(const ss_instance *instance, int dim)
 {
     const ss_rows *rows = instance->shape.rows;
@@ -24,4 +26,15 @@ bool ss_prefers_shared_hessian(const ss_instance *instance)
     double size = instance->x_size + instance->y_size;
     return instance->shortcuts && instance->problem->is_quadratic && size <= LARGEST &&
            size * size < rows->count * (ss_row_work(instance, rows->dim) + 10);
+}
+
+/* The closed form of a quadratic would ask for the Hessian in x too. */
+bool ss_prefers_restriction(const ss_instance *instance, int dim)
+{
+    enum { FEWEST = 8 };
+    const ss_problem *problem = instance->problem;
+    const ss_shape *shape = &instance->shape;
+    return dim >= FEWEST && ss_is_linear_model(instance) && ss_ignores_directions(instance) &&
+           shape->x[0].size == SS_DIM && ss_rotating_parts_of(shape->x) == 1 &&
+           shape->constants.mu_y >= 0 && !(problem->is_quadratic && problem->closed.best_y);
 }

@@ -10,6 +10,9 @@ bool ss_prefers_hessian(const ss_instance *instance, int dim, int rows);
 /* The same for the population, whose Hessian all lanes and all cells share. */
 bool ss_prefers_shared_hessian(const ss_instance *instance);
 
+/* Whether a best response in y, on rows of `dim` features, is best found as in restriction.h. */
+bool ss_prefers_restriction(const ss_instance *instance, int dim);
+
 /* The multiplications that a row costs in a full batch, on average. */
 double ss_row_work(const ss_instance *instance, int dim);
 

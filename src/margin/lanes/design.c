@@ -178,7 +178,7 @@ void ss_design_add_transposed(const ss_design *design, const double *c, double *
         if (c[i] == 0)
             continue;
         if (design->row[i].column) {
-            ss_sparse_add(sparse_row(design, i), c[i], out);
+            ss_add_sparse_row(sparse_row(design, i), c[i], out);
             continue;
         }
         t.row[filled] = design->row[i].value;
@@ -200,7 +200,8 @@ void ss_design_add_normal(const ss_design *design, const double *c, const double
 {
     if (ss_design_is_sparse(design)) {
         for (int i = 0; i < design->count; i++)
-            ss_sparse_add(&design->row[i], c[i] * ss_sparse_score(sparse_row(design, i), w), out);
+            ss_add_sparse_row(&design->row[i], c[i] * ss_sparse_score(sparse_row(design, i), w),
+                              out);
         return;
     }
     for (int i = 0; i < design->count; i += TILE) {

@@ -73,7 +73,7 @@ SS_INLINE double ss_sparse_score(const ss_design_row *row, const double *w)
     return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
 
-SS_INLINE void ss_sparse_add(const ss_design_row *row, double factor, double *restrict out)
+SS_INLINE void ss_add_sparse_row(const ss_design_row *row, double factor, double *restrict out)
 {
 #pragma GCC unroll 4
     for (int k = 0; k < row->length; k++)

@@ -54,7 +54,7 @@ static double step(ascent *a, int i)
     const double du = fmin(fmax(z * m / (f->mass[i] * square), -u), 1 - u), c = f->mass[i] * du;
     if (du != 0) {
         f->u_centre[i] = du == 1 - u ? 1 : u + du;
-        ss_sparse_add(row, c * f->label[i], a->change);
+        ss_add_sparse_row(row, c * f->label[i], a->change);
         a->square_change += c * (2 * (m0 * margin0 + along) + c * square);
     }
     return violation(u, z);

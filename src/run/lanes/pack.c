@@ -87,11 +87,8 @@ ss_pack *ss_pack_new(const ss_cell *cell, const ss_trajectory *lanes, int count,
     ss_pack *pack = SS_NEW(arena, ss_pack, 1);
     ss_run_state *core = &pack->core;
     ss_lane_samples_init(&core->samples, &cell->instance.source, lanes, count, arena);
-    int dim = ss_working_dim(cell);
-    if (dim < cell->instance.shape.dim)
-        pack->subspace = ss_subspace_enter(&core->samples, dim, interrupt, arena);
-    else if (ss_drops_columns(cell))
-        pack->subspace = ss_subspace_of_columns(&core->samples, arena);
+    pack->subspace = ss_subspace_enter(&core->samples, ss_drops_columns(cell), ss_working_dim(cell),
+                                       interrupt, arena);
     ss_run_state_init(core, cell, interrupt, arena);
 
     pack->cell = cell;

@@ -32,33 +32,16 @@ bool ss_may_settle(const ss_cell *cell)
            is_constant(method->midpoint_step);
 }
 
-static bool sets_are_round(const ss_part *parts)
-{
-    for (int i = 0; i < SS_MAX_PARTS; i++)
-        if (parts[i].size == SS_DIM && parts[i].set != SS_BALL && parts[i].set != SS_ALL_SPACE)
-            return false;
-    return true;
-}
-
-static bool ignores_directions(const ss_instance *instance)
-{
-    return instance->is_reducible && sets_are_round(instance->shape.x) &&
-           sets_are_round(instance->shape.y);
-}
-
 int ss_rotating_parts(const ss_shape *shape)
 {
-    int count = 0;
-    for (int i = 0; i < SS_MAX_PARTS; i++)
-        count += (shape->x[i].size == SS_DIM) + (shape->y[i].size == SS_DIM);
-    return count;
+    return ss_rotating_parts_of(shape->x) + ss_rotating_parts_of(shape->y);
 }
 
 bool ss_has_reduced_form(const ss_instance *instance)
 {
     enum { MOST_ROWS = 1 << 22 }; /* What is kept of each would fill the memory. */
     const int parts = ss_rotating_parts(&instance->shape);
-    return ignores_directions(instance) && parts >= 1 && parts <= SS_MOST_ROTATING &&
+    return ss_ignores_directions(instance) && parts >= 1 && parts <= SS_MOST_ROTATING &&
            !ss_has_random_gradient(&instance->shape) && instance->shape.n <= MOST_ROWS;
 }
 
@@ -77,7 +60,7 @@ bool ss_may_leap(const ss_cell *cell)
     const ss_method *method = &cell->method;
     return ss_only_moves(cell) && method->batch > 0 && method->batch <= LARGEST_BATCH &&
            method->clip == 0 && !ss_is_noisy(cell) && method->iterations > SS_FORMULA_BLOCK &&
-           ignores_directions(instance) && !shape->rows && instance->problem->is_quadratic &&
+           ss_ignores_directions(instance) && !shape->rows && instance->problem->is_quadratic &&
            is_one_rotating_part(shape->x) &&
            (shape->y[0].size == 0 || is_one_rotating_part(shape->y));
 }
@@ -126,38 +109,61 @@ static bool stays_in_span(const ss_cell *cell)
     const ss_algorithm *algorithm = cell->method.algorithm;
     if (instance->problem->solve && (algorithm->implicit || algorithm->direct))
         return false;
-    return ignores_directions(instance) && algorithm->isotropic &&
+    return ss_ignores_directions(instance) && algorithm->isotropic &&
            !ss_has_start(instance->problem) && !ss_is_noisy(cell) &&
            instance->shape.constants.mu_y >= 0;
 }
 
-/* Inner solvers are left out, as they choose their ways by the size of a point. */
-bool ss_drops_columns(const ss_cell *cell)
+static bool leaves_columns_empty(const ss_instance *instance)
 {
     enum { FEWEST = 1024 };
+    const int dim = instance->shape.dim;
+    return has_sparse_rows(&instance->shape, dim) && dim >= FEWEST &&
+           instance->shape.n * ss_row_work(instance, dim) < 30.0 * dim &&
+           ss_is_linear_model(instance);
+}
+
+/* Whether an inner solver works on whole points, which a restricted best response does not. */
+static bool solves_on_points(const ss_cell *cell)
+{
     const ss_instance *instance = &cell->instance;
     const ss_algorithm *algorithm = cell->method.algorithm;
-    const int dim = instance->shape.dim;
-    if (algorithm->direct || algorithm->implicit || (algorithm->responds && instance->y_size > 0))
+    return algorithm->direct || algorithm->implicit ||
+           (algorithm->responds && instance->y_size > 0 &&
+            !ss_prefers_restriction(instance, instance->shape.dim));
+}
+
+/* Inner solvers choose their ways by the size of a point, so that must not depend on the other
+ * lanes. In the rows' span it does not. */
+bool ss_drops_columns(const ss_cell *cell)
+{
+    const ss_instance *instance = &cell->instance;
+    const ss_algorithm *algorithm = cell->method.algorithm;
+    if (!leaves_columns_empty(instance))
         return false;
-    return has_sparse_rows(&instance->shape, ss_working_dim(cell)) && dim >= FEWEST &&
-           instance->shape.n * ss_row_work(instance, dim) < 30.0 * dim &&
-           instance->problem->kernels->is_linear_model && ignores_directions(instance) &&
-           (algorithm->isotropic || algorithm->coordinatewise) &&
-           !ss_has_start(instance->problem) && !ss_is_noisy(cell);
+    return ss_working_dim(cell) < instance->shape.dim ||
+           (!solves_on_points(cell) && ss_ignores_directions(instance) &&
+            (algorithm->isotropic || algorithm->coordinatewise) &&
+            !ss_has_start(instance->problem) && !ss_is_noisy(cell));
 }
 
 /* The multiplications for each row of a batch, with its share of the passes over whole vectors. */
 static double work_per_row(const ss_cell *cell, double batch)
 {
     const int dim = cell->instance.shape.dim;
-    const double row = ss_row_work(&cell->instance, dim);
-    return scales_lazily_in(cell, dim) ? row : fmin(dim, row + 8.0 * dim / batch);
+    const double row = ss_row_work(&cell->instance, dim), passes = solves_on_points(cell) ? 40 : 8;
+    return scales_lazily_in(cell, dim) ? row : fmin(dim, row + passes * dim / batch);
+}
+
+static double gradients_per_update(const ss_cell *cell)
+{
+    const ss_algorithm *algorithm = cell->method.algorithm;
+    return !solves_on_points(cell) ? 1 : algorithm->direct ? 60 : 20;
 }
 
 int ss_working_dim(const ss_cell *cell)
 {
-    const double most_basis_numbers = 0x1p25, leap_gain = 100;
+    const double most_basis_numbers = 0x1p25, leap_gain = 100, columns_gain = 30;
     const ss_shape *shape = &cell->instance.shape;
     const ss_method *method = &cell->method;
     if (!stays_in_span(cell))
@@ -165,9 +171,12 @@ int ss_working_dim(const ss_cell *cell)
     if (!shape->rows && method->batch == 0)
         return ss_needs_rows(method) ? shape->dim : 1;
     const double n = shape->n, batch = method->batch ? method->batch : n;
-    const double row = work_per_row(cell, batch), basis = n * n * shape->dim;
-    const double run =
-        (double)method->iterations * batch * row / (ss_may_leap(cell) ? leap_gain : 1);
+    /* Without a solver, a run gains as much from the empty columns as its basis does. */
+    const bool is_cheap = solves_on_points(cell) && leaves_columns_empty(&cell->instance);
+    const double row = work_per_row(cell, batch),
+                 basis = n * n * shape->dim / (is_cheap ? columns_gain : 1);
+    const double run = (double)method->iterations * gradients_per_update(cell) * batch * row /
+                       (ss_may_leap(cell) ? leap_gain : 1);
     const int dim = shape->n + 1 + ss_fixed_features(shape);
     return dim <= 0.75 * row && run >= basis && n * shape->dim <= most_basis_numbers ? dim
                                                                                      : shape->dim;

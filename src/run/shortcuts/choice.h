@@ -15,8 +15,7 @@ bool ss_may_settle(const ss_cell *cell);
  * span of the rows that their gradients see: the mean alone, or n rows and a replacement. */
 int ss_working_dim(const ss_cell *cell);
 
-/* Failing that, a run on wide sparse rows can leave out the columns in which its rows have nothing.
- */
+/* A run on wide sparse rows, or its basis, can leave out the columns that its rows leave empty. */
 bool ss_drops_columns(const ss_cell *cell);
 
 enum { SS_MOST_ROTATING = 2 };

@@ -85,7 +85,7 @@ ss_batch ss_lane_samples_batch(const ss_lane_samples *samples, ss_arena *arena)
     }
     for (int i = 0; i < count; i++)
         weight[i] /= (double)samples->n;
-    return (ss_batch){samples->table, count, ids, weight};
+    return (ss_batch){samples->table, count, ids, .weight = weight};
 }
 
 ss_lane_stream *ss_stream_of_lanes(const ss_lane_samples *samples, ss_purpose purpose,

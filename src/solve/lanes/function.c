@@ -54,7 +54,8 @@ const ss_lanes *ss_moments(ss_function *function)
     if (summary->moments)
         return summary->moments;
     ss_lanes *moments = SS_NEW(summary->memory.arena, ss_lanes, ss_moment_count(function->context));
-    function->summarize(function, moments);
+    if (ss_moment_count(function->context) > 0)
+        function->summarize(function, moments);
     /* The population's summary outlives work that is abandoned. */
     summary->moments = function->context->interrupt->stopped ? NULL : moments;
     return moments;

@@ -41,7 +41,8 @@ struct ss_function {
     /* Without the ridge. Only the sups and infs of nonconvex problems need it. */
     ss_lanes (*value)(ss_function *self, const ss_lanes *at);
 
-    /* Writes ss_moment_count numbers, as ss_objective describes them. Only closed forms need it. */
+    /* Writes ss_moment_count numbers, as ss_objective describes them. Only closed forms need it,
+     * and only if there are any. */
     void (*summarize)(ss_function *self, ss_lanes *moments);
     ss_summary *summary;
     bool same_data_in_all_lanes;
@@ -51,6 +52,8 @@ struct ss_function {
     ss_term (*term)(ss_function *self, int lane, int k, ss_arena *arena);
     int terms;
     const ss_lane_samples *samples; /* if the lanes are whole samples */
+
+    const ss_batch *batch; /* if the field is one pass over these rows */
 };
 
 /* The field with the ridge. */

@@ -8,6 +8,7 @@
 #include "solve/lanes/local_search.h"
 #include "solve/lanes/newton.h"
 #include "solve/lanes/own_solver.h"
+#include "solve/lanes/restriction.h"
 #include "solve/memory.h"
 
 /* Points are held far tighter than any measure needs, because a stability is the small difference
@@ -94,6 +95,20 @@ static ss_certificate solve_convex(const ss_vi *vi, ss_aim aim, ss_mask lanes, s
     return c;
 }
 
+static ss_certificate solve_restricted_if_possible(const ss_vi *vi, ss_aim aim, ss_mask lanes,
+                                                   ss_lanes *point)
+{
+    SS_SCRATCH(scratch);
+    ss_restriction *r = vi->first == SS_Y ? ss_restrict_to_y(vi->function, point, &scratch) : NULL;
+    if (!r)
+        return solve_convex(vi, aim, lanes, point);
+    ss_vi restricted = *vi;
+    restricted.function = &r->function;
+    const ss_certificate c = solve_convex(&restricted, aim, lanes, r->point);
+    ss_lift_y(r, ss_vi_domain(vi), lanes, point);
+    return c;
+}
+
 /* Nothing can show that a closed form is right here, but a point that is not stationary is wrong.
  * The x of least sup need not be part of a stationary point, unless there is a saddle point. */
 static ss_mask closed_form_holds(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
@@ -138,7 +153,7 @@ static ss_solution solve(const ss_vi *vi, ss_aim aim, ss_lanes *point, ss_mask *
     if (ss_any(rest)) {
         ss_certificate general = vi->centre ? solve_implicit_step(vi, rest, point, &local)
                                  : ss_vi_least_modulus(vi) >= 0
-                                     ? solve_convex(vi, aim, rest, point)
+                                     ? solve_restricted_if_possible(vi, aim, rest, point)
                                      : solve_nonconvex(vi, aim, rest, point, &local);
         ss_take_certificate(rest, &c, &general);
     }

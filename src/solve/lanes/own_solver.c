@@ -41,13 +41,12 @@ static ss_inner_result solve_lane(lane_task *task, const ss_lanes *start, double
     return context->instance->problem->solve(context->instance->params, &task->inner, point);
 }
 
-/* The solver knows nothing of a subspace. And a short implicit step on a smooth f is a contraction,
- * which all lanes can take at once. */
+/* A short implicit step on a smooth f is a contraction, which all lanes can take at once. */
 static bool is_worth_a_call(const ss_function *function, const ss_own_task *task)
 {
     const ss_instance *instance = function->context->instance;
     return instance->problem->solve && function->term &&
-           function->context->domain.dim == instance->shape.dim &&
+
            !(fmin(task->pull[SS_X], task->pull[SS_Y]) > instance->shape.constants.beta);
 }
 

@@ -1,11 +1,14 @@
 #include "solve/lanes/risk.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/isotropy.h"
 #include "solve/work.h"
 
 enum { CHUNK = 512 }; /* rows whose values are taken at once */
 
-static void field_of_rows(const ss_risk *risk, const ss_lanes *at, ss_lanes *out)
+/* `scores` are those of a linear model's rows at that point, or NULL. */
+static void field_of_rows(const ss_risk *risk, const ss_lanes *at, const ss_lanes *scores,
+                          ss_lanes *out)
 {
     const ss_context *context = risk->function.context;
     const ss_instance *instance = context->instance;
@@ -14,9 +17,29 @@ static void field_of_rows(const ss_risk *risk, const ss_lanes *at, ss_lanes *out
         ss_add_row_field(context, &risk->mean, 1, at, out);
         return;
     }
+    ss_batch batch = risk->batch;
+    batch.score = scores;
     instance->problem->kernels->batch_gradient(
-        instance->params, at, context->domain.side[SS_X].size, &risk->batch, risk->scratch, out);
-    ss_may_continue(context->interrupt, (double)risk->batch.count * context->domain.dim);
+        instance->params, at, context->domain.side[SS_X].size, &batch, risk->scratch, out);
+    ss_may_continue(context->interrupt, (double)batch.count * context->domain.dim);
+}
+
+/* A linear model's scores on an axis of w are one column of the rows. Returns NULL if they are not
+ * at hand. */
+static const ss_lanes *scores_on_axes(const ss_risk *risk, size_t first, size_t stride, double far,
+                                      ss_arena *arena)
+{
+    const ss_batch *batch = &risk->batch;
+    if (!batch->rows || batch->rows->start ||
+        first + stride * SS_WIDTH >= (size_t)batch->rows->dim ||
+        !ss_is_linear_model(risk->function.context->instance))
+        return NULL;
+    ss_lanes *scores = SS_NEW(arena, ss_lanes, batch->count);
+    for (int i = 0; i < batch->count; i++) {
+        const double *entry = ss_batch_row(batch, i) + first;
+        scores[i] = far * (stride ? ss_load(entry) : ss_all(*entry));
+    }
+    return scores;
 }
 
 static void negate_y(const ss_domain *domain, ss_lanes *v)
@@ -27,15 +50,16 @@ static void negate_y(const ss_domain *domain, ss_lanes *v)
 
 /* The gradient of a quadratic is affine, so each axis gives a row of the Hessian. Going far along
  * it, by a power of two, keeps the gradient at 0 from costing small entries their digits. Lane k
- * takes axis `first` + k `stride`. `at` is 0, and is left so. */
+ * takes axis `first` + k `stride`, with a stride of 0 or 1. `at` is 0, and is left so. */
 static void take_hessian_row(const ss_risk *risk, size_t first, size_t stride,
                              const ss_lanes *at_zero, ss_lanes *at, ss_lanes *row)
 {
+    SS_SCRATCH(scratch);
     const double far = 0x1p40;
     const ss_domain *domain = &risk->function.context->domain;
     for (size_t lane = 0; lane < SS_WIDTH && first + lane * stride < (size_t)domain->size; lane++)
         at[first + lane * stride][lane] = far;
-    field_of_rows(risk, at, row);
+    field_of_rows(risk, at, scores_on_axes(risk, first, stride, far, &scratch), row);
     ss_clear(at, domain->size);
     negate_y(domain, row);
     for (int j = 0; j < domain->size; j++)
@@ -47,7 +71,7 @@ static void take_hessian(const ss_risk *risk, ss_lanes *hessian)
     const ss_context *context = risk->function.context;
     size_t size = context->domain.size;
     ss_lanes *at = ss_new_vector(context), *at_zero = hessian + size * size;
-    field_of_rows(risk, at, at_zero);
+    field_of_rows(risk, at, NULL, at_zero);
     negate_y(&context->domain, at_zero);
     for (size_t i = 0; i < size && !context->interrupt->stopped; i++)
         take_hessian_row(risk, i, 0, at_zero, at, hessian + i * size);
@@ -66,7 +90,7 @@ static const double *shared_hessian(const ss_risk *risk)
     double *hessian = SS_NEW(summary->memory.arena, double, ss_moment_count(context));
     ss_lanes *at = SS_NEW(&scratch, ss_lanes, 3 * size), *at_zero = at + size,
              *rows = at + 2 * size;
-    field_of_rows(risk, at, at_zero);
+    field_of_rows(risk, at, NULL, at_zero);
     negate_y(&context->domain, at_zero);
     ss_get_lane(hessian + size * size, at_zero, 0, size);
     for (size_t i = 0; i < size && !context->interrupt->stopped; i += SS_WIDTH) {
@@ -111,7 +135,7 @@ static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
         ss_assign(out, hessian + size * size, (int)size);
         ss_add_symmetric_product(hessian, at, (long)size, out);
     } else {
-        field_of_rows(risk, at, out);
+        field_of_rows(risk, at, NULL, out);
         return;
     }
     negate_y(&self->context->domain, out);
@@ -128,7 +152,7 @@ static void summarize(ss_function *self, ss_lanes *moments)
     const ss_risk *risk = (const ss_risk *)self;
     if (risk->mean.lanes)
         ss_assign(moments, risk->mean.lanes, risk->mean.dim);
-    else if (self->context->instance->problem->is_quadratic)
+    else
         take_hessian(risk, moments);
 }
 
@@ -148,8 +172,8 @@ static ss_risk *new_risk(ss_context *context, int rows)
     if (context->instance->shape.rows) {
         risk->by_hessian = ss_prefers_hessian(context->instance, context->domain.dim, rows);
         risk->scratch = SS_NEW(context->arena, ss_lanes, context->domain.dim);
-        risk->function.term = term;
         risk->function.terms = 1;
+        risk->function.batch = risk->by_hessian ? NULL : &risk->batch;
     }
     return risk;
 }
@@ -163,7 +187,10 @@ ss_risk *ss_population_risk(ss_context *context)
     risk->function.same_data_in_all_lanes = true;
     if (rows) {
         risk->batch = (ss_batch){rows, .count = rows->count};
+        risk->function.term = term;
         risk->by_shared_hessian = ss_prefers_shared_hessian(instance);
+        if (risk->by_shared_hessian)
+            risk->function.batch = NULL;
     } else {
         ss_lanes *mean = SS_NEW(context->arena, ss_lanes, instance->source.width);
         ss_set_all_lanes(mean, instance->source.mean, instance->source.width);
@@ -182,6 +209,7 @@ ss_risk *ss_empirical_risk(ss_context *context, const ss_lane_samples *samples, 
     risk->mean.lanes = samples->mean;
     if (samples->table)
         risk->batch = ss_lane_samples_batch(samples, context->arena);
+    risk->function.term = population && samples->table == population ? term : NULL;
     return risk;
 }
 

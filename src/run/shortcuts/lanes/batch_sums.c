@@ -1,5 +1,6 @@
 #include "run/shortcuts/lanes/batch_sums.h"
 
+#include "cell/isotropy.h"
 #include "run/shortcuts/lanes/reduced.h"
 #include "run/shortcuts/lanes/row_products.h"
 
@@ -26,7 +27,7 @@ ss_batch_sums *ss_batch_sums_new(const ss_context *context, ss_minibatch *rows, 
     const ss_rows *table = rows->samples->table;
     if (!instance->shortcuts || !table || ss_has_random_gradient(&instance->shape))
         return NULL;
-    const bool by_kernel = clip == 0 && instance->problem->kernels->is_linear_model;
+    const bool by_kernel = clip == 0 && ss_is_linear_model(instance);
     const bool pays = table->start ? count > 1 || !by_kernel
                                    : count >= FEWEST_DENSE_ROWS &&
                                          (by_kernel || table->dim >= FEWEST_DENSE_FEATURES);
@@ -52,7 +53,7 @@ static void add_by_kernel(ss_batch_sums *sums, uint64_t first, int count, const 
                           ss_lanes *out)
 {
     const ss_instance *instance = sums->context->instance;
-    ss_batch batch = {sums->rows->samples->table, 0, sums->ids, sums->weights};
+    ss_batch batch = {sums->rows->samples->table, .id = sums->ids, .weight = sums->weights};
     for (uint64_t draw = first; draw < first + count; draw++) {
         ss_pick picks[SS_WIDTH];
         for (int i = 0, picked = ss_minibatch_picks(sums->rows, draw, picks); i < picked; i++) {
@@ -98,7 +99,7 @@ SS_INLINE void take_tile(const row_list *list, int first, const double *tile[TIL
 static void score_rows(const row_list *list, const ss_lanes *vector, ss_lanes *score)
 {
     for (int i = 0; list->sparse && i < list->count; i++)
-        score[i] = ss_sparse_dot(vector, list->row[i]);
+        score[i] = ss_sparse_row_dot(vector, list->row[i]);
     for (int first = 0; !list->sparse && first < list->count; first += TILE) {
         const double *tile[TILE];
         ss_lanes sums[TILE] = {{0}};

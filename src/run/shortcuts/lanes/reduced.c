@@ -29,7 +29,7 @@ void ss_reduced_init(ss_reduced *r, const ss_context *full, double clip, ss_aren
     const int parts = ss_rotating_parts(&instance->shape),
               fixed = ss_fixed_features(&instance->shape);
     *r = (ss_reduced){parts, full->domain.dim - fixed, .clip = clip,
-                      .needs_norm = clip > 0 || !instance->problem->kernels->is_linear_model};
+                      .needs_norm = clip > 0 || !ss_is_linear_model(instance)};
     const int dim = 2 * parts + 1 + r->needs_norm + fixed;
     ss_context_init(&r->context, instance, dim, full->lanes, full->interrupt, arena);
     find_places(r, &full->domain, arena);

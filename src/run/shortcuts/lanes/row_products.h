@@ -6,26 +6,17 @@
 #include "base/lanes/vectors.h"
 #include "sample/lanes/row_queue.h"
 
-SS_INLINE ss_lanes ss_sparse_dot(const ss_lanes *vector, const ss_features *row)
+SS_INLINE ss_lanes ss_sparse_row_dot(const ss_lanes *vector, const ss_features *row)
 {
-    ss_lanes sums[4] = {{0}};
-    int i = 0;
-    for (; i + 4 <= row->count; i += 4) {
-        SS_UNROLLED
-        for (int k = 0; k < 4; k++)
-            sums[k] = ss_fma(vector[row->column[i + k]], row->value[i + k], sums[k]);
-    }
-    for (; i < row->count; i++)
-        sums[0] = ss_fma(vector[row->column[i]], row->value[i], sums[0]);
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return ss_sparse_dot(vector, row->column, row->value, row->count);
 }
 
 /* Of a sparse draw. */
 SS_INLINE ss_lanes ss_draw_dot(const ss_lanes *vector, const ss_drawn *z)
 {
-    ss_lanes score = ss_sparse_dot(vector, z->taken->row);
+    ss_lanes score = ss_sparse_row_dot(vector, z->taken->row);
     for (const ss_taken *taken = z->taken + 1; taken < z->taken + z->count; taken++)
-        score = ss_select(ss_mask_of(taken->lanes), ss_sparse_dot(vector, taken->row), score);
+        score = ss_select(ss_mask_of(taken->lanes), ss_sparse_row_dot(vector, taken->row), score);
     return score;
 }
 
@@ -51,14 +42,10 @@ SS_INLINE void ss_add_draw(ss_lanes *vector, ss_lanes factor, const ss_drawn *z)
     for (int r = 0; r < z->count; r++) {
         const ss_features row = *z->taken[r].row;
         const ss_lanes own = ss_for_row(z, r, factor);
-        if (row.column) {
-#pragma GCC unroll 4
-            for (int i = 0; i < row.count; i++)
-                vector[row.column[i]] = ss_fma(own, row.value[i], vector[row.column[i]]);
-        } else {
-            for (int j = 0; j < row.count; j++)
-                vector[j] = ss_fma(own, row.value[j], vector[j]);
-        }
+        if (row.column)
+            ss_sparse_add(vector, own, row.column, row.value, row.count);
+        for (int j = 0; !row.column && j < row.count; j++)
+            vector[j] = ss_fma(own, row.value[j], vector[j]);
     }
 }
 

@@ -5,12 +5,15 @@
 #include "sample/lanes/columns.h"
 
 struct ss_subspace {
-    int full_dim, blocks; /* of a vector, in numbers and in lanes */
-    int fixed;            /* features after those, which stay as they are */
-    int shared;           /* vectors in the basis of a source */
-    const ss_lanes *basis[SS_WIDTH], *own[SS_WIDTH]; /* by lane */
+    int full_dim, fixed; /* features that it replaces, and those after them, which stay */
+    bool drops_columns;
+    ss_columns columns;
+    int dim, blocks; /* of a vector in the columns that are left, in numbers and in lanes */
     ss_lanes *scratch;
-    ss_columns columns; /* in place of the bases, if there is no scratch */
+
+    bool has_bases;
+    int shared;                                      /* vectors in the basis of a source */
+    const ss_lanes *basis[SS_WIDTH], *own[SS_WIDTH]; /* by lane */
 };
 
 static double inner_product(const ss_subspace *subspace, const ss_lanes *a, const ss_lanes *b)
@@ -19,21 +22,23 @@ static double inner_product(const ss_subspace *subspace, const ss_lanes *a, cons
 }
 
 /* Extends `count` basis vectors by one, `added`, so that they span the row, and gives its count + 1
- * coordinates. Gram-Schmidt done twice is orthogonal to rounding. A row already spanned adds 0. */
+ * coordinates. Gram-Schmidt is orthogonal to rounding if it is done again where it has removed much
+ * (Kahan and Parlett). A row already spanned adds 0. */
 static void extend(const ss_subspace *subspace, const ss_lanes *basis, int count, const double *row,
                    ss_lanes *added, double *coordinates)
 {
-    memcpy(added, row, subspace->full_dim * sizeof *row);
-    double norm = sqrt(inner_product(subspace, added, added));
-    for (int round = 0; round < 2; round++) {
+    memcpy(added, row, subspace->dim * sizeof *row);
+    const double norm = sqrt(inner_product(subspace, added, added));
+    double rest = 0;
+    for (int round = 0; round < 2 && rest < M_SQRT1_2 * norm; round++) {
         for (int k = 0; k < count; k++) {
             const ss_lanes *axis = basis + (size_t)k * subspace->blocks;
             double along = inner_product(subspace, added, axis);
             ss_add_scaled(added, added, ss_all(-along), axis, subspace->blocks);
             coordinates[k] += along;
         }
+        rest = sqrt(inner_product(subspace, added, added));
     }
-    double rest = sqrt(inner_product(subspace, added, added));
     coordinates[count] = rest > 1e-14 * norm ? rest : 0;
     double scale = coordinates[count] > 0 ? 1 / rest : 0;
     for (int j = 0; j < subspace->blocks; j++)
@@ -42,11 +47,11 @@ static void extend(const ss_subspace *subspace, const ss_lanes *basis, int count
 
 static void enter_mean(ss_subspace *subspace, ss_lane_samples *samples, ss_arena *arena)
 {
-    double *mean = SS_NEW(arena, double, subspace->full_dim);
+    double *mean = SS_NEW(arena, double, subspace->dim);
     for (int lane = 0; lane < samples->count; lane++) {
         ss_lanes *own = SS_NEW(arena, ss_lanes, subspace->blocks);
         double length;
-        ss_get_lane(mean, samples->mean, lane, subspace->full_dim);
+        ss_get_lane(mean, samples->mean, lane, subspace->dim);
         extend(subspace, NULL, 0, mean, own, &length);
         subspace->own[lane] = own;
         samples->mean[0][lane] = length;
@@ -68,8 +73,8 @@ static int32_t enter_row(const ss_subspace *subspace, const ss_lanes *basis, int
     double *entered = table->values + (size_t)rows->count * rows->width;
     ss_row_copy(old, id, table->old_row);
     extend(subspace, basis, count, table->old_row, added, entered);
-    memcpy(entered + subspace->shared + 1, table->old_row + subspace->full_dim,
-           (old->width - subspace->full_dim) * sizeof *entered);
+    memcpy(entered + subspace->shared + 1, table->old_row + subspace->dim,
+           (old->width - subspace->dim) * sizeof *entered);
     return rows->count++;
 }
 
@@ -133,48 +138,48 @@ static void enter_rows(ss_subspace *subspace, ss_lane_samples *samples, ss_inter
         recompute_means(samples);
 }
 
-ss_subspace *ss_subspace_enter(ss_lane_samples *samples, int dim, ss_interrupt *interrupt,
-                               ss_arena *arena)
+static void enter_span(ss_subspace *subspace, ss_lane_samples *samples, int dim,
+                       ss_interrupt *interrupt, ss_arena *arena)
 {
-    ss_subspace *subspace = SS_NEW(arena, ss_subspace, 1);
-    subspace->fixed = samples->table && samples->table->has_intercept;
-    subspace->full_dim = samples->dim - subspace->fixed;
-    subspace->blocks = (subspace->full_dim + SS_WIDTH - 1) / SS_WIDTH;
+    subspace->has_bases = true;
     subspace->shared = dim - 1 - subspace->fixed;
-    subspace->scratch = SS_NEW(arena, ss_lanes, subspace->blocks);
     samples->width += dim - samples->dim;
     samples->dim = dim;
     if (subspace->shared == 0)
         enter_mean(subspace, samples, arena);
     else
         enter_rows(subspace, samples, interrupt, arena);
-    return subspace;
 }
 
-ss_subspace *ss_subspace_of_columns(ss_lane_samples *samples, ss_arena *arena)
+ss_subspace *ss_subspace_enter(ss_lane_samples *samples, bool drops_columns, int dim,
+                               ss_interrupt *interrupt, ss_arena *arena)
 {
     enum { FEWEST = 256 }; /* No other shortcut then depends on the columns of the other lanes. */
+    const bool spans = dim < samples->dim;
+    if (!spans && !drops_columns)
+        return NULL;
     ss_subspace *subspace = SS_NEW(arena, ss_subspace, 1);
-    subspace->fixed = samples->table->has_intercept;
+    subspace->fixed = samples->table && samples->table->has_intercept;
     subspace->full_dim = samples->dim - subspace->fixed;
-    subspace->columns = ss_drop_unused_columns(samples, FEWEST, arena);
-    subspace->shared = samples->dim - 1 - subspace->fixed;
+    subspace->drops_columns = drops_columns;
+    if (drops_columns)
+        subspace->columns = ss_drop_unused_columns(samples, FEWEST, arena);
+    subspace->dim = samples->dim - subspace->fixed;
+    const int step = drops_columns ? SS_COLUMN_PADDING : 1; /* so that ss_dot keeps its bits */
+    subspace->blocks = ((subspace->dim - 1) / (step * SS_WIDTH) + 1) * step;
+    subspace->scratch = SS_NEW(arena, ss_lanes, subspace->blocks);
+    if (spans)
+        enter_span(subspace, samples, dim, interrupt, arena);
     return subspace;
 }
 
-/* A diverged lane is NaN in the padding too, and so comes out NaN throughout. */
-static void spread_part(const ss_subspace *subspace, const ss_lanes *coordinates, int lane,
-                        double *out)
+/* Sets the scratch vector to the one that has these coordinates. Returns how many there are. */
+static int leave_span(const ss_subspace *subspace, const ss_lanes *coordinates, int lane)
 {
-    for (int j = 0; j < subspace->full_dim; j++)
-        out[j] = isnan(coordinates[subspace->shared][lane]) ? NAN : 0;
-    for (int k = 0; k < subspace->columns.count[lane]; k++)
-        out[subspace->columns.old[lane][k]] = coordinates[k][lane] + 0.0;
-}
-
-static void leave_part(const ss_subspace *subspace, const ss_lanes *coordinates, int lane,
-                       double *out)
-{
+    if (!subspace->has_bases) {
+        ss_get_lane((double *)subspace->scratch, coordinates, lane, subspace->dim);
+        return subspace->dim;
+    }
     ss_clear(subspace->scratch, subspace->blocks);
     for (int k = 0; k <= subspace->shared; k++) {
         const ss_lanes *axis = k < subspace->shared
@@ -183,7 +188,22 @@ static void leave_part(const ss_subspace *subspace, const ss_lanes *coordinates,
         ss_add_scaled(subspace->scratch, subspace->scratch, ss_all(coordinates[k][lane]), axis,
                       subspace->blocks);
     }
-    memcpy(out, subspace->scratch, subspace->full_dim * sizeof *out);
+    return subspace->shared + 1;
+}
+
+/* Writes the scratch vector over all features. A diverged lane is NaN in the padding too, and so
+ * comes out NaN throughout. */
+static void restore_columns(const ss_subspace *subspace, int lane, double *out)
+{
+    const double *vector = (const double *)subspace->scratch;
+    if (!subspace->drops_columns) {
+        memcpy(out, vector, subspace->dim * sizeof *out);
+        return;
+    }
+    for (int j = 0; j < subspace->full_dim; j++)
+        out[j] = isnan(vector[subspace->dim - 1]) ? NAN : 0;
+    for (int k = 0; k < subspace->columns.count[lane]; k++)
+        out[subspace->columns.old[lane][k]] = vector[k] + 0.0;
 }
 
 void ss_subspace_leave(const ss_subspace *subspace, const ss_shape *shape, const ss_lanes *point,
@@ -194,8 +214,8 @@ void ss_subspace_leave(const ss_subspace *subspace, const ss_shape *shape, const
         for (int i = 0; i < SS_MAX_PARTS && parts[i].size != 0; i++) {
             int kept = parts[i].size;
             if (kept == SS_DIM) {
-                (subspace->scratch ? leave_part : spread_part)(subspace, point, lane, out);
-                point += subspace->shared + 1;
+                point += leave_span(subspace, point, lane);
+                restore_columns(subspace, lane, out);
                 out += subspace->full_dim;
                 kept = subspace->fixed;
             }

@@ -8,12 +8,10 @@
 
 typedef struct ss_subspace ss_subspace;
 
-/* Rewrites the samples in `dim` coordinates, which is 1, or n + 1 and any intercept. */
-ss_subspace *ss_subspace_enter(ss_lane_samples *samples, int dim, ss_interrupt *interrupt,
-                               ss_arena *arena);
-
-/* The same for sparse rows, with the columns that each lane's rows use as its basis. */
-ss_subspace *ss_subspace_of_columns(ss_lane_samples *samples, ss_arena *arena);
+/* Rewrites the samples without their empty columns, if asked, and then in `dim` coordinates, unless
+ * they had no more at first. That is 1, or n + 1 and any intercept. NULL if it does neither. */
+ss_subspace *ss_subspace_enter(ss_lane_samples *samples, bool drops_columns, int dim,
+                               ss_interrupt *interrupt, ss_arena *arena);
 
 /* Turns one lane of a point in those coordinates into a point of the problem. */
 void ss_subspace_leave(const ss_subspace *subspace, const ss_shape *shape, const ss_lanes *point,
