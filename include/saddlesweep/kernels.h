@@ -26,8 +26,8 @@ SS_INLINE unsigned ss_run_pass(const ss_params *shared, ss_row z, const ss_pass 
                     {base + y, out + y, sum + y, .factor = ss_all(pass->factor[SS_Y])},
                     averages};
     gradient(&p, at, at + y, z, &sink);
-    return ss_any(sink.x.squared_norm > pass->squared_limit[SS_X]) << SS_X |
-           ss_any(sink.y.squared_norm > pass->squared_limit[SS_Y]) << SS_Y;
+    return ss_any(sink.x.squares[0] + sink.x.squares[1] > pass->squared_limit[SS_X]) << SS_X |
+           ss_any(sink.y.squares[0] + sink.y.squares[1] > pass->squared_limit[SS_Y]) << SS_Y;
 }
 
 /* Inlined with constant `sources`, which unrolls the blending of rows. */

@@ -33,19 +33,29 @@
 #define SS_TERM_COUNT(p) TERMS
 #endif
 
+#ifndef SS_OWN_SCORE_AND_TERMS /* which says that it takes both in one pass over w */
+SS_INLINE ss_lanes ss_score_and_terms(const ss_params *p, const ss_lanes *x, const ss_lanes *y,
+                                      ss_row z, ss_lanes *term)
+{
+    terms(p, x, y, z.dim, term);
+    return ss_dot_z(x, z, z.dim);
+}
+#endif
+
 static ss_lanes value(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_row z)
 {
     ss_lanes term[TERMS];
-    terms(p, x, y, z.dim, term);
-    return loss(p, ss_dot_z(x, z, z.dim), term, SS_CLASS_OF(z)) + penalty(p, x, y, z.dim);
+    return loss(p, ss_score_and_terms(p, x, y, z, term), term, SS_CLASS_OF(z)) +
+           penalty(p, x, y, z.dim);
 }
 
 static void gradient(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_row z,
                      ss_sink *out)
 {
     ss_lanes term[TERMS], by_term[TERMS];
-    terms(p, x, y, z.dim, term);
-    ss_lanes score = z.score ? *z.score : ss_dot_z(x, z, z.dim);
+    if (z.score)
+        terms(p, x, y, z.dim, term);
+    ss_lanes score = z.score ? *z.score : ss_score_and_terms(p, x, y, z, term);
     ss_lanes by_score = slopes(p, score, term, SS_CLASS_OF(z), by_term);
     chain(p, x, y, z, by_score, by_term, out);
 }
@@ -94,12 +104,17 @@ SS_INLINE void ss_tile_scores(const ss_tile *tile, const ss_lanes *w, ss_lanes s
         score[r] = sum[r];
 }
 
-/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. These
- * are in the cache by now, which leaves the memory free to fetch the next tile's. */
-SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_tile *next, const ss_lanes factor[SS_TILE],
-                           ss_lanes *sum)
+SS_INLINE void ss_known_scores(const ss_batch *batch, int first, ss_lanes score[SS_TILE])
 {
-    enum { PER_LINE = 8 };
+    SS_UNROLLED
+    for (int r = 0; r < SS_TILE; r++)
+        score[r] = batch->score[first + r < batch->count ? first + r : first];
+}
+
+/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. */
+SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_lanes factor[SS_TILE], ss_lanes *sum)
+{
+
     const ss_rows *rows = tile->rows;
     if (rows->start) {
         for (int r = 0; r < SS_TILE; r++) {
@@ -110,7 +125,6 @@ SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_tile *next, const ss_la
         return;
     }
     for (long j = 0, dim = rows->dim; j < dim; j++) {
-        __builtin_prefetch(next->row[j % PER_LINE] + j, 0, 2);
         ss_lanes total = sum[j];
         SS_UNROLLED
         for (int r = 0; r < SS_TILE; r++)
@@ -156,13 +170,12 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
     terms(&p, at, at + x_size, dim, term);
     for (int j = 0; j < dim; j++)
         scratch[j] = ss_all(0.0);
-    ss_tile next = ss_tile_at(batch, 0);
+
     for (int i = 0; i < batch->count; i += SS_TILE) {
-        const ss_tile tile = next;
-        next = ss_tile_at(batch, i + SS_TILE);
-        for (int r = 0; batch->score && r < SS_TILE; r++)
-            score[r] = batch->score[i + r < batch->count ? i + r : i];
-        if (!batch->score)
+        ss_tile tile = ss_tile_at(batch, i);
+        if (batch->score)
+            ss_known_scores(batch, i, score);
+        else
             ss_tile_scores(&tile, at, score);
         SS_UNROLLED
         for (int r = 0; r < SS_TILE; r++) {
@@ -174,7 +187,7 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
                 sum_by_term[k] += ss_weighted(weight, by_term[k]);
         }
         if (!batch->restricted_dim)
-            ss_tile_add(&tile, &next, score, scratch);
+            ss_tile_add(&tile, score, scratch);
     }
     /* The gradient is linear in by_score * s, so the sum of those stands in for one row. */
     ss_sink sink = ss_adding_sink(out, x_size, ss_all(1.0));

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     const ss_lanes *base;
     ss_lanes *out, *sum;
-    ss_lanes factor, squared_norm;
+    ss_lanes factor, squares[2]; /* which add up to the squared norm */
     bool spares_zeros; /* A lane whose factor is 0 keeps its base, even if the gradient is NaN. */
 } ss_sink_side;
 
@@ -55,7 +55,10 @@ SS_INLINE void ss_put(ss_sink_side *side, bool averages, long j, ss_lanes deriva
     if (averages)
         side->sum[j] += base + moved;
     side->out[j] = moved;
-    side->squared_norm += moved * moved; /* not fused: the loop would wait on its longer latency */
+    /* The sums take turns, or the loop would wait for the latency of every addition. */
+    const ss_lanes squares = ss_fma(moved, moved, side->squares[0]);
+    side->squares[0] = side->squares[1];
+    side->squares[1] = squares;
 }
 
 /* Adds weight times the gradient to `out`, negated in y. */

@@ -55,6 +55,30 @@ static void terms(const ss_params *p, const ss_lanes *x, const ss_lanes *y, int 
     term[DUAL_NORM] = p->attack == SS_ATTACK_L2 ? ss_dot(x, x, size) : one_norm(x, size);
 }
 
+/* From the end, which is what the last update has left in the cache. */
+#define SS_OWN_SCORE_AND_TERMS
+SS_INLINE ss_lanes ss_score_and_terms(const ss_params *p, const ss_lanes *x, const ss_lanes *y,
+                                      ss_row z, ss_lanes *term)
+{
+    if (p->eps == 0 || p->attack == SS_ATTACK_L2) {
+        terms(p, x, y, z.dim, term);
+        return ss_dot_z(x, z, z.dim);
+    }
+    const int rest = attacked(p, z.dim) / 4 * 4;
+    ss_lanes scores[4] = {{0}}, norms[4] = {one_norm(x + rest, attacked(p, z.dim) - rest)};
+    for (int j = rest; j < z.dim; j++)
+        scores[0] = ss_fma(x[j], ss_z(z, j), scores[0]);
+    for (int j = rest - 4; j >= 0; j -= 4) {
+        SS_UNROLLED
+        for (int k = 0; k < 4; k++) {
+            scores[k] = ss_fma(x[j + k], ss_z(z, j + k), scores[k]);
+            norms[k] += ss_abs(x[j + k]);
+        }
+    }
+    term[DUAL_NORM] = (norms[0] + norms[1]) + (norms[2] + norms[3]);
+    return (scores[0] + scores[1]) + (scores[2] + scores[3]);
+}
+
 static ss_lanes dual_norm(const ss_params *p, const ss_lanes *term)
 {
     return p->eps > 0 && p->attack == SS_ATTACK_L2 ? ss_sqrt(term[DUAL_NORM]) : term[DUAL_NORM];

@@ -23,8 +23,8 @@ static double hessians(const ss_instance *instance, double size)
     bool is_convex = shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0;
     if ((closed->best_x || closed->best_y || closed->saddle) &&
         ss_affords_closed_forms(instance, (int)size, is_convex))
-        return 6 * size;
-    return (2 * ss_prefers_hessian(instance, shape->dim, shape->rows->count) +
+        return 7 * size;
+    return (3 * ss_prefers_hessian(instance, shape->dim, shape->rows->count) +
             ss_prefers_shared_hessian(instance) / 2.0) *
            size;
 }

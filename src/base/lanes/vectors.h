@@ -34,35 +34,6 @@ SS_INLINE void ss_add_scaled(ss_lanes *out, const ss_lanes *base, ss_lanes facto
         out[j] = ss_fma(factor, direction[j], base[j]);
 }
 
-/* Rows `first` to `first` + `count` - 1 of the next function, and their mirror images. */
-SS_INLINE void ss_symmetric_rows(const ss_lanes *matrix, const ss_lanes *v, long size, long first,
-                                 int count, ss_lanes *restrict out)
-{
-    ss_lanes sums[4] = {{0}};
-    const ss_lanes *rows = matrix + first * size;
-    for (long j = 0; j < first; j++) {
-        SS_UNROLLED
-        for (int r = 0; r < count; r++) {
-            sums[r] = ss_fma(rows[r * size + j], v[j], sums[r]);
-            out[j] = ss_fma(rows[r * size + j], v[first + r], out[j]);
-        }
-    }
-    SS_UNROLLED
-    for (int r = 0; r < count; r++)
-        out[first + r] += sums[r] + ss_dot(rows + r * size + first, v + first, count);
-}
-
-/* out += matrix v for a symmetric matrix, of which it reads little more than the lower half. */
-SS_INLINE void ss_add_symmetric_product(const ss_lanes *matrix, const ss_lanes *v, long size,
-                                        ss_lanes *restrict out)
-{
-    long i = 0;
-    for (; i < size % 4; i++)
-        ss_symmetric_rows(matrix, v, size, i, 1, out);
-    for (; i < size; i += 4)
-        ss_symmetric_rows(matrix, v, size, i, 4, out);
-}
-
 SS_INLINE ss_lanes ss_norm(const ss_lanes *v, int size)
 {
     return ss_sqrt(ss_dot(v, v, size));

@@ -23,9 +23,12 @@ static void drop_unused_columns(ss_design *design, const double *also, ss_arena 
     for (const ss_design_row *row = design->row; row < design->row + design->count; row++)
         for (int k = 0; k < row->length; k++)
             place[row->column[k]] = 1;
+    if (also) /* Vectorized with a mask, loads from NULL would be very slow. */
+        for (int j = 0; j < dim; j++)
+            place[j] |= also[j] != 0;
     design->size = 0;
     for (int j = 0; j < dim; j++)
-        design->size += place[j] |= also && also[j] != 0;
+        design->size += place[j];
 
     int32_t *feature = SS_NEW(arena, int32_t, design->size + 1);
     for (int j = 0, next = 0; j < dim; j++) {

@@ -22,16 +22,22 @@ bool ss_suits_dual_ascent(const ss_lagrangian *f)
            ss_design_is_sparse(&f->design) && 2 * f->design.count < f->design.size;
 }
 
+/* fmax and fmin are calls, for which each step would wait. */
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static double violation(double u, double z)
 {
-    return fmax(u < 1 ? z : 0, u > 0 ? -z : 0);
+    return larger(u < 1 ? z : 0, u > 0 ? -z : 0);
 }
 
 static double worst_violation(const ss_lagrangian *f)
 {
     double worst = 0;
     for (int i = 0; i < f->design.count; i++)
-        worst = fmax(worst, violation(f->u_centre[i], f->at.z[i]));
+        worst = larger(worst, violation(f->u_centre[i], f->at.z[i]));
     return worst;
 }
 
@@ -50,8 +56,9 @@ static double step(ascent *a, int i)
     const double m0 = f->mu + f->nu_centre, m = m0 + a->nu_change, u = f->u_centre[i];
     const double margin0 = 1 - f->at.z[i], square = f->row_norm[i] * f->row_norm[i];
     const double along = f->label[i] * ss_sparse_score(row, a->change);
-    const double z = f->at.z[i] - (along - a->nu_change * margin0) / m;
-    const double du = fmin(fmax(z * m / (f->mass[i] * square), -u), 1 - u), c = f->mass[i] * du;
+    const double z = f->at.z[i] - (along - a->nu_change * margin0) * (1 / m);
+    const double wanted = larger(z * (m / (f->mass[i] * square)), -u);
+    const double du = wanted < 1 - u ? wanted : 1 - u, c = f->mass[i] * du;
     if (du != 0) {
         f->u_centre[i] = du == 1 - u ? 1 : u + du;
         ss_add_sparse_row(row, c * f->label[i], a->change);
@@ -72,7 +79,7 @@ static double pass(ascent *a)
     for (int k = a->open_count - 1; k >= 0; k--) {
         if (k >= 2)
             ss_sparse_prefetch(&a->f->design.row[a->open[k - 2]]);
-        worst = fmax(worst, step(a, a->open[k]));
+        worst = larger(worst, step(a, a->open[k]));
         if (k % 16 == 0)
             fit_ball(a);
     }

@@ -166,6 +166,26 @@ static void add_sparse_products(const ss_design *a, const double *scale, ss_symm
     }
 }
 
+/* Writes entry `first` + k of SS_WIDTH rows, times factor[k], to row k of `out`. Rows past the last
+ * give zeros. */
+static void transpose_rows(const ss_design *a, int first_row, int first, const double *factor,
+                           int depth, double *out, size_t stride)
+{
+    const double *row[SS_WIDTH];
+    ss_lanes inside = {0};
+    for (int r = 0; r < SS_WIDTH; r++) {
+        inside[r] = first_row + r < a->count;
+        row[r] = a->row[first_row + r < a->count ? first_row + r : first_row].value + first;
+    }
+    for (int k = 0; k < depth; k++) {
+        ss_lanes column = {0};
+        SS_UNROLLED
+        for (int r = 0; r < SS_WIDTH; r++)
+            column[r] = row[r][k];
+        SS_AT(out, k * stride) = factor[k] * inside * column;
+    }
+}
+
 static void add_dense_products(const ss_design *a, const double *scale, ss_symmetric *matrix,
                                ss_arena *scratch)
 {
@@ -174,9 +194,8 @@ static void add_dense_products(const ss_design *a, const double *scale, ss_symme
         int depth = a->size - first < DEPTH ? a->size - first : DEPTH;
         for (int k = 0; k < depth; k++)
             root[k] = sqrt(scale[first + k]);
-        for (int i = 0; i < a->count; i++)
-            for (int k = 0; k < depth; k++)
-                block[(size_t)k * matrix->stride + i] = root[k] * a->row[i].value[first + k];
+        for (int i = 0; i < a->count; i += SS_WIDTH)
+            transpose_rows(a, i, first, root, depth, block + i, matrix->stride);
         ss_symmetric_add_gram(matrix, 1, block, depth);
     }
 }

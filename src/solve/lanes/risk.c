@@ -2,6 +2,7 @@
 
 #include "base/lanes/vectors.h"
 #include "cell/isotropy.h"
+#include "solve/lanes/symmetric.h"
 #include "solve/work.h"
 
 enum { CHUNK = 512 }; /* rows whose values are taken at once */
@@ -125,15 +126,17 @@ static void gradient_by_shared_hessian(const double *hessian, size_t size, const
 
 static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
 {
-    const ss_risk *risk = (const ss_risk *)self;
+    ss_risk *risk = (ss_risk *)self;
     size_t size = self->context->domain.size;
     if (risk->by_shared_hessian) {
         gradient_by_shared_hessian(shared_hessian(risk), size, at, out);
         ss_may_continue(self->context->interrupt, (double)(size * size));
     } else if (risk->by_hessian) {
         const ss_lanes *hessian = ss_moments(self);
+        if (!risk->packed_hessian)
+            risk->packed_hessian = ss_pack_symmetric(hessian, (long)size, self->context->arena);
         ss_assign(out, hessian + size * size, (int)size);
-        ss_add_symmetric_product(hessian, at, (long)size, out);
+        ss_add_packed_product(risk->packed_hessian, at, (long)size, out);
     } else {
         field_of_rows(risk, at, NULL, out);
         return;

@@ -10,6 +10,7 @@ typedef struct {
     ss_row mean; /* for SS_EXACT_MEAN, where f at the mean of z is the risk */
     ss_batch batch;
     bool by_hessian, by_shared_hessian;
+    const ss_lanes *packed_hessian; /* made when first needed */
     ss_lanes *scratch;
     ss_summary own_summary;
 } ss_risk;

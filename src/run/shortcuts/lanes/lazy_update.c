@@ -180,8 +180,8 @@ SS_INLINE void move_by_row(ss_lazy *lazy, int parts, const double *step, uint64_
     ss_mix(parts, &change, &score[0], &score[1]);
     rescale(lazy, parts, &change);
     account_for(lazy, parts, z, score, push, factor);
-    project(lazy, parts, step);
     ss_lazy_add_and_score(lazy, parts, factor, z, draw + 1);
+    project(lazy, parts, step);
 }
 
 SS_INLINE void true_scores(const ss_lazy *lazy, int parts, const ss_drawn *z, ss_lanes *score)

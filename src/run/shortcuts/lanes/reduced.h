@@ -56,6 +56,8 @@ SS_INLINE void ss_reduced_factor(ss_reduced *reduced, int parts, const ss_square
 {
     const ss_lanes first = ss_sqrt(ss_max(gram->at[0][0], 0.0));
     reduced->point[reduced->part[0].reduced] = first;
+    if (parts == 1 && !reduced->needs_norm)
+        return;
     reduced->inverse[0] = ss_select(first > 0, 1 / first, 0.0);
     if (parts == 1)
         return;
@@ -82,6 +84,19 @@ SS_INLINE void ss_reduced_row(ss_reduced *reduced, int parts, const ss_lanes *sc
     row[2 * parts + 1] = ss_sqrt(ss_max(squared_norm, 0.0));
 }
 
+/* Rows are clipped at random, so a branch on the norm would often be mispredicted. The update waits
+ * for the root and the quotient, which a single number can do without. */
+SS_INLINE void ss_clip_norm(ss_lanes *v, int size, double limit)
+{
+    if (size == 1)
+        *v = ss_select(ss_is_finite(*v), ss_min(ss_max(*v, -limit), limit), (double)NAN);
+    if (size <= 1)
+        return;
+    const ss_lanes factor = limit / ss_max(ss_norm(v, size), limit);
+    for (int j = 0; j < size; j++)
+        v[j] *= factor;
+}
+
 /* Sets `field` to that of one draw, clipped, given its inner products with the parts. A linear
  * model is just handed its score, which keeps roots and quotients off the update's critical path.
  */
@@ -97,12 +112,8 @@ SS_INLINE void ss_reduced_field(ss_reduced *reduced, int parts, const ss_drawn *
     const ss_instance *instance = reduced->context.instance;
     instance->problem->kernels->pass(instance->params, &reduced->z, &reduced->pass);
     for (ss_side side = SS_X; reduced->clip > 0 && side <= SS_Y; side++) {
-        /* Rows are clipped at random, so a branch on the norm would often be mispredicted. */
         const ss_region *region = &reduced->context.domain.side[side];
-        ss_lanes *field = reduced->field + region->start;
-        const ss_lanes factor = reduced->clip / ss_max(ss_norm(field, region->size), reduced->clip);
-        for (int j = 0; j < region->size; j++)
-            field[j] *= factor;
+        ss_clip_norm(reduced->field + region->start, region->size, reduced->clip);
     }
 }
 
