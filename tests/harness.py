@@ -91,6 +91,15 @@ def preloaded(name, **variables):
     return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer, **variables}
 
 
+def with_own_measure(plug_in, name, body):
+    """The source of a problem, given one measure of its own with this body."""
+    return plug_in.read_text().replace("const ss_problem SS_EXPORT = {", f"""
+static double own(const ss_params *p, const double *x, const double *y, const ss_rows *rows,
+                  const double *weight) {{ {body} }}
+static const ss_measure own_measures[] = {{{{"{name}", "for a test", own}}, {{0}}}};
+const ss_problem SS_EXPORT = {{.measures = own_measures,""")
+
+
 def public_data(name):
     if not DATA or not Path(DATA, name).exists():
         pytest.skip(f"SADDLESWEEP_DATA names no folder with {name}")

@@ -19,12 +19,12 @@ static bool check_units(const ss_file *file, bool with_solutions, ss_progress pr
     return true;
 }
 
-static int count_done(const int8_t *status, int count)
+int64_t ss_count_status(int8_t wanted, const int8_t *status, int64_t units)
 {
-    int done = 0;
-    for (int i = 0; i < count; i++)
-        done += status[i] == SS_DONE;
-    return done;
+    int64_t count = 0;
+    for (int64_t unit = 0; unit < units; unit++)
+        count += status[unit] == wanted;
+    return count;
 }
 
 static bool check_cells(const ss_file *file, ss_integrity *integrity, ss_error *error)
@@ -38,7 +38,7 @@ static bool check_cells(const ss_file *file, ss_integrity *integrity, ss_error *
     for (int cell = 0; cell < cells; cell++) {
         const int8_t *status = integrity->status + (int64_t)cell * grid->seed_count;
         /* Fewer than two seeds have no weak measures. */
-        bool due = weak[cell].seeds > 0 || count_done(status, grid->seed_count) >= 2;
+        bool due = weak[cell].seeds > 0 || ss_count_status(SS_DONE, status, grid->seed_count) >= 2;
         integrity->weak_is_stale[cell] = due && !ss_weak_is_current(&weak[cell], grid, status);
     }
     return true;

@@ -14,6 +14,8 @@ typedef struct {
 bool ss_check_integrity(const ss_file *file, bool with_solutions, ss_progress progress,
                         ss_integrity *integrity, ss_arena *arena, ss_error *error);
 
+int64_t ss_count_status(int8_t wanted, const int8_t *status, int64_t units);
+
 /* Long work goes in pieces that stay in the processor's cache, and reports after each. */
 enum { SS_PIECE_BYTES = 4 << 20 };
 

@@ -42,14 +42,6 @@ static bool check_variables(const ss_file *file, ss_variables kept, ss_error *er
     return true;
 }
 
-static int64_t count_pending(const int8_t *status, int64_t units)
-{
-    int64_t pending = 0;
-    for (int64_t unit = 0; unit < units; unit++)
-        pending += status[unit] == SS_PENDING;
-    return pending;
-}
-
 /* Puts what the file holds into the numbering of the wanted grid. `*complete` says whether the file
  * has a place for every unit that is asked for. */
 static bool read_statuses(const ss_file *file, const ss_store_request *request,
@@ -74,8 +66,8 @@ static bool read_statuses(const ss_file *file, const ss_store_request *request,
         }
     }
     stored->torn += integrity.torn;
-    stored->pending_other = count_pending(integrity.status, units) -
-                            count_pending(stored->status, ss_grid_units(wanted));
+    stored->pending_other = ss_count_status(SS_PENDING, integrity.status, units) -
+                            ss_count_status(SS_PENDING, stored->status, ss_grid_units(wanted));
     return true;
 }
 
@@ -182,7 +174,7 @@ bool ss_store_count_missing(const ss_lock *lock, const ss_store_request *request
     ss_stored_units stored = new_stored_units(request->wanted, &scratch);
     if (!read_stored_units(lock, request, &stored, error))
         return false;
-    *missing = count_pending(stored.status, ss_grid_units(request->wanted));
+    *missing = ss_count_status(SS_PENDING, stored.status, ss_grid_units(request->wanted));
     for (int cell = 0; cell < ss_grid_cells(request->wanted); cell++)
         *missing += stored.weak_is_stale[cell];
     return true;
@@ -191,16 +183,21 @@ bool ss_store_count_missing(const ss_lock *lock, const ss_store_request *request
 static bool join(ss_file_spec *spec, const ss_file *file, ss_arena *arena, ss_error *error)
 {
     const ss_file *first = spec->sources[0];
-    spec->grid = file == first ? file->schema.grid
-                               : ss_grid_union(file->schema.grid, spec->grid, arena, error);
-    if (!spec->grid) {
+    if (file == first) {
+        spec->grid = file->schema.grid;
+        spec->variables = file->schema.variables;
+        return true;
+    }
+    ss_grid *joined = ss_grid_union(file->schema.grid, spec->grid, arena, error);
+    if (!joined) {
         ss_error_prefix(error, "cannot merge %s with %s: ", file->path, first->path);
         return false;
     }
-    if (file == first || file->schema.variables.count > spec->variables.count) {
+    if (file->schema.variables.count > spec->variables.count) {
         spec->variables = file->schema.variables;
-        ((ss_grid *)spec->grid)->recording = file->schema.grid->recording;
+        joined->recording = file->schema.grid->recording;
     }
+    spec->grid = joined;
     return true;
 }
 

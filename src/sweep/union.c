@@ -206,8 +206,8 @@ static const char *unite_readings(const char *stored, const char *wanted, ss_are
     return both;
 }
 
-const ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *arena,
-                             ss_error *error)
+ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *arena,
+                       ss_error *error)
 {
     ss_grid *both = ss_arena_copy(arena, wanted, 1, sizeof *wanted);
     unite_numbers(stored->n, stored->n_count, &both->n, &both->n_count, arena);

@@ -8,8 +8,8 @@
 /* Entries and axis values take the order and the spelling of `wanted`, with those only in `stored`
  * last. Any other difference is refused, naming the key. The result points into both. It may have
  * cells that neither asked for, so ask ss_grid_asks of the parts and not of the union. */
-const ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *arena,
-                             ss_error *error);
+ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *arena,
+                       ss_error *error);
 
 /* For each position in `from`, the position in `to`, or -1. */
 typedef struct {

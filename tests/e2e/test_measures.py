@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from harness import ROOT, run_sweep, saddlesweep, write_sweep
+from harness import ROOT, run_sweep, saddlesweep, with_own_measure, write_sweep
 from stored import load
 
 SMALL = {"problem": {"name": "auc", "dim": 3, "rows": 40}, "n": 12, "seeds": 3, "replays": 2,
@@ -113,13 +113,9 @@ def test_the_low_end_of_a_weak_bracket_is_above_the_truth_one_time_in_forty():
 
 
 def test_a_plug_ins_own_measure_and_key_win_over_later_ones():
-    source = (ROOT / "tests/reference/plain_logistic.c").read_text()
-    own = ("static double seven(const ss_params *p, const double *x, const double *y, "
-           "const ss_rows *r, const double *w) { return 7; }\n"
-           'static const ss_measure own[] = {{"gradient_norm", "seven", seven}, {0}};\n'
-           "const ss_problem SS_EXPORT = {.measures = own,")
-    Path("own.c").write_text(source.replace("const ss_problem SS_EXPORT = {", own)
-                             .replace("radius_y", "flags").replace("penalty", "measures"))
+    source = with_own_measure(ROOT / "tests/reference/plain_logistic.c", "gradient_norm",
+                              "return 7;")
+    Path("own.c").write_text(source.replace("radius_y", "flags").replace("penalty", "measures"))
     results = run({**SMALL, "problem": {"plugin": "own.c", "dim": 3, "rows": 40, "flags": [1, 2]},
                    "algorithms": SMALL["algorithms"][1:]})
     assert (results.gradient_norm == 7).all() and (results.empirical_gradient_norm == 7).all()

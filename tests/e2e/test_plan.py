@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import command, records, run_sweep, saddlesweep, write_sweep
+from harness import command, records, run_sweep, saddlesweep, with_own_measure, write_sweep
 
 SWEEP = {
     "problem": {"name": "quadratic", "dim": 5},
@@ -82,22 +82,11 @@ def test_the_memory_covers_the_peak_of_a_run_that_reads_a_file():
     assert peak <= records("plan", path)[0]["bytes_per_rank"] <= 2 * peak
 
 
-SLOW_MEASURE = """
-#include <time.h>
-static double spin(const ss_params *p, const double *x, const double *y, const ss_rows *rows,
-                   const double *weight)
-{
-    for (clock_t start = clock(); clock() < start + CLOCKS_PER_SEC / 100;) {}
-    return 0;
-}
-static const ss_measure measures[] = {{"slow", "takes 10 ms", spin}, {0}};
-const ss_problem SS_EXPORT = {.measures = measures,"""
-
-
 def test_plan_and_run_name_the_measure_that_takes_the_time(monkeypatch):
     monkeypatch.setenv("SADDLESWEEP_CPU", "baseline")  # the quickest to compile
-    source = Path(__file__).with_name("softplus.c").read_text()
-    Path("slow.c").write_text(source.replace("const ss_problem SS_EXPORT = {", SLOW_MEASURE))
+    spin = "for (clock_t end = clock() + CLOCKS_PER_SEC / 100; clock() < end;) {} return 0;"
+    source = with_own_measure(Path(__file__).with_name("softplus.c"), "slow", spin)
+    Path("slow.c").write_text("#include <time.h>\n" + source)
     sweep = {"problem": {"plugin": "slow.c", "dim": 2, "rows": 20}, "n": 5, "seeds": 110,
              "algorithms": [{"name": "gda", "step": 0.1}], "measures": ["risk", "slow"]}
     for name in "plan", "run":

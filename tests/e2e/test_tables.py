@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from analysed import only, small_run, stored, table
-from harness import ROOT, records, run_sweep, saddlesweep
+from harness import ROOT, records, run_sweep, saddlesweep, with_own_measure
 
 ARTICLE = r"""\documentclass{article}
 \usepackage{booktabs}
@@ -127,12 +127,8 @@ def test_a_measure_newer_than_units_of_format_1_is_called_not_recorded():
 
 def test_an_own_measure_named_flags_is_not_read_as_flags():
     """As flags, 512 would mark the output as local."""
-    source = (ROOT / "tests/reference/plain_logistic.c").read_text()
-    own = ("static double big(const ss_params *p, const double *x, const double *y, "
-           "const ss_rows *r, const double *w) { return 512; }\n"
-           'static const ss_measure own[] = {{"flags", "big", big}, {0}};\n'
-           "const ss_problem SS_EXPORT = {.measures = own,")
-    Path("own.c").write_text(source.replace("const ss_problem SS_EXPORT = {", own))
+    source = with_own_measure(ROOT / "tests/reference/plain_logistic.c", "flags", "return 512;")
+    Path("own.c").write_text(source)
     path = run_sweep({"problem": {"plugin": "own.c", "dim": 3, "rows": 40}, "n": 10, "seeds": 4,
                       "algorithms": [{"name": "gda", "iterations": 5, "step": 0.1}]})
     assert table(path, "flags")[0]["value"] == 512
