@@ -1,6 +1,7 @@
 # Compiles and links the program.
 
-CFLAGS ?= -O2 -g
+# -g1 gives the lines of a stack trace, and compiles a third faster than -g.
+CFLAGS ?= -O2 -g1
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 COMMIT := $(shell cat COMMIT 2>/dev/null || git describe --always --dirty 2>/dev/null || echo unknown)
 OBJCOPY ?= objcopy
@@ -12,7 +13,10 @@ MATH_FLAGS := -fno-fast-math -ffp-contract=off -fno-math-errno -ftree-vectorize
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude -Isrc $(WARNINGS) $(LIBRARY_CFLAGS)
 COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(MATH_FLAGS) -MMD -MP
 
-PATHS := baseline $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null || true)),avx2 avx512)
+# `make AVX=` compiles only the baseline path, for a build that need not be fast.
+AVX := $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null || true))
+PATHS := baseline $(if $(AVX),avx2 avx512)
+SOURCE_FLAGS += $(if $(AVX),-DSS_HAS_AVX)
 FLAGS_baseline :=
 FLAGS_avx2 := -mavx2 -mfma
 FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma

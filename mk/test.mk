@@ -20,7 +20,6 @@ test:
 	@SADDLESWEEP_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest \
 	    --numprocesses $(CORES) --maxprocesses 8 --dist loadfile $(TESTS)
 
-# -g1 gives the lines of a stack trace, and compiles faster than -g.
 SANITIZE := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 sanitize:

@@ -10,7 +10,7 @@ static const struct {
     const char *name, *flags;
 } paths[SS_CPU_PATHS] = {
     [SS_CPU_BASELINE] = {"baseline", SS_MATH_FLAGS " " SS_FLAGS_baseline},
-#ifdef __x86_64__
+#ifdef SS_HAS_AVX
     [SS_CPU_AVX2] = {"avx2", SS_MATH_FLAGS " " SS_FLAGS_avx2},
     [SS_CPU_AVX512] = {"avx512", SS_MATH_FLAGS " " SS_FLAGS_avx512},
 #else
@@ -23,7 +23,7 @@ static ss_cpu_path chosen;
 
 static ss_cpu_path widest_path(void)
 {
-#ifdef __x86_64__
+#ifdef SS_HAS_AVX
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
         return SS_CPU_AVX512;

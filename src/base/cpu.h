@@ -25,7 +25,7 @@ const char *ss_cpu_name(ss_cpu_path path);
 const char *ss_cpu_flags(ss_cpu_path path);
 
 /* The object of the chosen path among PREFIX_baseline, PREFIX_avx2 and PREFIX_avx512. */
-#ifdef __x86_64__
+#ifdef SS_HAS_AVX
 #define SS_FOR_THIS_CPU(prefix)                                                                    \
     (ss_cpu() == SS_CPU_AVX512 ? &prefix##_avx512                                                  \
      : ss_cpu() == SS_CPU_AVX2 ? &prefix##_avx2                                                    \

@@ -17,37 +17,42 @@ typedef struct {
     double mean_error, variance_error;               /* in standard errors */
 } evidence;
 
-static double value_along(ss_test_point *at, int j, double distance)
-{
-    memcpy(at->moved, at->point, at->size * sizeof(double));
-    at->moved[j] += distance;
-    return ss_test_value(at, at->moved);
-}
-
 /* At a kink, any slope between those on its two sides is right. */
-static double beyond_both_sides(ss_test_point *at, int j)
+static double beyond_both_sides(const ss_test_point *at, int j)
 {
-    double width = 1e-7 * (1 + fabs(at->point[j])), here = value_along(at, j, 0);
-    double left = (here - value_along(at, j, -width)) / width;
-    double right = (value_along(at, j, width) - here) / width;
+    const double width = 1e-7 * (1 + fabs(at->point[j]));
+    double f[3];
+    at->oracle->values_along(at->instance, at->point, at->z, j, (double[]){-width, 0, width}, 3, f);
+    const double left = (f[1] - f[0]) / width, right = (f[2] - f[1]) / width;
     return fabs(at->gradient[j] -
                 fmin(fmax(at->gradient[j], fmin(left, right)), fmax(left, right)));
 }
 
-/* Central differences, at the best of several widths, so that neither a kink nearby nor rounding
- * passes for a fault. A large point shares its coordinates out among the test points. */
+/* Central differences, at the best of three widths from `widest` down, each a tenth of the last. */
+static double error_of_slope(const ss_test_point *at, int j, double widest, double scale)
+{
+    const double h = widest * (1 + fabs(at->point[j]));
+    const double distances[] = {h, -h, h / 10, -h / 10, h / 100, -h / 100};
+    double f[SS_COUNT(distances)], error = INFINITY;
+    at->oracle->values_along(at->instance, at->point, at->z, j, distances, SS_COUNT(f), f);
+    for (int k = 0; k < SS_COUNT(f); k += 2) {
+        const double slope = (f[k] - f[k + 1]) / (2 * distances[k]);
+        error = fmin(error, fabs(slope - at->gradient[j]) / (fabs(slope) + scale));
+    }
+    return error;
+}
+
+/* At several widths, so that neither a kink nearby nor rounding passes for a fault. A large point
+ * shares its coordinates out among the test points. */
 static void test_gradient(ss_test_point *at, int number, evidence *seen)
 {
     int every = 1 + at->size / (SS_TEST_POINTS / 2);
     ss_test_gradient(at, at->point, at->gradient);
     double scale = 1e-3 * ss_length(at->gradient, at->size) + 1e-9;
     for (int j = number / 2 % every; j < at->size; j += every) {
-        double error = INFINITY;
-        for (int digits = 2; digits <= 7 && error > 1e-7; digits++) {
-            double width = pow(10, -digits) * (1 + fabs(at->point[j]));
-            double slope = (value_along(at, j, width) - value_along(at, j, -width)) / (2 * width);
-            error = fmin(error, fabs(slope - at->gradient[j]) / (fabs(slope) + scale));
-        }
+        double error = error_of_slope(at, j, 1e-2, scale);
+        if (error > 1e-7)
+            error = fmin(error, error_of_slope(at, j, 1e-5, scale));
         if (error > 1e-7)
             error = fmin(error, beyond_both_sides(at, j) / (fabs(at->gradient[j]) + scale));
         if (error > seen->gradient_error) {

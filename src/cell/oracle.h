@@ -13,6 +13,10 @@ typedef struct {
                      ss_gradient_way way, double *out);
     void (*project)(const ss_instance *instance, double *point);
 
+    /* f at the point with each of `count` distances added to its coordinate j. */
+    void (*values_along)(const ss_instance *instance, const double *point, const double *z, int j,
+                         const double *distances, int count, double *values);
+
     /* f at each of `count` points, one after the other, on every row: by point, then by row. */
     void (*row_values)(const ss_instance *instance, const ss_rows *rows, const double *points,
                        int count, double *values);

@@ -21,7 +21,7 @@ def call(*command, expect=0, **variables):
 
 
 def make(folder, *arguments, **keywords):
-    return call("make", "-C", folder, "BUILD=build", "CFLAGS=-O0", *arguments, **keywords)
+    return call("make", "-C", folder, "BUILD=build", "CFLAGS=-O0", "AVX=", *arguments, **keywords)
 
 
 def files_in(folder):

@@ -18,12 +18,27 @@ static ss_lanes *in_all_lanes(const ss_instance *instance, const double *point, 
     return lanes;
 }
 
-static double value(const ss_instance *instance, const double *point, const double *z)
+static void values_along(const ss_instance *instance, const double *point, const double *z, int j,
+                         const double *distances, int count, double *values)
 {
     SS_SCRATCH(scratch);
-    const ss_lanes *at = in_all_lanes(instance, point, &scratch);
+    ss_lanes *at = in_all_lanes(instance, point, &scratch);
     const ss_row row = {instance->shape.dim, 1, .source = &z};
-    return instance->problem->kernels->value(instance->params, at, at + instance->x_size, &row)[0];
+    for (int first = 0; first < count; first += SS_WIDTH) {
+        for (int lane = 0; lane < SS_WIDTH; lane++)
+            at[j][lane] = point[j] + distances[first + lane < count ? first + lane : first];
+        const ss_lanes all =
+            instance->problem->kernels->value(instance->params, at, at + instance->x_size, &row);
+        for (int lane = 0; lane < SS_WIDTH && first + lane < count; lane++)
+            values[first + lane] = all[lane];
+    }
+}
+
+static double value(const ss_instance *instance, const double *point, const double *z)
+{
+    double there;
+    values_along(instance, point, z, 0, (double[]){-0.0}, 1, &there);
+    return there;
 }
 
 static void gradient(const ss_instance *instance, const double *point, const double *z,
@@ -74,4 +89,4 @@ static void row_values(const ss_instance *instance, const ss_rows *rows, const d
     }
 }
 
-const ss_oracle SS_OF_THIS_PATH(ss_oracle) = {value, gradient, project, row_values};
+const ss_oracle SS_OF_THIS_PATH(ss_oracle) = {value, gradient, project, values_along, row_values};
