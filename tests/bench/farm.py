@@ -4,8 +4,11 @@ The parts are speedup, tiny, messages and memory, which run by default, and plan
 long as the sweeps in jobs/ do. The speed-up needs two idle cores.
 """
 
+import contextlib
 import json
 import os
+import pty
+import re
 import subprocess
 import sys
 import tempfile
@@ -83,13 +86,37 @@ def memory(binary: str) -> None:
     print(f"the master at ten million units: {many:.0f} MiB, {each:.1f} bytes for each more")
 
 
+def seconds_in(text: str) -> float:
+    units = {"ms": 1e-3, "s": 1, "min": 60, "h": 3600}
+    return sum(float(number) * units[unit] for number, unit in re.findall(r"([\d.]+) (\w+)", text))
+
+
+def forecasts(binary: str, path: Path) -> tuple[float, list[float]]:
+    """The seconds that a run takes, and the totals that its progress line foresees on the way."""
+    ours, terminal = pty.openpty()
+    with tempfile.TemporaryDirectory() as folder:
+        start, shown = time.perf_counter(), b""
+        with subprocess.Popen([binary, "run", path], cwd=folder, stderr=terminal):
+            os.close(terminal)
+            with contextlib.suppress(OSError):  # which is how a terminal ends
+                while chunk := os.read(ours, 4096):
+                    shown += chunk
+        real = time.perf_counter() - start
+    os.close(ours)
+    lines = re.findall(r"% in ([^,]+), (?:about|up to) (.+?) left", shown.decode())
+    return real, [seconds_in(spent) + seconds_in(left) for spent, left in lines]
+
+
 def plan(binary: str) -> None:
     for path in sorted(JOBS.glob("*.yaml")):
-        answer = subprocess.check_output([binary, "plan", path, "--format", "json"])
-        planned = 3600 * json.loads(answer)[0]["core_hours"]
-        with tempfile.TemporaryDirectory() as folder:
-            real = timing.cost_of(binary, "run", path, "-o", Path(folder, "out.h5")).seconds
-        print(f"{path.name:24} plan {planned:7.1f} s, real {real:7.1f} s: {planned / real:.2f}")
+        start = time.perf_counter()
+        answer = subprocess.check_output([binary, "plan", path, "--format", "json"],
+                                         stderr=subprocess.DEVNULL)
+        took, planned = time.perf_counter() - start, 3600 * json.loads(answer)[0]["core_hours"]
+        real, totals = forecasts(binary, path)
+        line = f"{min(totals) / real:.2f} to {max(totals) / real:.2f}" if totals else "not shown"
+        print(f"{path.name:24} {real:6.1f} s; plan {planned / real:.2f}, in {took:.1f} s;"
+              f" progress line {line}", flush=True)
 
 
 def main() -> None:
