@@ -10,6 +10,7 @@
 typedef struct {
     uint64_t key;
     const ss_dataset *dataset;
+    const ss_compact_rows *compact;
     ss_population population;
 } cache_entry;
 
@@ -136,10 +137,20 @@ const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem
     return keep(cache, e, ss_dataset_from_rows(values, count, dim, form, &cache->arena));
 }
 
+ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_rows *rows)
+{
+    cache_entry *e = entry_of(cache, mix(3, &(uintptr_t){(uintptr_t)rows}, sizeof(uintptr_t)));
+    if (!e->compact) {
+        const ss_compact_rows compact = ss_without_empty_columns(rows, &cache->arena);
+        e->compact = ss_arena_copy(&cache->arena, &compact, 1, sizeof compact);
+    }
+    return *e->compact;
+}
+
 ss_population *ss_cache_population(ss_cache *cache, const ss_instance *instance)
 {
     const uintptr_t facts[] = {(uintptr_t)instance->problem, (uintptr_t)instance->dataset,
-                               instance->shortcuts};
+                               instance->shortcuts, instance->whole_dim};
     uint64_t key =
         mix(mix(2, facts, sizeof facts), instance->params, instance->problem->params_size);
     key = mix(key, instance->shape.x, sizeof instance->shape.x);

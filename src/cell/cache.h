@@ -5,6 +5,7 @@
 #include "base/cpu.h"
 #include "base/memory.h"
 #include "cell/cell.h"
+#include "data/compact.h"
 
 /* What closed forms know of some data, made when first needed. */
 typedef struct {
@@ -39,6 +40,8 @@ const ss_dataset *ss_cache_file(ss_cache *cache, const ss_data_request *request,
 const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem,
                                       const ss_params *params, int count, int dim,
                                       ss_row_form form);
+
+ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_rows *rows);
 
 /* Zeroed the first time that an instance with these parameters, sets and data asks for it. */
 ss_population *ss_cache_population(ss_cache *cache, const ss_instance *instance);

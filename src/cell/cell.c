@@ -1,6 +1,7 @@
 #include "cell/cell.h"
 
 #include "cell/instance.h"
+#include "cell/isotropy.h"
 #include "cell/method.h"
 #include "random/stream.h"
 
@@ -28,4 +29,19 @@ const double *ss_own_start(const ss_instance *instance, int32_t seed, int n, ss_
     else
         problem->start(instance->params, instance->shape.dim, x, y);
     return x;
+}
+
+bool ss_spares_empty_columns(const ss_cell *cell)
+{
+    const ss_instance *instance = &cell->instance;
+    const ss_algorithm *algorithm = cell->method.algorithm;
+    return ss_is_linear_model(instance) && ss_ignores_directions(instance) &&
+           (algorithm->isotropic || algorithm->coordinatewise) &&
+           !ss_has_start(instance->problem) && !ss_is_noisy(cell);
+}
+
+const ss_instance *ss_measured_instance(const ss_cell *cell)
+{
+    const ss_instance *compact = cell->instance.compact;
+    return compact && ss_spares_empty_columns(cell) ? compact : &cell->instance;
 }

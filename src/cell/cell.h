@@ -44,7 +44,7 @@ typedef struct {
 } ss_cell_request;
 
 /* The problem's side of a cell. */
-typedef struct {
+typedef struct ss_instance {
     const ss_problem *problem;
     const ss_params *params;
     ss_shape shape;
@@ -58,6 +58,12 @@ typedef struct {
     bool shortcuts;            /* False: use no promise, closed form or early stop. */
     bool is_reducible;         /* It is isotropic, and gives the same in a subspace. */
     struct ss_population *population;
+
+    /* The same problem without the columns that no row uses, where that pays; otherwise NULL. That
+     * one has the way back: the features of the whole, and the column there of each of its own. */
+    const struct ss_instance *compact;
+    int whole_dim;
+    const int32_t *old_column;
 } ss_instance;
 
 /* The algorithm's side. */
@@ -103,6 +109,12 @@ static inline bool ss_is_noisy(const ss_cell *cell)
     return cell->method.sigma > 0 || cell->method.algorithm->is_random ||
            (cell->method.batch > 0 && ss_has_random_gradient(&cell->instance.shape));
 }
+
+/* Whether a run leaves at 0 the coordinates of the columns that its rows do not use. */
+bool ss_spares_empty_columns(const ss_cell *cell);
+
+/* The instance that the cell's outputs are measured on. */
+const ss_instance *ss_measured_instance(const ss_cell *cell);
 
 /* Whether a run looks at single rows, and not only at their mean. */
 static inline bool ss_needs_rows(const ss_method *method)

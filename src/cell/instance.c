@@ -151,6 +151,7 @@ ss_instance ss_plain_instance(const ss_instance *instance)
 {
     ss_instance plain = *instance;
     plain.shortcuts = plain.is_reducible = false;
+    plain.compact = NULL;
     return plain;
 }
 
@@ -163,6 +164,7 @@ ss_instance ss_narrowed_instance(const ss_instance *instance, ss_arena *arena)
     ss_instance narrow = *instance;
     ss_params *params = ss_arena_copy(arena, instance->params, 1, instance->problem->params_size);
     narrow.params = params;
+    narrow.compact = NULL;
     narrow.shape = (ss_shape){instance->shape.n, rows->dim, .rows = rows};
     narrow.population = SS_NEW(arena, ss_population, 1);
     narrow.population->summary.memory.arena = arena;
@@ -200,6 +202,31 @@ static bool join_population(ss_instance *instance, ss_cache *cache, ss_error *er
     return true;
 }
 
+/* Where f is convex-concave, its sups and infs gain nothing from the empty columns either. A
+ * problem's own solver is promised the population's rows. */
+static const ss_instance *compact_instance(const ss_instance *whole, ss_cache *cache,
+                                           ss_arena *arena)
+{
+    const ss_shape *shape = &whole->shape;
+    if (!shape->rows || !ss_ignores_directions(whole) || whole->problem->solve ||
+        !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
+        return NULL;
+    const ss_compact_rows table = ss_cache_compact_rows(cache, shape->rows);
+    if (!table.rows)
+        return NULL;
+    ss_instance *compact = ss_arena_copy(arena, whole, 1, sizeof *whole);
+    compact->whole_dim = shape->dim;
+    compact->old_column = table.old_column;
+    compact->shape.rows = table.rows;
+    compact->shape.dim = table.rows->dim;
+    const ss_domain domain = ss_domain_of(shape, table.rows->dim);
+    compact->x_size = domain.side[SS_X].size;
+    compact->y_size = domain.side[SS_Y].size;
+    compact->population = ss_cache_population(cache, compact);
+    open_source(compact);
+    return compact;
+}
+
 bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_cache *cache,
                       ss_arena *arena, const char **blamed, ss_error *error)
 {
@@ -211,6 +238,9 @@ bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_
                               .params = params,
                               .shape.n = request->n,
                               .shortcuts = request->recording.shortcuts};
-    return params && find_data(instance, &table, cache, arena, blamed, error) &&
-           set_up(instance, params, error) && join_population(instance, cache, error);
+    if (!params || !find_data(instance, &table, cache, arena, blamed, error) ||
+        !set_up(instance, params, error) || !join_population(instance, cache, error))
+        return false;
+    instance->compact = compact_instance(instance, cache, arena);
+    return true;
 }

@@ -14,7 +14,8 @@ static const ss_key keys[] = {
     {0},
 };
 
-/* The penalty makes beta large, and so the step in y short; x is not bound by it. */
+/* The penalty makes beta large, and so the step in y short; x is not bound by it. At the longest
+ * safe step y would follow single rows, and lazy scaling would have to fold every few updates. */
 static const ss_default defaults[] = {
     SS_AUTO_DEFAULT(NULL, "mu_x", "0.001"),
     SS_AUTO_DEFAULT(NULL, "radius_x", NULL, .with = "penalty"),
@@ -22,7 +23,7 @@ static const ss_default defaults[] = {
     SS_AUTO_DEFAULT(NULL, "penalty", NULL, .with = "radius_x"),
     SS_AUTO_DEFAULT(NULL, "penalty", "70.4"),
     SS_LINEAR_STEPS("step", "1"),
-    SS_LINEAR_STEPS("step_y", "1/(2*beta)"),
+    SS_LINEAR_STEPS("step_y", "1/(64*beta)"),
     SS_LINEAR_ITERATIONS,
     {0},
 };

@@ -23,7 +23,7 @@ typedef struct {
 
 bool ss_is_set_up(const ss_cell *cell)
 {
-    return cell->instance.population->solved;
+    return ss_measured_instance(cell)->population->solved;
 }
 
 /* A solve is charged to the first measure that needs it. */

@@ -130,6 +130,23 @@ def test_inner_solves_on_wide_samples(problem):
         assert crowded[name][:, :, 2].tobytes() == alone[name].tobytes(), name
 
 
+@pytest.mark.parametrize("problem", ["logistic", "auc"])
+def test_measures_leave_out_the_columns_that_no_row_uses(problem):
+    """Noise fills those columns, so the second entry has to be measured with them."""
+    write_rows("wide.svm", 1501, 0.006)
+    sgda = {"name": "sgda", "step": 0.3, "iterations": 200}
+    sweep = {"problem": {**SOLVED[problem], "data": "wide.svm"}, "n": 300, "seeds": 4, "replays": 2,
+             "algorithms": [sgda, {**sgda, "label": "noisy", "sigma": 0.01}, SOLVERS[2]]}
+    fast, plain = (results({**sweep, "shortcuts": on}) for on in (True, False))
+    for name in ("x", "y", "risk", "strong_error", "excess_primal_error", "weak_error",
+                 "gradient_norm", "saddle_variance", "argument_stability", "uniform_stability"):
+        np.testing.assert_allclose(fast[name], plain[name], rtol=0, atol=1e-8, equal_nan=False,
+                                   err_msg=name)
+    alone = results({**sweep, "seeds": [2], "replays": 7})
+    for name in "x", "excess_primal_error":
+        assert fast[name][:, :, 2].tobytes() == alone[name].tobytes(), name
+
+
 @pytest.mark.parametrize("problem", ["dense logistic", "sparse logistic"])
 def test_best_responses_in_one_feature_against_numpy(problem):
     check(PROBLEMS[problem], {"name": "gdmax", "step": 0.3, "iterations": 4}, n=64, replays=1)

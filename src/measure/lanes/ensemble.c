@@ -46,13 +46,12 @@ static group load_group(ss_ensemble *e, int first, const ss_lanes *at, ss_arena 
 {
     const ss_domain *domain = &e->function.context->domain;
     int count = e->solutions->count - first < SS_WIDTH ? e->solutions->count - first : SS_WIDTH;
-    const ss_region *fixed = &domain->side[e->free == SS_X ? SS_Y : SS_X];
+    const ss_side fixed = e->free == SS_X ? SS_Y : SS_X;
     const double *outputs = e->free == SS_X ? e->solutions->y : e->solutions->x;
     for (int j = 0; at && j < domain->size; j++)
         e->point[j] = ss_all(at[j][0]);
     for (int lane = 0; lane < count; lane++)
-        ss_set_lane(e->point + fixed->start, lane, outputs + (size_t)(first + lane) * fixed->size,
-                    fixed->size);
+        ss_set_side(e->function.context, fixed, outputs, first + lane, lane, e->point);
     return (group){first, e->range.first > first ? e->range.first - first : 0,
                    e->range.end - first < count ? e->range.end - first : count,
                    risk_of_group(e, first, count, scratch)};

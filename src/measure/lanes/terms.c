@@ -18,7 +18,8 @@ ss_terms *ss_terms_new(const ss_cell *cell, const ss_sample *samples, int count,
 {
     ss_terms *t = SS_NEW(arena, ss_terms, 1);
     ss_context *context = &t->context;
-    ss_context_init(context, &cell->instance, cell->instance.shape.dim, count, interrupt, arena);
+    const ss_instance *instance = ss_measured_instance(cell);
+    ss_context_init(context, instance, instance->shape.dim, count, interrupt, arena);
     t->cell = cell;
     t->samples = samples;
     t->risk[SS_POPULATION] = ss_population_risk(context);
@@ -29,12 +30,18 @@ ss_terms *ss_terms_new(const ss_cell *cell, const ss_sample *samples, int count,
     return t;
 }
 
+static void load_output(const ss_terms *t, const double *output, int lane, ss_lanes *point)
+{
+    ss_set_side(&t->context, SS_X, output, 0, lane, point);
+    ss_set_side(&t->context, SS_Y, output + t->cell->instance.x_size, 0, lane, point);
+}
+
 void ss_terms_load(ss_terms *t, const ss_outputs *outputs)
 {
     t->outputs = outputs;
     t->point_error = t->tolerance = t->flags = ss_all(0.0);
     for (int lane = 0; lane < t->context.lanes; lane++) {
-        ss_set_lane(t->point, lane, outputs[lane].points, t->context.domain.size);
+        load_output(t, outputs[lane].points, lane, t->point);
         t->point_error[lane] = outputs[lane].totals->tolerance;
     }
     for (ss_average_over over = 0; over < SS_AVERAGES; over++)
@@ -45,12 +52,12 @@ void ss_terms_load(ss_terms *t, const ss_outputs *outputs)
 void ss_terms_load_replays(ss_terms *t, int first, int count)
 {
     const int replays = t->cell->recording.replays;
-    const size_t size = t->context.domain.size;
+    const size_t size = t->cell->instance.x_size + t->cell->instance.y_size;
     for (int lane = 0; lane < count; lane++) {
         const ss_outputs *unit = &t->outputs[(first + lane) / replays];
         const int trajectory = 1 + (first + lane) % replays;
-        ss_set_lane(t->point, lane, unit->points, size);
-        ss_set_lane(t->other, lane, unit->points + trajectory * size, size);
+        load_output(t, unit->points, lane, t->point);
+        load_output(t, unit->points + trajectory * size, lane, t->other);
         t->point_error[lane] = unit->totals[0].tolerance;
         t->other_error[lane] = unit->totals[trajectory].tolerance;
         /* A row that replaces itself changes nothing, however badly both were solved. */
@@ -64,7 +71,7 @@ void ss_terms_load_replays(ss_terms *t, int first, int count)
 void ss_terms_load_worst(ss_terms *t)
 {
     for (int lane = 0; lane < t->context.lanes; lane++) {
-        ss_set_lane(t->other, lane, t->outputs[lane].worst_point, t->context.domain.size);
+        load_output(t, t->outputs[lane].worst_point, lane, t->other);
         t->other_error[lane] = t->outputs[lane].worst_totals->tolerance;
     }
 }
@@ -161,7 +168,7 @@ static ss_evaluation solve_saddle(ss_terms *t, ss_average_over over)
 /* It is solved once for all cells, in one lane. */
 static ss_evaluation population_saddle(ss_terms *t)
 {
-    ss_population *p = t->cell->instance.population;
+    ss_population *p = t->context.instance->population;
     if (!p->solved) {
         const int lanes = t->context.lanes;
         t->context.lanes = 1;

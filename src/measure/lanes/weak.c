@@ -125,7 +125,8 @@ void ss_take_weak_measures(const ss_cell *cell, const ss_solutions *solutions,
     terms gaps[MEASURES] = {{0}};
     for (int i = POPULATION; i <= EMPIRICAL; i++)
         if (wanted[i] || wanted[ERROR])
-            gaps[i] = weak_gap(&cell->instance, solutions, i == EMPIRICAL, interrupt, &arena);
+            gaps[i] =
+                weak_gap(ss_measured_instance(cell), solutions, i == EMPIRICAL, interrupt, &arena);
     if (wanted[ERROR])
         gaps[ERROR] = difference(&gaps[POPULATION], &gaps[EMPIRICAL], solutions->count, &arena);
     for (size_t i = 0; i < MEASURES; i++)

@@ -87,8 +87,8 @@ ss_pack *ss_pack_new(const ss_cell *cell, const ss_trajectory *lanes, int count,
     ss_pack *pack = SS_NEW(arena, ss_pack, 1);
     ss_run_state *core = &pack->core;
     ss_lane_samples_init(&core->samples, &cell->instance.source, lanes, count, arena);
-    pack->subspace = ss_subspace_enter(&core->samples, ss_drops_columns(cell), ss_working_dim(cell),
-                                       interrupt, arena);
+    pack->subspace = ss_subspace_enter(&core->samples, ss_fewest_columns(cell),
+                                       ss_working_dim(cell), interrupt, arena);
     ss_run_state_init(core, cell, interrupt, arena);
 
     pack->cell = cell;
@@ -410,7 +410,7 @@ static size_t lazy_bytes(const ss_cell *cell)
 
 size_t ss_pack_state_bytes(const ss_cell *cell)
 {
-    int dim = ss_working_dim(cell) + (ss_drops_columns(cell) ? SS_COLUMN_PADDING : 0);
+    int dim = ss_working_dim(cell) + (ss_fewest_columns(cell) > 0 ? SS_COLUMN_PADDING : 0);
     size_t size = ss_domain_of(&cell->instance.shape, dim).size;
     return sizeof(progress) + lazy_bytes(cell) + vector_count(cell) * size * sizeof(ss_lanes);
 }

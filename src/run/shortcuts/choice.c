@@ -134,17 +134,18 @@ static bool solves_on_points(const ss_cell *cell)
 }
 
 /* Inner solvers choose their ways by the size of a point, so that must not depend on the other
- * lanes. In the rows' span it does not. */
-bool ss_drops_columns(const ss_cell *cell)
+ * lanes. In the rows' span it does not, and neither in as many columns as the population uses. */
+int ss_fewest_columns(const ss_cell *cell)
 {
+    enum { FEWEST = 256 }; /* No other shortcut then depends on the columns of the other lanes. */
     const ss_instance *instance = &cell->instance;
-    const ss_algorithm *algorithm = cell->method.algorithm;
-    if (!leaves_columns_empty(instance))
-        return false;
-    return ss_working_dim(cell) < instance->shape.dim ||
-           (!solves_on_points(cell) && ss_ignores_directions(instance) &&
-            (algorithm->isotropic || algorithm->coordinatewise) &&
-            !ss_has_start(instance->problem) && !ss_is_noisy(cell));
+    if (ss_working_dim(cell) < instance->shape.dim)
+        return leaves_columns_empty(instance) ? FEWEST : 0;
+    if (!ss_spares_empty_columns(cell))
+        return 0;
+    if (solves_on_points(cell))
+        return instance->compact ? instance->compact->shape.dim : 0;
+    return leaves_columns_empty(instance) || instance->compact ? FEWEST : 0;
 }
 
 /* The multiplications for each row of a batch, with its share of the passes over whole vectors. */

@@ -15,8 +15,9 @@ bool ss_may_settle(const ss_cell *cell);
  * span of the rows that their gradients see: the mean alone, or n rows and a replacement. */
 int ss_working_dim(const ss_cell *cell);
 
-/* A run on wide sparse rows, or its basis, can leave out the columns that its rows leave empty. */
-bool ss_drops_columns(const ss_cell *cell);
+/* A run on wide sparse rows, or its basis, can leave out the columns that its rows leave empty.
+ * This is the number that it keeps in any case; 0 if it keeps all. */
+int ss_fewest_columns(const ss_cell *cell);
 
 enum { SS_MOST_ROTATING = 2 };
 

@@ -1,6 +1,7 @@
 #include "solve/lanes/function.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/isotropy.h"
 #include "domain/lanes/project.h"
 
 void ss_context_init(ss_context *context, const ss_instance *instance, int dim, int lanes,
@@ -12,6 +13,25 @@ void ss_context_init(ss_context *context, const ss_instance *instance, int dim, 
 ss_lanes *ss_new_vector(const ss_context *context)
 {
     return SS_NEW(context->arena, ss_lanes, context->domain.size);
+}
+
+void ss_set_side(const ss_context *context, ss_side side, const double *outputs, size_t index,
+                 int lane, ss_lanes *point)
+{
+    const ss_instance *instance = context->instance;
+    const ss_region *region = &context->domain.side[side];
+    const ss_part *parts = side == SS_X ? instance->shape.x : instance->shape.y;
+    const int dropped = instance->old_column ? instance->whole_dim - context->domain.dim : 0;
+    const double *from = outputs + index * (region->size + dropped * ss_rotating_parts_of(parts));
+    point += region->start;
+    for (int i = 0; i < region->part_count; i++) {
+        const bool gathers = dropped > 0 && parts[i].size == SS_DIM;
+        const int size = region->parts[i].size;
+        for (int j = 0; j < size; j++)
+            point[j][lane] = from[gathers ? instance->old_column[j] : j];
+        from += gathers ? instance->whole_dim : size;
+        point += size;
+    }
 }
 
 void ss_seeded_start_point(const ss_context *context, int32_t seed, int n, ss_lanes *point)

@@ -24,6 +24,11 @@ void ss_context_init(ss_context *context, const ss_instance *instance, int dim, 
 
 ss_lanes *ss_new_vector(const ss_context *context);
 
+/* Sets one side of one lane from output number `index` among some that have just that side, and lie
+ * one after the other. They may have columns that the context's instance lacks. */
+void ss_set_side(const ss_context *context, ss_side side, const double *outputs, size_t index,
+                 int lane, ss_lanes *point);
+
 /* Sets every lane to the point where algorithms start: on a sample of that seed and n, or, for a
  * solver, on any. */
 void ss_seeded_start_point(const ss_context *context, int32_t seed, int n, ss_lanes *point);

@@ -220,6 +220,18 @@ SS_INLINE void move_by_batch(ss_lazy *lazy, int parts, const double *step, uint6
     project(lazy, parts, step);
 }
 
+/* A norm that has fallen far has lost as many digits. One that is only passing by 0 is soon back,
+ * so a moderate fall counts only if it is still there at a round t. */
+SS_INLINE void renew_cancelled_norms(ss_lazy *lazy, int parts)
+{
+    const double share = lazy->core->run.t % 64 == 0 ? 0x1p-14 : 0x1p-22;
+    ss_mask cancelled = {0};
+    SS_EACH (k)
+        cancelled |= lazy->state.gram.at[k][k] < share * lazy->state.peak[k];
+    if (__builtin_expect(ss_any(cancelled), 0))
+        ss_lazy_fold_lanes(lazy, cancelled);
+}
+
 /* A side with a step of 0 stays. */
 SS_INLINE void move_parts(ss_lazy *lazy, int parts, const double *step)
 {
@@ -231,12 +243,7 @@ SS_INLINE void move_parts(ss_lazy *lazy, int parts, const double *step)
         move_by_batch(lazy, parts, step, counts->draws);
     counts->draws += batch;
     counts->gradients += batch;
-
-    ss_mask cancelled = {0};
-    SS_EACH (k)
-        cancelled |= lazy->state.gram.at[k][k] < 0x1p-14 * lazy->state.peak[k];
-    if (__builtin_expect(ss_any(cancelled), 0))
-        ss_lazy_fold_lanes(lazy, cancelled);
+    renew_cancelled_norms(lazy, parts);
 }
 
 /* The operations */
@@ -293,7 +300,7 @@ static void respond(ss_run *run, ss_vector *point)
         refuse_change(run, point);
 }
 
-static void average(ss_run *run, const ss_vector *point)
+SS_INLINE void average(ss_run *run, const ss_vector *point)
 {
     ss_lazy *lazy = loaded(run);
     const ss_reduced *r = &lazy->reduced;

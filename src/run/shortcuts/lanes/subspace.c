@@ -151,11 +151,10 @@ static void enter_span(ss_subspace *subspace, ss_lane_samples *samples, int dim,
         enter_rows(subspace, samples, interrupt, arena);
 }
 
-ss_subspace *ss_subspace_enter(ss_lane_samples *samples, bool drops_columns, int dim,
+ss_subspace *ss_subspace_enter(ss_lane_samples *samples, int fewest_columns, int dim,
                                ss_interrupt *interrupt, ss_arena *arena)
 {
-    enum { FEWEST = 256 }; /* No other shortcut then depends on the columns of the other lanes. */
-    const bool spans = dim < samples->dim;
+    const bool spans = dim<samples->dim, drops_columns = fewest_columns> 0;
     if (!spans && !drops_columns)
         return NULL;
     ss_subspace *subspace = SS_NEW(arena, ss_subspace, 1);
@@ -163,7 +162,7 @@ ss_subspace *ss_subspace_enter(ss_lane_samples *samples, bool drops_columns, int
     subspace->full_dim = samples->dim - subspace->fixed;
     subspace->drops_columns = drops_columns;
     if (drops_columns)
-        subspace->columns = ss_drop_unused_columns(samples, FEWEST, arena);
+        subspace->columns = ss_drop_unused_columns(samples, fewest_columns, arena);
     subspace->dim = samples->dim - subspace->fixed;
     const int step = drops_columns ? SS_COLUMN_PADDING : 1; /* so that ss_dot keeps its bits */
     subspace->blocks = ((subspace->dim - 1) / (step * SS_WIDTH) + 1) * step;
