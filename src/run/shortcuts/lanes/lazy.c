@@ -146,7 +146,7 @@ void ss_lazy_fold_lanes(ss_lazy *lazy, ss_mask lanes)
 
 ss_lazy *ss_lazy_new(ss_run_state *core, ss_arena *arena)
 {
-    enum { CACHE_BYTES = 1 << 15 };
+    enum { CACHE_BYTES = 1 << 19 };
     const ss_method *method = core->method;
     ss_lazy *lazy = SS_NEW(arena, ss_lazy, 1);
     ss_reduced *r = &lazy->reduced;
