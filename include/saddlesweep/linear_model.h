@@ -17,7 +17,10 @@
  * puts the gradient of f, given those.
  *
  * A problem that defines SS_LINEAR_MODEL_GROUPS gets the row's group too, after the label. TERMS is
- * then the most there can be, and `int term_count(p)` the number in use. */
+ * then the most there can be, and `int term_count(p)` the number in use.
+ *
+ * One whose terms pass over w can take a single row's score in the same pass. It defines
+ * SS_OWN_SCORE_AND_TERMS, and its own ss_score_and_terms in place of the one below. */
 #ifndef SADDLESWEEP_LINEAR_MODEL_H
 #define SADDLESWEEP_LINEAR_MODEL_H
 
@@ -33,7 +36,7 @@
 #define SS_TERM_COUNT(p) TERMS
 #endif
 
-#ifndef SS_OWN_SCORE_AND_TERMS /* which says that it takes both in one pass over w */
+#ifndef SS_OWN_SCORE_AND_TERMS
 SS_INLINE ss_lanes ss_score_and_terms(const ss_params *p, const ss_lanes *x, const ss_lanes *y,
                                       ss_row z, ss_lanes *term)
 {

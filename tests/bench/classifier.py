@@ -103,7 +103,8 @@ def main() -> None:
     parser.add_argument("binary")
     parser.add_argument("rows", nargs="*", default=ROWS)
     parser.add_argument("--losses", nargs="+", default=LOSSES, choices=LOSSES)
-    parser.add_argument("--accuracy", type=float, default=1e-7)
+    parser.add_argument("--accuracy", type=float, default=2e-10,
+                        help="by default the bound that saddlesweep proves")
     options = parser.parse_args()
     timing.stay_on_one_core()
     warnings.simplefilter("ignore")
