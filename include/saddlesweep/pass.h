@@ -32,6 +32,7 @@ typedef struct {
     ss_lanes *sum; /* unless NULL, `base` is `at`, and both it and `out` are added to this */
     double factor[SS_SIDES];
     double squared_limit[SS_SIDES]; /* The pass tells whether any lane's norm ends beyond these. */
+    ss_lanes *squared_norms;        /* of both sides; written if it does, unless this is NULL */
 } ss_pass;
 
 /* One side of a pass in progress. */

@@ -4,9 +4,8 @@
 
 #include <saddlesweep/elementary.h>
 
-static ss_mask project_on_ball(ss_lanes *v, int size, double radius)
+static ss_mask project_on_ball(ss_lanes *v, int size, double radius, ss_lanes squared_norm)
 {
-    ss_lanes squared_norm = ss_dot(v, v, size);
     ss_mask outside = squared_norm > radius * radius;
     if (!ss_any(outside))
         return outside;
@@ -59,7 +58,7 @@ static ss_mask project_on_part(const ss_part *part, ss_lanes *v)
 {
     switch (part->set) {
     case SS_BALL:
-        return project_on_ball(v, part->size, part->radius);
+        return project_on_ball(v, part->size, part->radius, ss_dot(v, v, part->size));
     case SS_BOX:
         return project_on_box(v, part->size, part->low, part->high);
     case SS_SIMPLEX:
@@ -76,6 +75,14 @@ ss_mask ss_project(const ss_region *region, ss_lanes *point)
     for (int i = 0; i < region->part_count; v += region->parts[i++].size)
         moved |= project_on_part(&region->parts[i], v);
     return moved;
+}
+
+ss_mask ss_project_with_norm(const ss_region *region, ss_lanes squared_norm, ss_lanes *point)
+{
+    if (region->part_count > 1 || region->parts->set != SS_BALL)
+        return ss_project(region, point);
+    return project_on_ball(point + region->start, region->size, region->parts->radius,
+                           squared_norm);
 }
 
 void ss_entropic_step(ss_lanes *out, const ss_lanes *base, double step, const ss_lanes *direction,

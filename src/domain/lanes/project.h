@@ -10,6 +10,9 @@
  * not finite, or whose norm overflows, does not come back to a ball: it becomes NaN. */
 ss_mask ss_project(const ss_region *region, ss_lanes *point);
 
+/* The same, where the squared norm in the region is known. */
+ss_mask ss_project_with_norm(const ss_region *region, ss_lanes squared_norm, ss_lanes *point);
+
 /* out = base exp(-step direction), normalized: a step on one simplex. */
 void ss_entropic_step(ss_lanes *out, const ss_lanes *base, double step, const ss_lanes *direction,
                       int size);

@@ -184,14 +184,14 @@ static void extrapolate(ss_run *run, ss_vector *out, const ss_vector *base, cons
         r->counts.draws -= r->method->batch;
 }
 
-/* Projects one side of a point that has already been added to `sum`, unless that is NULL. */
-static void project_after_pass(ss_run_state *r, ss_side side, ss_lanes *point, ss_lanes *sum)
+/* Projects one side of its result, which it has already added to any sum. */
+static void project_after_pass(ss_run_state *r, ss_side side, const ss_pass *pass)
 {
     const ss_region *region = &r->context.domain.side[side];
-    ss_lanes *before = r->spare.at;
+    ss_lanes *point = pass->out, *sum = pass->sum, *before = r->spare.at;
     if (sum)
         ss_assign(before + region->start, point + region->start, region->size);
-    ss_mask moved = ss_project(region, point);
+    ss_mask moved = ss_project_with_norm(region, pass->squared_norms[side], point);
     for (int j = region->start; sum && ss_any(moved) && j < region->start + region->size; j++)
         sum[j] += ss_select(moved, point[j] - before[j], 0.0);
     r->projected |= moved;
@@ -206,6 +206,7 @@ SS_INLINE void take_pass(ss_run_state *r, ss_vector *out, const ss_vector *base,
     const ss_row *z =
         r->minibatch ? ss_drawn_row(r->minibatch, r->counts.draws++) : &r->sample->mean;
     r->counts.gradients += r->minibatch ? 1 : r->run.n;
+    ss_lanes squared_norms[SS_SIDES];
     const ss_pass pass = {r->run.x_size,
                           at->at,
                           base->at,
@@ -213,12 +214,13 @@ SS_INLINE void take_pass(ss_run_state *r, ss_vector *out, const ss_vector *base,
                                                                              : out->at,
                           sum,
                           {-r->run.step[SS_X], r->run.step[SS_Y]},
-                          {regions[SS_X].safe_squared_norm, regions[SS_Y].safe_squared_norm}};
+                          {regions[SS_X].safe_squared_norm, regions[SS_Y].safe_squared_norm},
+                          squared_norms};
     if (pass.out != out->at)
         swap_in_spare(r, out);
     for (unsigned sides = instance->problem->kernels->pass(instance->params, z, &pass); sides;
          sides &= sides - 1)
-        project_after_pass(r, __builtin_ctz(sides), pass.out, sum);
+        project_after_pass(r, __builtin_ctz(sides), &pass);
 }
 
 static void move_in_one_pass(ss_run *run, ss_vector *out, const ss_vector *base,

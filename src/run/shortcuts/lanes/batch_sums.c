@@ -16,7 +16,7 @@ struct ss_batch_sums {
 
     ss_reduced reduced;
     ss_row_queue queue;
-    ss_lanes *mean_field;
+    ss_lanes *fields, *mean_field; /* of each listed draw, and of the batch */
 };
 
 ss_batch_sums *ss_batch_sums_new(const ss_context *context, ss_minibatch *rows, int count,
@@ -44,6 +44,8 @@ ss_batch_sums *ss_batch_sums_new(const ss_context *context, ss_minibatch *rows, 
     } else {
         ss_reduced_init(&sums->reduced, context, clip, arena);
         ss_row_queue_init(&sums->queue, rows, MOST_LISTED, arena);
+        sums->fields =
+            SS_NEW(arena, ss_lanes, (size_t)MOST_LISTED * sums->reduced.context.domain.size);
         sums->mean_field = ss_new_vector(&sums->reduced.context);
     }
     return sums;
@@ -131,12 +133,11 @@ static void add_dense_rows(const row_list *list, const ss_lanes *factor, ss_lane
     }
 }
 
-/* Turns the scores of the listed rows into their multiples in the mean field, and adds those. */
-SS_INLINE void add_listed(ss_batch_sums *sums, int parts, row_list *list, uint64_t first,
-                          double weight, ss_lanes *out)
+/* Each stage goes through all the draws, so that their roots and quotients overlap. */
+SS_INLINE void take_fields(ss_batch_sums *sums, int parts, const row_list *list, uint64_t first)
 {
     ss_reduced *r = &sums->reduced;
-    const bool sparse = list->sparse;
+    const size_t size = r->context.domain.size;
     for (int draw = 0, at = 0; draw < list->draws; draw++) {
         const ss_drawn *z = ss_queued(&sums->queue, first + draw);
         ss_lanes score[SS_MOST_ROTATING];
@@ -146,11 +147,26 @@ SS_INLINE void add_listed(ss_batch_sums *sums, int parts, row_list *list, uint64
                 score[k] =
                     ss_select(ss_mask_of(z->taken[i].lanes), list->number[k][at + i], score[k]);
         }
-        ss_reduced_field(r, parts, z, score);
-        ss_add_scaled(sums->mean_field, sums->mean_field, ss_all(weight), r->field,
-                      r->context.domain.size);
+        ss_reduced_field(r, parts, z, score, sums->fields + draw * size);
+        at += z->count;
+    }
+    for (int draw = 0; draw < list->draws; draw++)
+        ss_reduced_clip(r, sums->fields + draw * size);
+}
+
+/* Turns the fields of the listed rows into their multiples in the mean field, and adds those. */
+SS_INLINE void add_listed(ss_batch_sums *sums, int parts, row_list *list, uint64_t first,
+                          double weight, ss_lanes *out)
+{
+    const ss_reduced *r = &sums->reduced;
+    const int size = r->context.domain.size;
+    const bool sparse = list->sparse;
+    ss_lanes *field = sums->fields;
+    for (int draw = 0, at = 0; draw < list->draws; draw++, field += size) {
+        const ss_drawn *z = ss_queued(&sums->queue, first + draw);
+        ss_add_scaled(sums->mean_field, sums->mean_field, ss_all(weight), field, size);
         SS_EACH (k) {
-            ss_lanes factor = *ss_coefficient(r, parts, r->field, k, parts) * (weight / SS_TINY);
+            ss_lanes factor = *ss_coefficient(r, parts, field, k, parts) * (weight / SS_TINY);
             if (sparse)
                 ss_add_draw(out + r->part[k].full, factor, z);
             for (int i = 0; !sparse && i < z->count; i++)
@@ -178,6 +194,7 @@ SS_INLINE void add_by_coefficients(ss_batch_sums *sums, int parts, uint64_t firs
         list_rows(&sums->queue, draw, first + count, &list);
         SS_EACH (k)
             score_rows(&list, at + r->part[k].full, list.number[k]);
+        take_fields(sums, parts, &list, draw);
         add_listed(sums, parts, &list, draw, 1.0 / count, out);
     }
     SS_EACH (k) {

@@ -167,7 +167,8 @@ SS_INLINE void move_by_row(ss_lazy *lazy, int parts, const double *step, uint64_
     const ss_drawn *z = ss_queued(&lazy->queue, draw), *next = ss_queued(&lazy->queue, draw + 1);
     ss_lanes score[SS_MOST_ROTATING], push[SS_MOST_ROTATING], factor[SS_MOST_ROTATING];
     ss_square_times(parts, &lazy->state.scale, lazy->score, score);
-    ss_reduced_field(&lazy->reduced, parts, z, score);
+    ss_reduced_field(&lazy->reduced, parts, z, score, lazy->reduced.field);
+    ss_reduced_clip(&lazy->reduced, lazy->reduced.field);
     /* The core has little else to do while it waits for the field. */
     ss_row_queue_reach(&lazy->queue, draw);
     __builtin_prefetch(&lazy->weights[(size_t)next->taken->position * parts], 1);
@@ -204,7 +205,8 @@ SS_INLINE void move_by_batch(ss_lazy *lazy, int parts, const double *step, uint6
         ss_row_queue_reach(&lazy->queue, first + i);
         const ss_drawn *z = ss_queued(&lazy->queue, first + i);
         true_scores(lazy, parts, z, score);
-        ss_reduced_field(r, parts, z, score);
+        ss_reduced_field(r, parts, z, score, r->field);
+        ss_reduced_clip(r, r->field);
         find_push(lazy, parts, step, 1.0 / batch, &lazy->pushes[i * parts]);
         ss_add_scaled(lazy->mean_field, lazy->mean_field, ss_all(1.0 / batch), r->field, size);
     }

@@ -97,11 +97,10 @@ SS_INLINE void ss_clip_norm(ss_lanes *v, int size, double limit)
         v[j] *= factor;
 }
 
-/* Sets `field` to that of one draw, clipped, given its inner products with the parts. A linear
- * model is just handed its score, which keeps roots and quotients off the update's critical path.
- */
+/* Sets `field` to that of one draw, given its inner products with the parts. A linear model is just
+ * handed its score, which keeps roots and quotients off the update's critical path. */
 SS_INLINE void ss_reduced_field(ss_reduced *reduced, int parts, const ss_drawn *z,
-                                const ss_lanes *score)
+                                const ss_lanes *score, ss_lanes *field)
 {
     const ss_row_numbers numbers = ss_numbers_of(z);
     reduced->score = reduced->intercept ? score[0] + *reduced->intercept : score[0];
@@ -109,11 +108,16 @@ SS_INLINE void ss_reduced_field(ss_reduced *reduced, int parts, const ss_drawn *
         ss_reduced_row(reduced, parts, score, numbers.squared_norm);
     for (int i = 0; i < SS_MOST_TAGS; i++)
         reduced->row[reduced->z.dim + i] = numbers.tag[i];
+    reduced->pass.out = field;
     const ss_instance *instance = reduced->context.instance;
     instance->problem->kernels->pass(instance->params, &reduced->z, &reduced->pass);
+}
+
+SS_INLINE void ss_reduced_clip(const ss_reduced *reduced, ss_lanes *field)
+{
     for (ss_side side = SS_X; reduced->clip > 0 && side <= SS_Y; side++) {
         const ss_region *region = &reduced->context.domain.side[side];
-        ss_clip_norm(reduced->field + region->start, region->size, reduced->clip);
+        ss_clip_norm(field + region->start, region->size, reduced->clip);
     }
 }
 
