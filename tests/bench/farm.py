@@ -30,7 +30,7 @@ ENVIRONMENT = {
 UNEVEN: timing.Sweep = {
     "problem": {"name": "quadratic", "dim": 20},
     "n": {"from": 4, "to": 64, "points": 9},
-    "seeds": 15,
+    "seeds": 80,
     "algorithms": ["esp", "gda", "sgda"],
 }
 
