@@ -21,11 +21,15 @@ void ss_set_side(const ss_context *context, ss_side side, const double *outputs,
     const ss_instance *instance = context->instance;
     const ss_region *region = &context->domain.side[side];
     const ss_part *parts = side == SS_X ? instance->shape.x : instance->shape.y;
-    const int dropped = instance->old_column ? instance->whole_dim - context->domain.dim : 0;
-    const double *from = outputs + index * (region->size + dropped * ss_rotating_parts_of(parts));
     point += region->start;
+    if (!instance->old_column) {
+        ss_set_lane(point, lane, outputs + index * region->size, region->size);
+        return;
+    }
+    const int dropped = instance->whole_dim - context->domain.dim;
+    const double *from = outputs + index * (region->size + dropped * ss_rotating_parts_of(parts));
     for (int i = 0; i < region->part_count; i++) {
-        const bool gathers = dropped > 0 && parts[i].size == SS_DIM;
+        const bool gathers = parts[i].size == SS_DIM;
         const int size = region->parts[i].size;
         for (int j = 0; j < size; j++)
             point[j][lane] = from[gathers ? instance->old_column[j] : j];
