@@ -13,12 +13,13 @@ $(BUILD)/tests/unit/%: tests/unit/%.c $(ARCHIVE)
 .PHONY: test test-programs sanitize
 test-programs: $(BUILD)/saddlesweep $(UNIT_TESTS)
 
+# Many tests wait for a launcher or a signal, so there is one more worker than there are cores.
 test:
 	@$(PACKAGES) install build run test
 	@echo "Building the program and its tests in $(BUILD)"
 	@$(MAKE) $(AFRESH) --silent test-programs
 	@SADDLESWEEP_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest \
-	    --numprocesses $(CORES) --maxprocesses 8 --dist loadfile $(TESTS)
+	    --numprocesses $$(($(CORES) + 1)) --maxprocesses 8 --dist loadfile $(TESTS)
 
 SANITIZE := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
