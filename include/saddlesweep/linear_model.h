@@ -117,7 +117,6 @@ SS_INLINE void ss_known_scores(const ss_batch *batch, int first, ss_lanes score[
 /* Adds the rows, each times its factor, one after the other so that tiling changes no bit. */
 SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_lanes factor[SS_TILE], ss_lanes *sum)
 {
-
     const ss_rows *rows = tile->rows;
     if (rows->start) {
         for (int r = 0; r < SS_TILE; r++) {
@@ -173,7 +172,6 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
     terms(&p, at, at + x_size, dim, term);
     for (int j = 0; j < dim; j++)
         scratch[j] = ss_all(0.0);
-
     for (int i = 0; i < batch->count; i += SS_TILE) {
         ss_tile tile = ss_tile_at(batch, i);
         if (batch->score)

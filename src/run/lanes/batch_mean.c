@@ -94,7 +94,7 @@ ss_batch_mean *ss_batch_mean_new(ss_context *context, const ss_lane_samples *sam
     const ss_shape *shape = &context->instance->shape;
     ss_batch_mean *mean = SS_NEW(context->arena, ss_batch_mean, 1);
     mean->function = (ss_function){context, method->regularization, .field = field};
-    mean->function.term = shape->rows && samples->table == shape->rows ? term : NULL;
+    mean->function.term = ss_are_rows_of(samples, shape->rows) ? term : NULL;
     mean->function.terms = 1;
     mean->rows = ss_minibatch_new(samples, sampling, context->arena);
     mean->clip = method->clip;

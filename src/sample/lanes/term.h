@@ -16,4 +16,11 @@ ss_term ss_term_of_minibatch(ss_minibatch *minibatch, uint64_t first, int count,
 ss_term ss_term_before(const ss_term *after, const ss_replacement *replacement, int n,
                        ss_arena *arena);
 
+/* Whether a function of these samples can be handed over as terms on the population's rows. In a
+ * subspace they have a table of their own. */
+static inline bool ss_are_rows_of(const ss_lane_samples *samples, const ss_rows *population)
+{
+    return population && samples->table == population;
+}
+
 #endif

@@ -46,7 +46,7 @@ void ss_reduced_init(ss_reduced *r, const ss_context *full, double clip, ss_aren
     }
     r->z = (ss_row){dim, .lanes = r->row, .score = &r->score};
     r->pass = (ss_pass){r->context.domain.side[SS_X].size, r->point, ss_new_vector(&r->context),
-                        r->field, .factor = {1, -1}};
+                        .factor = {1, -1}};
 }
 
 void ss_reduced_keep(ss_reduced *r, const ss_lanes *point)

@@ -42,10 +42,12 @@ SS_INLINE void ss_add_draw(ss_lanes *vector, ss_lanes factor, const ss_drawn *z)
     for (int r = 0; r < z->count; r++) {
         const ss_features row = *z->taken[r].row;
         const ss_lanes own = ss_for_row(z, r, factor);
-        if (row.column)
+        if (row.column) {
             ss_sparse_add(vector, own, row.column, row.value, row.count);
-        for (int j = 0; !row.column && j < row.count; j++)
-            vector[j] = ss_fma(own, row.value[j], vector[j]);
+        } else {
+            for (int j = 0; j < row.count; j++)
+                vector[j] = ss_fma(own, row.value[j], vector[j]);
+        }
     }
 }
 
