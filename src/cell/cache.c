@@ -1,3 +1,5 @@
+/* An entry is known by a hash of all that it depends on. The only addresses in that are those of
+ * problems and data sets, which outlast the cache. A cell's own memory is reused by the next. */
 #include "cell/cache.h"
 
 #include "random/stream.h"
@@ -137,11 +139,12 @@ const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem
     return keep(cache, e, ss_dataset_from_rows(values, count, dim, form, &cache->arena));
 }
 
-ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_rows *rows)
+ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_dataset *dataset)
 {
-    cache_entry *e = entry_of(cache, mix(3, &(uintptr_t){(uintptr_t)rows}, sizeof(uintptr_t)));
+    cache_entry *e = entry_of(cache, mix(3, &(uintptr_t){(uintptr_t)dataset}, sizeof(uintptr_t)));
     if (!e->compact) {
-        const ss_compact_rows compact = ss_without_empty_columns(rows, &cache->arena);
+        const ss_rows rows = ss_dataset_rows(dataset);
+        const ss_compact_rows compact = ss_without_empty_columns(&rows, &cache->arena);
         e->compact = ss_arena_copy(&cache->arena, &compact, 1, sizeof compact);
     }
     return *e->compact;
@@ -150,11 +153,12 @@ ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_rows *rows)
 ss_population *ss_cache_population(ss_cache *cache, const ss_instance *instance)
 {
     const uintptr_t facts[] = {(uintptr_t)instance->problem, (uintptr_t)instance->dataset,
-                               instance->shortcuts, instance->whole_dim};
+                               instance->shortcuts, instance->shape.isotropic, instance->whole_dim};
     uint64_t key =
         mix(mix(2, facts, sizeof facts), instance->params, instance->problem->params_size);
     key = mix(key, instance->shape.x, sizeof instance->shape.x);
     key = mix(key, instance->shape.y, sizeof instance->shape.y);
+    key = mix(key, &instance->shape.constants, sizeof instance->shape.constants);
     ss_population *population = &entry_of(cache, key)->population;
     population->summary.memory.arena = &cache->arena;
     return population;

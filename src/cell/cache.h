@@ -41,9 +41,10 @@ const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem
                                       const ss_params *params, int count, int dim,
                                       ss_row_form form);
 
-ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_rows *rows);
+/* Of a data set that this cache has given. */
+ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_dataset *dataset);
 
-/* Zeroed the first time that an instance with these parameters, sets and data asks for it. */
+/* Zeroed the first time that an instance with this data, these parameters and this shape asks. */
 ss_population *ss_cache_population(ss_cache *cache, const ss_instance *instance);
 
 #endif

@@ -175,15 +175,21 @@ ss_instance ss_narrowed_instance(const ss_instance *instance, ss_arena *arena)
     return narrow;
 }
 
+/* NaN if it is left to an estimate. */
+static double declared_smoothness(const ss_shape *shape)
+{
+    const double beta = shape->constants.beta;
+    return isnan(beta) && shape->smoothness > 0 ? shape->smoothness : beta;
+}
+
 static bool examine(const ss_instance *given, ss_population *population, ss_error *error)
 {
     SS_SCRATCH(scratch);
     const ss_instance instance = ss_narrowed_instance(given, &scratch);
     if (!ss_probe_puts(&instance, error))
         return false;
-    if (isnan(instance.shape.constants.beta))
-        population->smoothness = given->shape.smoothness > 0 ? given->shape.smoothness
-                                                             : ss_estimate_smoothness(&instance);
+    if (isnan(declared_smoothness(&given->shape)))
+        population->smoothness = ss_estimate_smoothness(&instance);
     population->works_in_subspaces = instance.shape.isotropic && ss_works_in_subspaces(&instance);
     population->examined = true;
     return true;
@@ -197,7 +203,7 @@ static bool join_population(ss_instance *instance, ss_cache *cache, ss_error *er
         return false;
     instance->is_reducible =
         instance->shortcuts && instance->shape.isotropic && population->works_in_subspaces;
-    double beta = instance->shape.constants.beta;
+    const double beta = declared_smoothness(&instance->shape);
     instance->smoothness = isnan(beta) ? population->smoothness : beta;
     return true;
 }
@@ -211,7 +217,7 @@ static const ss_instance *compact_instance(const ss_instance *whole, ss_cache *c
     if (!shape->rows || !ss_ignores_directions(whole) || whole->problem->solve ||
         !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
         return NULL;
-    const ss_compact_rows table = ss_cache_compact_rows(cache, shape->rows);
+    const ss_compact_rows table = ss_cache_compact_rows(cache, whole->dataset);
     if (!table.rows)
         return NULL;
     ss_instance *compact = ss_arena_copy(arena, whole, 1, sizeof *whole);
