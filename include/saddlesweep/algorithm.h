@@ -24,7 +24,7 @@ typedef struct {
 } ss_vector;
 
 /* An update reads these, and changes only the contents of the vectors. All that it must remember
- * goes into them. */
+ * goes into them, or into `numbers`. */
 struct ss_run {
     ss_vector *iterate;
     ss_vector *vectors; /* as many as the algorithm declares */
@@ -33,11 +33,14 @@ struct ss_run {
     int64_t t; /* from 1 */
     double step[SS_SIDES];
     ss_output output;
-    const ss_params *params;
+    const ss_params *params; /* A key that is an SS_SCHEDULE has its value at t. */
     const struct ss_operations *core;
     int batch;                      /* rows in a batch; n for `batch: full` */
     const ss_part *parts[SS_SIDES]; /* the sets of x and of y, with no SS_DIM among their sizes */
     int part_count[SS_SIDES];
+    ss_lanes *numbers;  /* as many as the algorithm declares */
+    int64_t iterations; /* T */
+    int dim;            /* what that means in a formula */
 };
 
 struct ss_operations {
@@ -54,7 +57,8 @@ struct ss_operations {
     void (*move_side)(ss_run *, ss_side, ss_vector *point);
     void (*extrapolate)(ss_run *, ss_vector *out, const ss_vector *base, const ss_vector *at);
     void (*project)(ss_run *, ss_vector *point);
-    ss_lanes (*random_number)(ss_run *, bool normal);
+    void (*random_numbers)(ss_run *, bool normal, ss_lanes *out, int count);
+    ss_lanes (*value)(ss_run *, const ss_vector *at);
 };
 
 /* Draws the next batch. With `batch: full` that is the whole sample. */
@@ -81,16 +85,33 @@ SS_INLINE void ss_row_gradient(ss_run *run, ss_vector *out, const ss_vector *at,
     run->core->row_gradient(run, out, at, row);
 }
 
+/* The mean of f on the batch last drawn, with the entry's `regularization`. It is neither clipped
+ * nor noisy, and does not count among the `gradients`. */
+SS_INLINE ss_lanes ss_batch_value(ss_run *run, const ss_vector *at)
+{
+    return run->core->value(run, at);
+}
+
 /* A new random number between 0 and 1, or a standard normal one. It differs between seeds, and is
  * the same on a unit's replays. How many an update draws must not depend on any lane's numbers. */
 SS_INLINE ss_lanes ss_draw_uniform(ss_run *run)
 {
-    return run->core->random_number(run, false);
+    ss_lanes number;
+    run->core->random_numbers(run, false, &number, 1);
+    return number;
 }
 
 SS_INLINE ss_lanes ss_draw_normal(ss_run *run)
 {
-    return run->core->random_number(run, true);
+    ss_lanes number;
+    run->core->random_numbers(run, true, &number, 1);
+    return number;
+}
+
+/* The same as `count` calls of ss_draw_normal, but faster. */
+SS_INLINE void ss_draw_normals(ss_run *run, ss_lanes *out, int count)
+{
+    run->core->random_numbers(run, true, out, count);
 }
 
 /* point = Proj(point). */
@@ -114,7 +135,7 @@ SS_INLINE void ss_descend(ss_run *run, ss_vector *out, const ss_vector *base,
     ss_descend_side(run, SS_Y, out, base, direction);
 }
 
-/* Adds a point to the average. Every update adds exactly one. */
+/* Adds a point to the average, which is the iterate until there is one. */
 SS_INLINE void ss_average(ss_run *run, const ss_vector *point)
 {
     run->core->average(run, point);

@@ -186,13 +186,15 @@ typedef struct {
     bool extrapolates; /* ss_extrapolate; it then takes `midpoint_step` and `same_batch` */
     bool responds;     /* ss_respond; it then takes no `clip` or `sigma` */
     bool takes_rows;   /* ss_row_gradient */
-    bool is_random;    /* ss_draw_uniform or ss_draw_normal */
+    bool is_random;    /* ss_draw_uniform, ss_draw_normal or ss_draw_normals */
 
     /* Two more promises. The update touches no vector but the iterate, and that only by ss_average,
      * ss_move, ss_move_side and ss_respond. */
     bool moves_in_place;
     /* It treats all coordinates alike, and leaves at 0 one whose gradient is always 0. */
     bool coordinatewise;
+
+    int numbers; /* that it keeps for each lane, as it does its vectors */
 } ss_algorithm;
 
 #endif

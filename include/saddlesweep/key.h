@@ -10,12 +10,12 @@
 typedef struct ss_params ss_params;
 
 typedef enum {
-    SS_KEY_REAL,   /* a double: a number, or a formula in n */
-    SS_KEY_COUNT,  /* an int */
-    SS_KEY_CHOICE, /* an int: the position of one of `words` */
+    SS_KEY_REAL,     /* a double: a number, or a formula in n */
+    SS_KEY_COUNT,    /* an int */
+    SS_KEY_CHOICE,   /* an int: the position of one of `words` */
+    SS_KEY_SCHEDULE, /* of an algorithm, a double: a formula in n, dim, mu, beta, L, T and t */
     /* The rest serve the keys that the core adds. */
-    SS_KEY_FORMULA,  /* in n, dim, mu, beta and L */
-    SS_KEY_SCHEDULE, /* in those, T and t */
+    SS_KEY_FORMULA, /* in n, dim, mu, beta and L */
     SS_KEY_TEXT,
     SS_KEY_PATH, /* relative to the sweep file */
     SS_KEY_NAMES /* one name or a list of names; the list is not an axis */
@@ -61,6 +61,10 @@ typedef struct {
 
 #define SS_REAL(field, default_, sign_, help_)                                                     \
     SS_KEY(field, double, .type = SS_KEY_REAL, .fallback = (default_), .sign = (sign_),            \
+           .help = (help_))
+
+#define SS_SCHEDULE(field, default_, sign_, help_)                                                 \
+    SS_KEY(field, double, .type = SS_KEY_SCHEDULE, .fallback = (default_), .sign = (sign_),        \
            .help = (help_))
 
 #define SS_WHOLE(field, default_, sign_, help_)                                                    \

@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { MAX_VECTORS = 64, MAX_KEYS = 64 };
+enum { MAX_STATE = 4096, MAX_KEYS = 64 };
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -32,9 +32,11 @@ static bool check_key(const ss_key *keys, int position, size_t params_size, ss_e
         return false;
     if (ss_key_find(keys, key->name) != position)
         return ss_refuse(error, "the key '%s' is declared twice, in some letter case", key->name);
-    if (key->type > SS_KEY_CHOICE)
-        return ss_refuse(error, "the key '%s' must be SS_REAL, SS_WHOLE or SS_CHOICE", key->name);
-    if (key->offset + (key->type == SS_KEY_REAL ? sizeof(double) : sizeof(int)) > params_size)
+    if (key->type > SS_KEY_SCHEDULE)
+        return ss_refuse(error, "the key '%s' must be SS_REAL, SS_WHOLE, SS_CHOICE or SS_SCHEDULE",
+                         key->name);
+    const bool is_int = key->type == SS_KEY_COUNT || key->type == SS_KEY_CHOICE;
+    if (key->offset + (is_int ? sizeof(int) : sizeof(double)) > params_size)
         return ss_refuse(error,
                          "the key '%s' does not fit: set .params_size = sizeof(ss_params), "
                          "and make a real a double and any other key an int",
@@ -64,6 +66,10 @@ static bool check_problem(const ss_problem *p, ss_error *error)
     if (!require(p->kernels, "SS_KERNELS", error) || !require(p->setup, ".setup", error) ||
         !check_common(p->name, p->keys, p->params_size, error))
         return false;
+    for (const ss_key *key = p->keys; key && key->name; key++)
+        if (key->type == SS_KEY_SCHEDULE)
+            return ss_refuse(error, "the key '%s' is an SS_SCHEDULE, which is for algorithms",
+                             key->name);
     for (const ss_measure *measure = p->measures; measure && measure->name; measure++)
         if (!check_name("measure", measure->name, "", error) ||
             !require(measure->compute, "the function of a measure", error))
@@ -78,8 +84,8 @@ static bool check_problem(const ss_problem *p, ss_error *error)
 
 static bool check_algorithm(const ss_algorithm *a, ss_error *error)
 {
-    if (a->vectors < 0 || a->vectors > MAX_VECTORS)
-        return ss_refuse(error, ".vectors must be from 0 to %d", MAX_VECTORS);
+    if (a->vectors < 0 || a->vectors > MAX_STATE || a->numbers < 0 || a->numbers > MAX_STATE)
+        return ss_refuse(error, ".vectors and .numbers must be from 0 to %d", MAX_STATE);
     return require(a->update, ".update", error) &&
            check_common(a->name, a->keys, a->params_size, error);
 }

@@ -19,15 +19,18 @@ static const ss_key regularization_keys[] = {
 /* These have no defaults, which would become part of every entry's identity in a result file. */
 static const ss_key privacy_keys[] = {
     {"clip", SS_KEY_SCHEDULE, NULL, SS_POSITIVE,
-     .help = "the norm to which each row's gradient is cut, in x and in y apart"},
+     .help = "the norm to which each row's gradient is cut, in x and in y apart",
+     .offset = offsetof(ss_scheduled, clip)},
     {"sigma", SS_KEY_SCHEDULE, NULL, SS_NOT_NEGATIVE,
-     .help = "the deviation of the normal noise added to each coordinate of each gradient"},
+     .help = "the deviation of the normal noise added to each coordinate of each gradient",
+     .offset = offsetof(ss_scheduled, sigma)},
     {0},
 };
 
 static const ss_key extrapolation_keys[] = {
     {"midpoint_step", SS_KEY_SCHEDULE, NULL, SS_POSITIVE,
-     .help = "the step size to the midpoint; by default step and step_y"},
+     .help = "the step size to the midpoint; by default step and step_y",
+     .offset = offsetof(ss_scheduled, midpoint_step)},
     {"same_batch", SS_KEY_CHOICE, .help = "whether one batch serves both gradients; by default not",
      .words = (const char *const[]){"false", "true", NULL}},
     {0},

@@ -66,6 +66,18 @@ typedef struct ss_instance {
     const int32_t *old_column;
 } ss_instance;
 
+/* The core's keys, besides the steps, that may change from update to update. 0 unless given. */
+typedef struct {
+    double midpoint_step, clip, sigma;
+} ss_scheduled;
+
+/* A key that does change. Its offset is in the algorithm's ss_params, or in ss_scheduled. */
+typedef struct {
+    ss_key key;
+    bool is_own;
+    const ss_formula *formula;
+} ss_varying_key;
+
 /* The algorithm's side. */
 typedef struct {
     const ss_algorithm *algorithm;
@@ -78,9 +90,10 @@ typedef struct {
     int batch; /* 0 for the whole sample */
     bool shuffle;
     ss_output output;
-    double clip, sigma;              /* 0 for none */
-    const ss_formula *midpoint_step; /* NULL for the usual steps */
-    bool same_batch;
+    bool same_batch, clips, adds_noise;
+    ss_scheduled first; /* at t = 1, as are `params` */
+    ss_varying_key *schedules;
+    int schedule_count;
 } ss_method;
 
 typedef struct {
@@ -106,7 +119,7 @@ static inline bool ss_has_random_gradient(const ss_shape *shape)
 /* Whether updates take random numbers besides the batch indices. */
 static inline bool ss_is_noisy(const ss_cell *cell)
 {
-    return cell->method.sigma > 0 || cell->method.algorithm->is_random ||
+    return cell->method.adds_noise || cell->method.algorithm->is_random ||
            (cell->method.batch > 0 && ss_has_random_gradient(&cell->instance.shape));
 }
 
@@ -116,10 +129,17 @@ bool ss_spares_empty_columns(const ss_cell *cell);
 /* The instance that the cell's outputs are measured on. */
 const ss_instance *ss_measured_instance(const ss_cell *cell);
 
+/* Of an iterative algorithm: whether no key uses t. */
+static inline bool ss_has_constant_keys(const ss_method *method)
+{
+    return !ss_formula_uses(method->step, SS_SYMBOL_UPDATE) &&
+           !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE) && method->schedule_count == 0;
+}
+
 /* Whether a run looks at single rows, and not only at their mean. */
 static inline bool ss_needs_rows(const ss_method *method)
 {
-    return method->batch > 0 || method->clip > 0 || method->algorithm->takes_rows;
+    return method->batch > 0 || method->clips || method->algorithm->takes_rows;
 }
 
 /* The key at fault when a cell is refused; `key` is NULL if it is no single one. */

@@ -92,6 +92,8 @@ ss_params *ss_params_of(const ss_key_table *table, size_t size, int n, const cha
             ss_error_set(error, SS_BAD_INPUT, "%s has no default, so it needs a value", key->name);
             return NULL;
         }
+        if (key->type == SS_KEY_SCHEDULE) /* It may use T, which the method works out. */
+            continue;
         if (key->type != SS_KEY_REAL) {
             memcpy(params + key->offset, &(int){(int)value->number}, sizeof(int));
             continue;

@@ -10,6 +10,8 @@
 /* The default step wherever the usual one needs a positive mu and there is none. */
 static const char STEP_WITHOUT_MU[] = "1/(beta*sqrt(T))";
 
+enum { EARLY_UPDATES = 4 * SS_FORMULA_BLOCK };
+
 static const char *const STEP_KEYS[SS_SIDES] = {"step", "step_y"};
 
 /* An entry on its way to being a method. */
@@ -64,45 +66,36 @@ static double longest_step(const entry *e, ss_side side)
     return e->method->algorithm->implicit && modulus < 0 ? -1 / modulus : INFINITY;
 }
 
-/* A key whose value is a step size at each update. */
-typedef struct {
-    const char *key, *text;
-    const ss_formula *formula;
-    double longest; /* that is allowed */
-} schedule;
-
-static bool check_step_at(const entry *e, const schedule *s, int64_t t, double step)
+bool ss_schedule_accepts(const ss_key *key, double value, int64_t t, ss_error *error)
 {
-    if (!(isfinite(step) && step > 0))
-        return ss_refuse(e->error, "%s `%s` is %g at t = %.0f; it must be finite and positive",
-                         s->key, s->text, step, (double)t);
-    if (step >= s->longest)
-        return ss_refuse(e->error,
-                         "%s is %g, but on this weakly convex problem the update of %s is "
-                         "unique only for a step below %g",
-                         s->key, step, e->method->algorithm->name, s->longest);
-    return true;
+    if (ss_key_accepts(key, value, error))
+        return true;
+    ss_error_prefix(error, "at t = %.0f, ", (double)t);
+    return false;
 }
 
 /* Tries the first thousand updates, the last, and a spread between. The run checks every one. */
-static bool check_step(const entry *e, const schedule *s)
+static bool check_schedule(const entry *e, const ss_key *key, const ss_formula *formula,
+                           double longest)
 {
-    const ss_formula *formula = s->formula;
-    if (!is_defined(e, s->key, formula))
+    if (!is_defined(e, key->name, formula))
         return false;
-    const double *symbols = e->method->symbols;
-    int64_t last = ss_formula_uses(formula, SS_SYMBOL_UPDATE) ? e->method->iterations : 1, t = 1;
-    for (; t < last && t <= 4 * SS_FORMULA_BLOCK; t += SS_FORMULA_BLOCK) {
-        double steps[SS_FORMULA_BLOCK];
-        ss_formula_block(formula, symbols, t, steps);
-        for (int i = 0; i < SS_FORMULA_BLOCK && t + i < last; i++)
-            if (!check_step_at(e, s, t + i, steps[i]))
-                return false;
-    }
-    for (;; t += t / 4) {
+    const int64_t last = ss_formula_uses(formula, SS_SYMBOL_UPDATE) ? e->method->iterations : 1;
+    double block[SS_FORMULA_BLOCK];
+    for (int64_t t = 1;; t = t < EARLY_UPDATES ? t + 1 : t + t / 4) {
         t = t < last ? t : last;
-        if (!check_step_at(e, s, t, ss_formula_at(formula, symbols, (double)t)))
+        const bool in_block = t <= EARLY_UPDATES && last > 1;
+        if (in_block && (t - 1) % SS_FORMULA_BLOCK == 0)
+            ss_formula_block(formula, e->method->symbols, t, block);
+        const double value = in_block ? block[(t - 1) % SS_FORMULA_BLOCK]
+                                      : ss_formula_at(formula, e->method->symbols, (double)t);
+        if (!ss_schedule_accepts(key, value, t, e->error))
             return false;
+        if (value >= longest)
+            return ss_refuse(e->error,
+                             "%s is %g, but on this weakly convex problem the update of %s is "
+                             "unique only for a step below %g",
+                             key->name, value, e->method->algorithm->name, longest);
         if (t == last)
             return true;
     }
@@ -128,27 +121,28 @@ static bool resolve_step(const entry *e, ss_side side, const ss_formula **formul
         *text = STEP_WITHOUT_MU;
         *formula = ss_formula_parse(*text, SS_SYMBOL_UPDATE, e->arena, e->error);
     }
-    return check_step(e, &(schedule){STEP_KEYS[side], *text, *formula, longest_step(e, side)});
+    return check_schedule(e, ss_core_key(&e->table, STEP_KEYS[side]), *formula,
+                          longest_step(e, side));
 }
 
-static bool resolve_midpoint(const entry *e)
+/* Writes the key's first value among `values`, and lists it if it has others. */
+static bool resolve_schedule(const entry *e, const ss_key *key, const ss_formula *formula,
+                             void *values)
 {
-    const ss_value *step = ss_key_value(&e->table, "midpoint_step");
-    e->method->same_batch = ss_key_value(&e->table, "same_batch")->number == 1;
-    e->method->midpoint_step = step->formula;
-    return !step->formula ||
-           check_step(e, &(schedule){"midpoint_step", step->text, step->formula, INFINITY});
+    ss_method *method = e->method;
+    if (!formula)
+        return true;
+    *(double *)((char *)values + key->offset) = ss_formula_value(formula, method->symbols);
+    if (ss_formula_uses(formula, SS_SYMBOL_UPDATE))
+        method->schedules[method->schedule_count++] =
+            (ss_varying_key){*key, values != &method->first, formula};
+    return check_schedule(e, key, formula, INFINITY);
 }
 
-/* One number for the whole run, which may depend on T. It is 0 unless it is given. */
-static bool resolve_optional(const entry *e, const char *key, double *number)
+static bool resolve_core_schedule(const entry *e, const char *name)
 {
-    const ss_formula *formula = ss_key_value(&e->table, key)->formula;
-    *e->blamed = key;
-    if (formula && ss_formula_uses(formula, SS_SYMBOL_UPDATE))
-        return ss_refuse(e->error, "%s is the same in every update, so it may use T but not t",
-                         key);
-    return !formula || evaluate(e, key, number);
+    return resolve_schedule(e, ss_core_key(&e->table, name), ss_key_value(&e->table, name)->formula,
+                            &e->method->first);
 }
 
 static bool resolve_iterative(const entry *e)
@@ -157,10 +151,14 @@ static bool resolve_iterative(const entry *e)
     method->output = (ss_output)ss_key_value(&e->table, "output")->number;
     method->batch = (int)ss_key_value(&e->table, "batch")->number;
     method->shuffle = ss_key_value(&e->table, "sampling")->number != 0;
+    method->same_batch = ss_key_value(&e->table, "same_batch")->number == 1;
+    method->clips = ss_key_value(&e->table, "clip")->formula;
+    method->adds_noise =
+        ss_key_value(&e->table, "sigma")->number != 0 && ss_key_value(&e->table, "sigma")->formula;
     return resolve_iterations(e) && resolve_step(e, SS_X, &method->step, &method->step_text) &&
-           resolve_step(e, SS_Y, &method->step_y, &method->step_y_text) && resolve_midpoint(e) &&
-           resolve_optional(e, "clip", &method->clip) &&
-           resolve_optional(e, "sigma", &method->sigma);
+           resolve_step(e, SS_Y, &method->step_y, &method->step_y_text) &&
+           resolve_core_schedule(e, "midpoint_step") && resolve_core_schedule(e, "clip") &&
+           resolve_core_schedule(e, "sigma");
 }
 
 static bool resolve_direct(const entry *e)
@@ -169,6 +167,7 @@ static bool resolve_direct(const entry *e)
     double r = e->method->regularization,
            lacking = -fmin(shape->constants.mu_x, shape->constants.mu_y);
     e->method->iterations = 1;
+    e->method->symbols[SS_SYMBOL_ITERATIONS] = 1;
     e->method->output = SS_OUTPUT_LAST;
     *e->blamed = NULL;
     if (lacking > r && !(r == 0 && shape->has_saddle))
@@ -185,9 +184,16 @@ static bool resolve_own_keys(const entry *e)
     const ss_shape *shape = &e->instance->shape;
     ss_params *params =
         ss_params_of(&e->table, algorithm->params_size, shape->n, e->blamed, e->error);
-    const char *fault = params && algorithm->setup ? algorithm->setup(params, shape) : NULL;
     e->method->params = params;
-    return fault ? ss_refuse(e->error, "%s", fault) : params != NULL;
+    if (!params)
+        return false;
+    for (int i = 0; i < e->table.own_count; i++)
+        if (e->table.keys[i].type == SS_KEY_SCHEDULE &&
+            !resolve_schedule(e, &e->table.keys[i], e->table.values[i].formula, params))
+            return false;
+    *e->blamed = NULL;
+    const char *fault = algorithm->setup ? algorithm->setup(params, shape) : NULL;
+    return !fault || ss_refuse(e->error, "%s", fault);
 }
 
 static bool resolve_method(entry *e, const ss_cell_request *request)
@@ -202,8 +208,10 @@ static bool resolve_method(entry *e, const ss_cell_request *request)
                                          [SS_SYMBOL_BETA] = e->instance->smoothness,
                                          [SS_SYMBOL_L] = shape->constants.L,
                                          [SS_SYMBOL_UPDATE] = 1}};
-    return resolve_own_keys(e) && evaluate(e, "regularization", &e->method->regularization) &&
-           (algorithm->direct ? resolve_direct(e) : resolve_iterative(e));
+    e->method->schedules = SS_NEW(e->arena, ss_varying_key,
+                                  e->table.own_count + sizeof(ss_scheduled) / sizeof(double));
+    return evaluate(e, "regularization", &e->method->regularization) &&
+           (algorithm->direct ? resolve_direct(e) : resolve_iterative(e)) && resolve_own_keys(e);
 }
 
 bool ss_method_init(ss_method *method, const ss_instance *instance, const ss_cell_request *request,

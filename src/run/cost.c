@@ -51,7 +51,7 @@ static double update_work(const ss_cell *cell, double seeds_in_pack)
     const ss_algorithm *algorithm = method->algorithm;
     int dim = ss_working_dim(cell);
     double full = sample_gradient_work(cell, dim, seeds_in_pack);
-    double noise = method->sigma > 0 ? seeds_in_pack * dim * RANDOM_NUMBER / VECTOR_OPERATION : 0;
+    double noise = method->adds_noise ? seeds_in_pack * dim * RANDOM_NUMBER / VECTOR_OPERATION : 0;
     double gradient = (method->batch ? batch_work(cell, dim) : full) + noise;
     if (algorithm->direct)
         return 40 * (full + 30.0 * dim);

@@ -58,7 +58,7 @@ static void update(ss_run *run)
     ss_vector *v = run->iterate;
     ss_average_and_move(run);
     if (run->n == setting("MOODY_FAIL_AT_N", 0))
-        ss_average(run, v); /* once too often */
+        ss_row_gradient(run, v, v, -1);
     nap(setting("MOODY_NAP", 0));
     count_update(mood("MOODY_LOG"));
     if ((double)run->t == setting("MOODY_STOP_AT", 0))

@@ -58,7 +58,7 @@ def test_a_failed_unit_keeps_its_reason_and_is_tried_again():
     env = {**PROMPT, "MOODY_FAIL_AT_N": "20"}
     run_sweep(sweep, ranks=2, env=env, expect=1)
     assert read("out.h5", "status")[..., 0].tolist() == [[DONE, FAILED], [DONE, DONE]]
-    assert "one point to the average" in saddlesweep("status", "out.h5", expect=1).stdout
+    assert "not in the batch" in saddlesweep("status", "out.h5", expect=1).stdout
     requeued = saddlesweep("run", "sweep.yaml", "-o", "out.h5", env=runs.REQUEUED, expect=1)
     assert "no units to run" in requeued.stderr and "3 failed" in requeued.stderr
     assert "ran 3 units" in saddlesweep("run", "sweep.yaml", "-o", "out.h5").stderr
@@ -75,5 +75,5 @@ def test_a_run_counts_the_units_that_diverged():
 def test_fail_fast_stops_at_the_first_failure():
     sweep = write_sweep(moody_sweep("100*n", n=[10, 20]))
     done = saddlesweep("run", sweep, "--fail-fast", env={"MOODY_FAIL_AT_N": "20"}, expect=1)
-    assert "moody, n=20 failed: moody must add one point" in done.stderr
+    assert "moody, n=20 failed: moody asks for a row" in done.stderr
     assert list(read("sweep.h5", "status").flat) == [runs.PENDING, FAILED]

@@ -45,20 +45,25 @@ class Run:
         return np.hstack([self.sample[self.take("indices", size)], *noise])
 
     def clipped(self, gradient):
-        clip = self.settings["clip"]
+        clip = self.value_of("clip")
         return np.concatenate([side * clip / max(clip, np.linalg.norm(side))
                                for side in self.problem.split(gradient)])
 
     def operator(self, v, rows=None):
         rows = self.draw() if rows is None else rows
         self.gradients += len(rows)
-        if self.settings["clip"]:
+        if "clip" in self.settings:
             mean = np.mean([self.clipped(self.problem.operator(v, row[None])) for row in rows], 0)
         else:
             mean = self.problem.operator(v, rows)
-        if self.settings["sigma"]:
-            mean = mean + self.settings["sigma"] * self.take("noise", len(v))
+        if self.settings.get("sigma"):
+            mean = mean + self.value_of("sigma") * self.take("noise", len(v))
         return mean + self.settings["regularization"] * v
+
+    def value(self, v, rows):
+        x, y = self.problem.split(v)
+        ridge = self.settings["regularization"] / 2 * (x @ x - y @ y)
+        return self.problem.f(x, y, rows).mean() + ridge
 
     def project(self, v):
         nearest = self.feasible.project(v)
@@ -192,14 +197,15 @@ def train(problem, sample, unit, entry, defaults):
     run = Run(problem, sample, unit, settings)
     run.T = T = round(formula(settings["iterations"])(**symbols))
     run.value_of = lambda key: formula(settings.get(key, 0))(t=run.t, T=T, **symbols)
-    settings.update({"step_y": settings.get("step_y", settings["step"]),
-                     "clip": run.value_of("clip"), "sigma": run.value_of("sigma")})
-    total = np.zeros(run.feasible.size, np.longdouble)
+    settings.setdefault("step_y", settings["step"])
+    total, averaged = np.zeros(run.feasible.size, np.longdouble), 0
     for run.t in range(1, T + 1):
         h = np.where(run.is_x, run.value_of("step"), run.value_of("step_y"))
-        total += settings["update"](run, h)
+        point = settings["update"](run, h)
+        if point is not None:
+            total, averaged = total + point, averaged + 1
     for name, stream in run.streams.items():
         assert next(stream, None) is None, f"the program drew more {name}"
-    output = run.v if settings["output"] == "last" else (total / T).astype(float)
+    output = run.v if settings["output"] == "last" else (total / averaged).astype(float)
     counts = {"iterations": T, "gradients": run.gradients}
     return output, {**counts, "projected_share": len(run.projected) / T}

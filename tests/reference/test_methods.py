@@ -19,7 +19,7 @@ AUC = {"name": "auc", "dim": 3, "rows": 30, "radius": 0.3}
 NOISY_PROBLEM = {"plugin": "noisy_problem.c", "dim": 12, "rows": 30}
 WITH_INNER_SOLVE = {"esp", "ppm", "gdmax", "sgdmax"}
 PRIVATE = [
-    {"clip": 0.2, "sigma": 0.1, "batch": 1},
+    {"clip": "0.4/sqrt(t)", "sigma": "0.1*(t - 1)/T", "batch": 1},
     {"clip": "1/sqrt(T)", "batch": "full", "regularization": 0.3},
     {"clip": 0.3, "sigma": "sqrt(T)/n", "batch": 3, "sampling": "shuffle", "regularization": 0.1},
     {"sigma": 0.2, "batch": "full"},
@@ -61,7 +61,7 @@ def test_clipping_of_wide_rows(problem, algorithm, batch):
     """Their gradients are then never formed one by one."""
     Path("sparse.txt").write_text("".join(f"{(-1) ** (i // 3)} {i % 7 + 1}:1 {i + 8}:{i / 9 - 2}\n"
                                           for i in range(30)))
-    keys = entry(algorithm, clip=0.3, sigma=0.01, batch=batch, iterations=4)
+    keys = entry(algorithm, clip="0.3/t", sigma=0.01, batch=batch, iterations=4)
     sweep = {"problem": problem, "n": 9, "seeds": 3, "replays": 2, "measures": ["risk"],
              "algorithms": [keys]}
     fast, plain = results(sweep), results({**sweep, "shortcuts": False})
@@ -112,7 +112,7 @@ def test_own_keys(algorithm, keys):
     ({"name": "eg", "midpoint_step": "3 - t"}, "midpoint_step"),
     ({"name": "eg", "y_steps": 2}, "y_steps"),
     ({"name": "sgda", "clip": 0}, "clip must be positive"),
-    ({"name": "sgda", "sigma": "1/t"}, "not t"),
+    ({"name": "sgda", "sigma": "3 - t"}, "at t = 4, sigma must not be negative"),
     ({"name": "adam", "beta2": 1}, "below 1"),
 ])
 def test_what_makes_no_sense_is_refused(algorithm, blamed):
@@ -165,12 +165,14 @@ def test_a_row_keeps_its_random_numbers_and_has_none_in_a_full_batch(keys):
 
 
 def noisy(run, h):
-    largest = np.max([run.operator(run.v, row[None]) for row in run.draw()], 0)
-    run.v = run.project(run.v - h * run.take("update_uniforms", 1) * largest)
+    rows = run.draw()
+    largest = np.max([run.operator(run.v, row[None]) for row in rows], 0)
+    run.level = run.value_of("memory") * getattr(run, "level", 0) + run.value(run.v, rows)
+    run.v = run.project(run.v - h * run.take("update_uniforms", 1) / (1 + run.level**2) * largest)
     shake = np.array([(0.1 if isinstance(part, Ball) else 0.01) / part.size
                       for part, _ in parts_of(run.feasible) for _ in range(part.size)])
     run.v = run.project(run.v + shake * run.take("update_normals", len(shake)))
-    return run.v
+    return run.v if 2 * run.t > run.T else None
 
 
 @pytest.mark.parametrize("problem, keys", [
@@ -179,7 +181,7 @@ def noisy(run, h):
 ])
 def test_an_algorithm_with_random_numbers_sets_and_rows(problem, keys):
     check(problem, entry("noisy_algorithm.c", **keys), n=4, replays=1,
-          defaults={"update": noisy, "step": DECAYING})
+          defaults={"update": noisy, "step": DECAYING, "memory": "1 - 1/t"})
 
 
 def test_random_numbers_differ_between_seeds_and_between_uses():

@@ -28,7 +28,7 @@ static unsigned add_row(const ss_batch_mean *mean, const ss_row *z, const ss_lan
                         double weight, const ss_lanes *sum, ss_lanes *out)
 {
     const ss_context *context = mean->function.context;
-    const double limit = mean->clip * mean->clip * (1 - 1e-9); /* with a margin for rounding */
+    const double limit = *mean->clip * *mean->clip * (1 - 1e-9); /* with a margin for rounding */
     const ss_pass pass = {
         context->domain.side[SS_X].size, at, sum, out, .factor = {weight, -weight},
         .squared_limit = {limit, limit}};
@@ -44,7 +44,7 @@ static void add_clipped_row(const ss_batch_mean *mean, const ss_row *z, const ss
         const int j = regions[side].start, size = regions[side].size;
         ss_lanes weight = ss_all(1.0 / mean->count);
         if (too_long >> side & 1)
-            weight *= mean->clip / ss_max(ss_norm(mean->row_gradient + j, size), mean->clip);
+            weight *= *mean->clip / ss_max(ss_norm(mean->row_gradient + j, size), *mean->clip);
         ss_add_scaled(out + j, sum + j, weight, mean->row_gradient + j, size);
     }
 }
@@ -60,11 +60,23 @@ static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
     const ss_lanes *sum = mean->zero;
     for (int i = 0; i < mean->count; i++, sum = out) {
         const ss_row *z = ss_drawn_row(mean, mean->first + i);
-        if (mean->clip > 0)
+        if (*mean->clip > 0)
             add_clipped_row(mean, z, at, sum, out);
         else
             add_row(mean, z, at, 1.0 / mean->count, sum, out);
     }
+}
+
+static ss_lanes value(ss_function *self, const ss_lanes *at)
+{
+    ss_batch_mean *mean = (ss_batch_mean *)self;
+    const ss_instance *instance = self->context->instance;
+    const ss_lanes *y = at + self->context->domain.side[SS_X].size;
+    ss_lanes sum = {0};
+    for (int i = 0; i < mean->count; i++)
+        sum += instance->problem->kernels->value(instance->params, at, y,
+                                                 ss_minibatch_row(mean->rows, mean->first + i));
+    return sum / (double)mean->count;
 }
 
 static ss_term term(ss_function *self, int lane, int k, ss_arena *arena)
@@ -89,20 +101,20 @@ static struct ss_row_streams *new_streams(const ss_shape *shape, const ss_lane_s
 }
 
 ss_batch_mean *ss_batch_mean_new(ss_context *context, const ss_lane_samples *samples,
-                                 const ss_method *method, ss_sampling sampling)
+                                 const ss_method *method, const double *clip, ss_sampling sampling)
 {
     const ss_shape *shape = &context->instance->shape;
     ss_batch_mean *mean = SS_NEW(context->arena, ss_batch_mean, 1);
-    mean->function = (ss_function){context, method->regularization, .field = field};
+    mean->function = (ss_function){context, method->regularization, .field = field, .value = value};
     mean->function.term = ss_are_rows_of(samples, shape->rows) ? term : NULL;
     mean->function.terms = 1;
     mean->rows = ss_minibatch_new(samples, sampling, context->arena);
-    mean->clip = method->clip;
-    mean->sums = ss_batch_sums_new(
-        context, mean->rows, sampling == SS_IN_ORDER ? samples->n : method->batch, mean->clip);
+    mean->clip = clip;
+    mean->sums = ss_batch_sums_new(context, mean->rows,
+                                   sampling == SS_IN_ORDER ? samples->n : method->batch, clip);
     if (!mean->sums) {
         mean->zero = ss_new_vector(context);
-        mean->row_gradient = mean->clip > 0 ? ss_new_vector(context) : NULL;
+        mean->row_gradient = *mean->clip > 0 ? ss_new_vector(context) : NULL;
     }
     if (sampling != SS_IN_ORDER && ss_has_random_gradient(shape))
         mean->streams = new_streams(shape, samples, context->arena);

@@ -12,14 +12,14 @@ typedef struct {
     int count;
 
     ss_batch_sums *sums; /* NULL unless it is faster than row by row */
-    double clip;         /* 0 for none */
+    const double *clip;  /* 0 for none */
     ss_lanes *zero, *row_gradient;
     struct ss_row_streams *streams; /* NULL unless the problem takes random numbers */
 } ss_batch_mean;
 
 /* SS_IN_ORDER is for full batches, on which the problem's gradient gets no random numbers. */
 ss_batch_mean *ss_batch_mean_new(ss_context *context, const ss_lane_samples *samples,
-                                 const ss_method *method, ss_sampling sampling);
+                                 const ss_method *method, const double *clip, ss_sampling sampling);
 
 const ss_row *ss_row_with_noise(ss_batch_mean *mean, uint64_t draw);
 

@@ -21,7 +21,8 @@ ss_function *ss_run_objective(ss_run_state *r)
 static ss_function *some_rows(ss_run_state *r, bool full, int first, int count)
 {
     if (full && !r->sample_by_rows)
-        r->sample_by_rows = ss_batch_mean_new(&r->context, &r->samples, r->method, SS_IN_ORDER);
+        r->sample_by_rows =
+            ss_batch_mean_new(&r->context, &r->samples, r->method, &r->scheduled.clip, SS_IN_ORDER);
     ss_batch_mean *mean = full ? r->sample_by_rows : r->minibatch;
     /* Before the first draw, the batch is the one about to be drawn. */
     mean->first = first + (!full && r->counts.draws ? r->counts.draws - r->run.batch : 0);
@@ -35,7 +36,7 @@ static ss_function *take(ss_run_state *r, bool full)
     full |= !r->minibatch;
     int count = full ? r->run.n : r->run.batch;
     r->counts.gradients += count;
-    return full && r->method->clip == 0 ? ss_run_objective(r) : some_rows(r, full, 0, count);
+    return full && !r->method->clips ? ss_run_objective(r) : some_rows(r, full, 0, count);
 }
 
 /* Makes what has been written to the spare vector the contents of `out`. */
@@ -53,7 +54,7 @@ static void draw(ss_run *run)
 
 static void add_noise(ss_run_state *r, ss_lanes *gradient)
 {
-    const double sigma = r->method->sigma;
+    const double sigma = r->scheduled.sigma;
     const uint64_t first = r->counts.noise;
     for (int j = 0, size = r->run.size; j < size; j++)
         gradient[j] = ss_fma(sigma, ss_lane_number(r->noise, first + j), gradient[j]);
@@ -85,21 +86,33 @@ static bool require(ss_run_state *r, bool condition, const char *fault)
 static void row_gradient(ss_run *run, ss_vector *out, const ss_vector *at, int row)
 {
     ss_run_state *r = state_of(run);
-    if (!require(r, r->method->algorithm->takes_rows,
-                 "calls ss_row_gradient, so it must set .takes_rows") ||
-        !require(r, row >= 0 && row < run->batch, "asks for a row that is not in the batch"))
+    if (!require(r, row >= 0 && row < run->batch, "asks for a row that is not in the batch") ||
+        !require(r, r->method->algorithm->takes_rows,
+                 "calls ss_row_gradient, so it must set .takes_rows"))
         return;
     r->counts.gradients++;
     gradient_of(r, some_rows(r, !r->minibatch, row, 1), out, at);
 }
 
-static ss_lanes random_number(ss_run *run, bool normal)
+static ss_lanes value(ss_run *run, const ss_vector *at)
 {
     ss_run_state *r = state_of(run);
-    ss_distribution kind = normal ? SS_NORMAL : SS_UNIFORM;
-    if (!require(r, r->numbers[kind], "draws random numbers, so it must set .is_random"))
-        return ss_all(0.5);
-    return ss_lane_number(r->numbers[kind], r->counts.numbers[kind]++);
+    ss_function *f = r->minibatch ? some_rows(r, false, 0, run->batch) : ss_run_objective(r);
+    const ss_lanes *x = at->at, *y = x + run->x_size, mean = f->value(f, x);
+    if (f->ridge == 0)
+        return mean;
+    return mean +
+           f->ridge / 2 * (ss_dot(x, x, run->x_size) - ss_dot(y, y, run->size - run->x_size));
+}
+
+static void random_numbers(ss_run *run, bool normal, ss_lanes *out, int count)
+{
+    ss_run_state *r = state_of(run);
+    const ss_distribution kind = normal ? SS_NORMAL : SS_UNIFORM;
+    const bool may =
+        require(r, r->numbers[kind], "draws random numbers, so it must set .is_random");
+    for (int j = 0; j < count; j++)
+        out[j] = may ? ss_lane_number(r->numbers[kind], r->counts.numbers[kind]++) : ss_all(0.5);
 }
 
 static void project(ss_run *run, ss_vector *point)
@@ -155,29 +168,12 @@ static void move_side(ss_run *run, ss_side side, ss_vector *point)
     descend(run, side, point, point, direction);
 }
 
-struct ss_midpoint_steps {
-    int64_t first; /* the t of steps[0]; 0 until there are any */
-    double steps[SS_FORMULA_BLOCK];
-};
-
-static double midpoint_step(ss_run_state *r)
-{
-    struct ss_midpoint_steps *m = r->midpoint_steps;
-    if (m->first == 0 || r->run.t - m->first >= SS_FORMULA_BLOCK) {
-        m->first = r->run.t;
-        ss_formula_block(r->method->midpoint_step, r->method->symbols, m->first, m->steps);
-    }
-    double step = m->steps[r->run.t - m->first];
-    require(r, isfinite(step) && step > 0, "has a midpoint_step that is not finite and positive");
-    return step;
-}
-
 static void extrapolate(ss_run *run, ss_vector *out, const ss_vector *base, const ss_vector *at)
 {
     ss_run_state *r = state_of(run);
     const double usual[SS_SIDES] = {run->step[SS_X], run->step[SS_Y]};
-    if (r->midpoint_steps)
-        run->step[SS_X] = run->step[SS_Y] = midpoint_step(r);
+    if (r->scheduled.midpoint_step > 0)
+        run->step[SS_X] = run->step[SS_Y] = r->scheduled.midpoint_step;
     run->core->move(run, out, base, at);
     memcpy(run->step, usual, sizeof usual);
     if (r->method->same_batch)
@@ -250,7 +246,7 @@ static void note_error(ss_run_state *r, ss_solution solution, double inherited)
     ss_lanes carried = inherited > 0 ? inherited * r->tolerance : ss_all(0.0);
     r->tolerance = ss_max(r->tolerance, carried + solution.point_error);
     r->is_local |= solution.is_local;
-    require(r, r->method->clip == 0 && r->method->sigma == 0,
+    require(r, !r->method->clips && !r->method->adds_noise,
             "has an inner solve, so it cannot take clip or sigma");
 }
 
@@ -281,14 +277,26 @@ static void open_streams(ss_run_state *r, ss_arena *arena)
 {
     const ss_method *method = r->method;
     if (method->batch > 0)
-        r->minibatch = ss_batch_mean_new(&r->context, &r->samples, method,
+        r->minibatch = ss_batch_mean_new(&r->context, &r->samples, method, &r->scheduled.clip,
                                          method->shuffle ? SS_SHUFFLED : SS_WITH_REPLACEMENT);
-    if (method->sigma > 0)
+    if (method->adds_noise)
         r->noise = ss_stream_of_lanes(&r->samples, SS_FOR_SIGMA, SS_NORMAL, arena);
     for (ss_distribution kind = 0; method->algorithm->is_random && kind < SS_DISTRIBUTIONS; kind++)
         r->numbers[kind] = ss_stream_of_lanes(&r->samples, SS_FOR_UPDATES, kind, arena);
-    if (method->midpoint_step)
-        r->midpoint_steps = SS_NEW(arena, struct ss_midpoint_steps, 1);
+}
+
+static void find_schedule_targets(ss_run_state *r, ss_arena *arena)
+{
+    const ss_method *method = r->method;
+    char *params = ss_arena_copy(arena, method->params, 1, method->algorithm->params_size);
+    r->run.params = (const ss_params *)params;
+    r->scheduled = method->first;
+    r->schedule_targets = SS_NEW(arena, double *, method->schedule_count);
+    for (int k = 0; k < method->schedule_count; k++) {
+        const ss_varying_key *s = &method->schedules[k];
+        r->schedule_targets[k] =
+            (double *)((s->is_own ? params : (char *)&r->scheduled) + s->key.offset);
+    }
 }
 
 static bool moves_in_one_pass(const ss_run_state *r)
@@ -296,7 +304,7 @@ static bool moves_in_one_pass(const ss_run_state *r)
     const ss_method *method = r->method;
     bool one_row = method->batch == 1 || (method->batch == 0 && r->samples.mean);
     return r->context.instance->shortcuts && one_row && method->regularization == 0 &&
-           method->clip == 0 && method->sigma == 0 && !steps_by_entropy(r, SS_X) &&
+           !method->clips && !method->adds_noise && !steps_by_entropy(r, SS_X) &&
            !steps_by_entropy(r, SS_Y);
 }
 
@@ -310,7 +318,9 @@ void ss_run_state_init(ss_run_state *r, const ss_cell *cell, ss_interrupt *inter
                       .x_size = r->context.domain.side[SS_X].size,
                       .n = r->samples.n,
                       .output = method->output,
-                      .params = method->params,
+                      .numbers = SS_NEW(arena, ss_lanes, method->algorithm->numbers),
+                      .iterations = method->iterations,
+                      .dim = cell->instance.dim,
                       .core = &r->operations,
                       .batch = method->batch ? method->batch : r->samples.n};
     for (ss_side side = SS_X; side <= SS_Y; side++) {
@@ -318,6 +328,7 @@ void ss_run_state_init(ss_run_state *r, const ss_cell *cell, ss_interrupt *inter
         r->run.part_count[side] = r->context.domain.side[side].part_count;
     }
     r->spare.at = ss_new_vector(&r->context);
+    find_schedule_targets(r, arena);
     open_streams(r, arena);
     if (method->batch == 0)
         ss_run_objective(r);
@@ -339,7 +350,8 @@ void ss_run_state_init(ss_run_state *r, const ss_cell *cell, ss_interrupt *inter
         .move_side = move_side,
         .extrapolate = extrapolate,
         .project = project,
-        .random_number = random_number,
+        .random_numbers = random_numbers,
+        .value = value,
     };
 }
 

@@ -32,7 +32,8 @@ typedef struct {
     ss_risk *sample;          /* made when first needed, as is the next */
     ss_batch_mean *sample_by_rows;
     ss_lane_stream *noise, *numbers[SS_DISTRIBUTIONS];
-    struct ss_midpoint_steps *midpoint_steps;
+    ss_scheduled scheduled;    /* at this update, as are the algorithm's keys */
+    double **schedule_targets; /* where the value of each of the method's schedules goes */
     struct ss_operations operations;
     ss_vector spare;
 } ss_run_state;

@@ -69,7 +69,9 @@ static void take_shortcuts(ss_pack *pack, ss_arena *arena)
     const size_t size = core->run.size;
     pack->may_settle = ss_may_settle(pack->cell);
     if (pack->may_settle)
-        pack->before = SS_NEW(arena, ss_lanes, (pack->aside - core->run.iterate) * size);
+        pack->before = SS_NEW(arena, ss_lanes,
+                              (pack->aside - core->run.iterate) * size +
+                                  pack->cell->method.algorithm->numbers);
     if (ss_scales_lazily(pack->cell))
         pack->lazy = ss_lazy_new(core, arena);
     pack->sum_period = SS_BLOCK * (pack->lazy ? ss_lazy_period(pack->cell) : 1);
@@ -92,7 +94,7 @@ ss_pack *ss_pack_new(const ss_cell *cell, const ss_trajectory *lanes, int count,
     ss_run_state_init(core, cell, interrupt, arena);
 
     pack->cell = cell;
-    pack->steps = (ss_steps){&cell->method, .block = -1};
+    pack->steps = ss_steps_new(&cell->method, arena);
     pack->progress.settled = ~ss_lanes_between(0, count);
     pack->vector_count = vector_count(cell);
     pack->vectors = SS_NEW(arena, ss_vector, pack->vector_count);
@@ -122,6 +124,8 @@ static void make_updates(ss_pack *pack, int count)
         r->run.t = ++p->t;
         r->run.step[SS_X] = pack->steps.size[SS_X][i];
         r->run.step[SS_Y] = pack->steps.size[SS_Y][i];
+        for (int k = 0; k < r->method->schedule_count; k++)
+            *r->schedule_targets[k] = pack->steps.scheduled[k][i];
         r->projected = (ss_mask){0};
         update(&r->run);
         projections -= r->projected;
@@ -182,8 +186,14 @@ static void make_checked_update(ss_pack *pack)
     const size_t size = r->run.size, count = pack->aside - state;
     for (size_t i = 0; i < count; i++)
         ss_assign(pack->before + i * size, state[i].at, (int)size);
+    const int numbers = r->method->algorithm->numbers;
+    ss_assign(pack->before + count * size, r->run.numbers, numbers);
     make_updates(pack, 1);
+    if (r->sum && r->counts.averaged != r->run.t)
+        return;
     ss_mask still = ~(ss_mask){0};
+    for (int k = 0; k < numbers; k++)
+        still &= r->run.numbers[k] == pack->before[count * size + k];
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < size; j++)
             still &= state[i].at[j] == pack->before[i * size + j];
@@ -260,8 +270,8 @@ static bool advance_in_block(ss_pack *pack, int64_t end, ss_error *error)
         close_sum(pack);
     if (pack->core.fault)
         return ss_fail(error, "%s %s", name, pack->core.fault);
-    if (pack->core.sum && p->counts.averaged != p->t)
-        return ss_fail(error, "%s must add one point to the average in each update", name);
+    if (pack->core.sum && p->counts.averaged == 0 && p->t == pack->cell->method.iterations)
+        return ss_fail(error, "%s has added no point to the average", name);
     return true;
 }
 
@@ -301,6 +311,7 @@ int64_t ss_pack_advance(ss_pack *pack, int64_t until, int64_t most, ss_error *er
     set_float_mode(mode);
     if (!ss_any(~p->settled)) {
         p->counts.gradients = p->counts.gradients / (double)p->t * (double)until;
+        p->counts.averaged += until - p->t;
         p->t = until;
     }
     return advanced ? p->t : -1;
@@ -353,7 +364,7 @@ static void read_average(const ss_pack *pack, const ss_lanes *of_leap, ss_lanes 
             total = ss_select(
                 p->settled, ss_fma(skipped, aside[SETTLED_TERM].at[j], aside[SETTLED_TOTAL].at[j]),
                 total);
-        out[j] = total / (double)p->t;
+        out[j] = total / (double)p->counts.averaged;
     }
 }
 
@@ -367,7 +378,7 @@ static ss_lanes compose_output(ss_pack *pack, ss_lanes skipped)
         ss_any(p->leaping & ~p->settled) ? leap_so_far(pack, &leap_sum) : NULL;
     read_iterate(pack, leap_iterate, pack->output.at);
     ss_mask diverged = p->diverged | diverged_lanes(pack->output.at, r->run.size);
-    if (r->sum)
+    if (r->sum && p->counts.averaged > 0)
         read_average(pack, leap_sum, skipped, pack->output.at);
     r->tolerance = p->tolerance;
     if (!r->sum && r->method->algorithm->finish) {
@@ -412,7 +423,8 @@ size_t ss_pack_state_bytes(const ss_cell *cell)
 {
     int dim = ss_working_dim(cell) + (ss_fewest_columns(cell) > 0 ? SS_COLUMN_PADDING : 0);
     size_t size = ss_domain_of(&cell->instance.shape, dim).size;
-    return sizeof(progress) + lazy_bytes(cell) + vector_count(cell) * size * sizeof(ss_lanes);
+    return sizeof(progress) + lazy_bytes(cell) +
+           (vector_count(cell) * size + cell->method.algorithm->numbers) * sizeof(ss_lanes);
 }
 
 void ss_pack_save(const ss_pack *pack, void *state)
@@ -423,6 +435,7 @@ void ss_pack_save(const ss_pack *pack, void *state)
     next += lazy_bytes(pack->cell);
     for (int i = 0; i < pack->vector_count; i++)
         next = mempcpy(next, pack->vectors[i].at, pack->core.run.size * sizeof(ss_lanes));
+    memcpy(next, pack->core.run.numbers, pack->cell->method.algorithm->numbers * sizeof(ss_lanes));
 }
 
 void ss_pack_restore(ss_pack *pack, const void *state)
@@ -435,4 +448,6 @@ void ss_pack_restore(ss_pack *pack, const void *state)
     next += lazy_bytes(pack->cell);
     for (int i = 0; i < pack->vector_count; i++)
         memcpy(pack->vectors[i].at, next + i * bytes, bytes);
+    memcpy(pack->core.run.numbers, next + pack->vector_count * bytes,
+           pack->cell->method.algorithm->numbers * sizeof(ss_lanes));
 }

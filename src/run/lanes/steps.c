@@ -1,5 +1,7 @@
 #include "run/lanes/steps.h"
 
+#include "cell/method.h"
+
 #include <saddlesweep/lanes.h>
 #include <string.h>
 
@@ -42,23 +44,39 @@ static bool load_side(ss_steps *steps, ss_side side, const ss_formula *formula, 
     while (ss_any(are_steps(ss_all(size[i]))))
         i++;
     steps->block = -1;
-    return ss_fail(error, "the step is %g at t = %.0f; it must be finite and positive", size[i],
-                   (double)(first + i));
+    const ss_key key = {side == SS_X ? "step" : "step_y", .sign = SS_POSITIVE};
+    return ss_schedule_accepts(&key, size[i], first + i, error);
 }
 
-static bool are_constant(const ss_method *method)
+static bool load_schedules(ss_steps *steps, ss_error *error)
 {
-    return !ss_formula_uses(method->step, SS_SYMBOL_UPDATE) &&
-           !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE);
+    const ss_method *method = steps->method;
+    const int64_t first = steps->block * SS_BLOCK + 1;
+    for (int k = 0; k < method->schedule_count; k++) {
+        const ss_varying_key *schedule = &method->schedules[k];
+        ss_formula_block(schedule->formula, method->symbols, first, steps->scheduled[k]);
+        for (int i = 0; i < SS_BLOCK && first + i <= method->iterations; i++)
+            if (!ss_schedule_accepts(&schedule->key, steps->scheduled[k][i], first + i, error))
+                return false;
+    }
+    return true;
+}
+
+ss_steps ss_steps_new(const ss_method *method, ss_arena *arena)
+{
+    return (ss_steps){method, .block = -1,
+                      .scheduled =
+                          ss_arena_alloc(arena, method->schedule_count, sizeof(double[SS_BLOCK]))};
 }
 
 bool ss_steps_load(ss_steps *steps, int64_t block, ss_error *error)
 {
     const ss_method *method = steps->method;
-    if (!method->step || block == steps->block || (steps->block >= 0 && are_constant(method)))
+    if (!method->step || block == steps->block ||
+        (steps->block >= 0 && ss_has_constant_keys(method)))
         return true;
     steps->block = block;
-    if (!load_side(steps, SS_X, method->step, error))
+    if (!load_schedules(steps, error) || !load_side(steps, SS_X, method->step, error))
         return false;
     if (strcmp(method->step_text, method->step_y_text) != 0)
         return load_side(steps, SS_Y, method->step_y, error);

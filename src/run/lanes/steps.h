@@ -1,4 +1,4 @@
-/* Step sizes, a block of updates at a time. */
+/* Step sizes and other schedules, a block of updates at a time. */
 #ifndef SS_RUN_LANES_STEPS_H
 #define SS_RUN_LANES_STEPS_H
 
@@ -12,9 +12,12 @@ typedef struct {
     int64_t block; /* in hand; -1 for none */
     double size[SS_SIDES][SS_BLOCK];
     double least[SS_SIDES], largest[SS_SIDES];
+    double (*scheduled)[SS_BLOCK]; /* for each of the method's schedules */
 } ss_steps;
 
-/* Fails if a step of the run in that block is not finite and positive. */
+ss_steps ss_steps_new(const ss_method *method, ss_arena *arena);
+
+/* Fails if one of the run's values in that block is not finite, or has the wrong sign. */
 bool ss_steps_load(ss_steps *steps, int64_t block, ss_error *error);
 
 #endif

@@ -17,19 +17,13 @@ bool ss_only_moves(const ss_cell *cell)
     return cell->instance.shortcuts && cell->method.algorithm->update == ss_average_and_move;
 }
 
-static bool is_constant(const ss_formula *step)
-{
-    return !step || !ss_formula_uses(step, SS_SYMBOL_UPDATE);
-}
-
 /* Clipping moves the point at which a run comes to rest, and noise keeps it from resting. */
 bool ss_may_settle(const ss_cell *cell)
 {
     const ss_method *method = &cell->method;
     return cell->instance.shortcuts && method->algorithm->autonomous && method->step &&
-           method->batch == 0 && !ss_is_noisy(cell) && method->clip == 0 &&
-           is_constant(method->step) && is_constant(method->step_y) &&
-           is_constant(method->midpoint_step);
+           method->batch == 0 && !ss_is_noisy(cell) && !method->clips &&
+           ss_has_constant_keys(method);
 }
 
 int ss_rotating_parts(const ss_shape *shape)
@@ -59,7 +53,7 @@ bool ss_may_leap(const ss_cell *cell)
     const ss_shape *shape = &instance->shape;
     const ss_method *method = &cell->method;
     return ss_only_moves(cell) && method->batch > 0 && method->batch <= LARGEST_BATCH &&
-           method->clip == 0 && !ss_is_noisy(cell) && method->iterations > SS_FORMULA_BLOCK &&
+           !method->clips && !ss_is_noisy(cell) && method->iterations > SS_FORMULA_BLOCK &&
            ss_ignores_directions(instance) && !shape->rows && instance->problem->is_quadratic &&
            is_one_rotating_part(shape->x) &&
            (shape->y[0].size == 0 || is_one_rotating_part(shape->y));
@@ -90,7 +84,7 @@ static bool scales_lazily_in(const ss_cell *cell, int dim)
     if (method->batch > 1)
         return has_sparse_rows(&instance->shape, dim) && method->batch <= LARGEST_BATCH &&
                method->batch * (ss_row_work(instance, dim) + 100) < 8.0 * dim;
-    const bool one_pass = ss_only_moves(cell) && method->clip == 0 && method->regularization == 0;
+    const bool one_pass = ss_only_moves(cell) && !method->clips && method->regularization == 0;
     if (!one_pass || has_sparse_rows(&instance->shape, dim))
         return dim >= FEWEST;
     return dim * ss_rotating_parts(&instance->shape) >= FEWEST_FOR_ONE_PASS;

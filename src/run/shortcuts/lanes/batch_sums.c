@@ -20,14 +20,14 @@ struct ss_batch_sums {
 };
 
 ss_batch_sums *ss_batch_sums_new(const ss_context *context, ss_minibatch *rows, int count,
-                                 double clip)
+                                 const double *clip)
 {
     enum { FEWEST_DENSE_ROWS = 4, FEWEST_DENSE_FEATURES = 16 };
     const ss_instance *instance = context->instance;
     const ss_rows *table = rows->samples->table;
     if (!instance->shortcuts || !table || ss_has_random_gradient(&instance->shape))
         return NULL;
-    const bool by_kernel = clip == 0 && ss_is_linear_model(instance);
+    const bool by_kernel = *clip == 0 && ss_is_linear_model(instance);
     const bool pays = table->start ? count > 1 || !by_kernel
                                    : count >= FEWEST_DENSE_ROWS &&
                                          (by_kernel || table->dim >= FEWEST_DENSE_FEATURES);

@@ -151,7 +151,7 @@ ss_lazy *ss_lazy_new(ss_run_state *core, ss_arena *arena)
     ss_lazy *lazy = SS_NEW(arena, ss_lazy, 1);
     ss_reduced *r = &lazy->reduced;
     lazy->core = core;
-    ss_reduced_init(r, &core->context, method->clip, arena);
+    ss_reduced_init(r, &core->context, &core->scheduled.clip, arena);
     ss_row_queue_init(&lazy->queue, core->minibatch->rows, method->batch, arena);
     lazy->weights = SS_NEW(arena, ss_lanes, weight_count(method, &core->context.instance->shape));
     for (int k = 0; k < r->parts; k++)

@@ -283,6 +283,12 @@ static void refuse_gradient(ss_run *run, ss_vector *out, const ss_vector *at, bo
     break_promise(run);
 }
 
+static ss_lanes refuse_value(ss_run *run, const ss_vector *at)
+{
+    break_promise(run);
+    return at->at[0];
+}
+
 static void refuse_descent(ss_run *run, ss_side side, ss_vector *out, const ss_vector *base,
                            const ss_vector *direction)
 {
@@ -349,6 +355,7 @@ static void take_operations(ss_lazy *lazy)
     table->respond = respond;
     table->draw = break_promise;
     table->gradient = refuse_gradient;
+    table->value = refuse_value;
     table->descend = refuse_descent;
     table->move_implicitly = table->solve = table->project = refuse_change;
     lazy->core->run.core = table;

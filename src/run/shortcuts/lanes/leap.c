@@ -72,7 +72,7 @@ ss_leap *ss_leap_new(const ss_run_state *core, ss_arena *arena)
     leap->core = core;
     leap->sides = regions[SS_Y].size > 0 ? 2 : 1;
     leap->radius = sqrt(fmin(regions[SS_X].safe_squared_norm, regions[SS_Y].safe_squared_norm));
-    leap->steps = (ss_steps){core->method, .block = -1};
+    leap->steps = ss_steps_new(core->method, arena);
     for (int s = 0; s < core->samples.source_count; s++)
         leap->of_row[s] = SS_NEW(arena, effect, core->samples.n);
     leap->target = SS_NEW(arena, effect *,

@@ -23,13 +23,13 @@ static void find_places(ss_reduced *r, const ss_domain *full, ss_arena *arena)
         }
 }
 
-void ss_reduced_init(ss_reduced *r, const ss_context *full, double clip, ss_arena *arena)
+void ss_reduced_init(ss_reduced *r, const ss_context *full, const double *clip, ss_arena *arena)
 {
     const ss_instance *instance = full->instance;
     const int parts = ss_rotating_parts(&instance->shape),
               fixed = ss_fixed_features(&instance->shape);
     *r = (ss_reduced){parts, full->domain.dim - fixed, .clip = clip,
-                      .needs_norm = clip > 0 || !ss_is_linear_model(instance)};
+                      .needs_norm = *clip > 0 || !ss_is_linear_model(instance)};
     const int dim = 2 * parts + 1 + r->needs_norm + fixed;
     ss_context_init(&r->context, instance, dim, full->lanes, full->interrupt, arena);
     find_places(r, &full->domain, arena);

@@ -32,7 +32,7 @@ typedef struct {
     ss_offsets part[SS_MOST_ROTATING], *kept;
     int kept_count, tags;
     bool needs_norm;
-    double clip; /* 0 for none */
+    const double *clip; /* 0 for none */
 
     ss_context context; /* of reduced points */
     ss_lanes *point, *field, *row;
@@ -43,7 +43,8 @@ typedef struct {
     ss_pass pass;
 } ss_reduced;
 
-void ss_reduced_init(ss_reduced *reduced, const ss_context *full, double clip, ss_arena *arena);
+void ss_reduced_init(ss_reduced *reduced, const ss_context *full, const double *clip,
+                     ss_arena *arena);
 
 /* The inner products of the parts of a point of the problem. */
 ss_square ss_gram_of(const ss_reduced *reduced, const ss_lanes *point);
@@ -115,9 +116,9 @@ SS_INLINE void ss_reduced_field(ss_reduced *reduced, int parts, const ss_drawn *
 
 SS_INLINE void ss_reduced_clip(const ss_reduced *reduced, ss_lanes *field)
 {
-    for (ss_side side = SS_X; reduced->clip > 0 && side <= SS_Y; side++) {
+    for (ss_side side = SS_X; *reduced->clip > 0 && side <= SS_Y; side++) {
         const ss_region *region = &reduced->context.domain.side[side];
-        ss_clip_norm(field + region->start, region->size, reduced->clip);
+        ss_clip_norm(field + region->start, region->size, *reduced->clip);
     }
 }
 
