@@ -5,11 +5,12 @@ import pytest
 
 
 @pytest.fixture(scope="session", autouse=True)
-def environment(tmp_path_factory):
+def environment():
+    """All tests, and later runs of them, share the plug-ins that have been compiled."""
     with pytest.MonkeyPatch.context() as patch:
         for name, value in harness.ENVIRONMENT.items():
             patch.setenv(name, value)
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(harness.BUILD / "test-cache"))
         yield
 
 

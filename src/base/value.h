@@ -12,6 +12,7 @@ typedef struct {
     const char *text;
     double number;             /* a count, a choice's position, a constant formula; else NaN */
     const ss_formula *formula; /* of a real, a formula or a schedule */
+    bool is_stored; /* in the result file that is continued, so that no newer rule may refuse it */
 } ss_value;
 
 /* Checks the text against the key's type and, if it is a constant, against its range. */

@@ -13,7 +13,10 @@ const ss_problem *ss_plugin_load_problem(const char *path, const char **source, 
 const ss_algorithm *ss_plugin_load_algorithm(const char *path, const char **source, ss_arena *arena,
                                              ss_error *error);
 
-/* Their two halves. */
+/* A hash of a source, in which comments and blanks play no part. */
+uint64_t ss_plugin_identity(const char *source);
+
+/* The two halves of loading. */
 
 /* The file, then each file that it includes by "name" from its own folder or relative to it. Line
  * ends are LF, so the text is the same wherever and however the files were saved. */

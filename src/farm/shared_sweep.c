@@ -42,12 +42,29 @@ static const ss_dataset *load_data(void *context, const ss_data_request *request
     return share(shared, read, size);
 }
 
-static bool fetch(ss_team *team, ss_sweep_source *source, ss_arena *arena, ss_error *error)
+static const char *text_of_master(const char *text, size_t *size, ss_arena *arena)
+{
+    ss_broadcast(MPI_COMM_WORLD, size, sizeof *size);
+    return copy_to_each_rank(text, *size + 1, arena);
+}
+
+static const ss_stored_grid *stored_grid(const ss_team *team, const char *path, ss_arena *arena)
+{
+    const ss_stored_grid *read = path && team->rank == 0 ? ss_store_grid(path, arena) : NULL;
+    ss_stored_grid *copy = SS_NEW(arena, ss_stored_grid, 1);
+    for (int i = 0; i < SS_STORED_TEXTS; i++)
+        copy->texts[i] = text_of_master(read ? read->texts[i] : NULL,
+                                        &(size_t){read ? strlen(read->texts[i]) : 0}, arena);
+    return *copy->texts[SS_STORED_SWEEP] ? copy : NULL;
+}
+
+static bool fetch(ss_team *team, ss_sweep_source *source, const char *continued, ss_arena *arena,
+                  ss_error *error)
 {
     if (!ss_team_agree(team, team->rank != 0 || ss_sweep_fetch(source, arena, error), error))
         return false;
-    ss_broadcast(MPI_COMM_WORLD, &source->size, sizeof source->size);
-    source->bytes = copy_to_each_rank(source->bytes, source->size + 1, arena);
+    source->bytes = text_of_master(source->bytes, &source->size, arena);
+    source->stored = stored_grid(team, continued, arena);
     return true;
 }
 
@@ -68,32 +85,14 @@ static bool parse_in_turn(ss_shared_sweep *shared, const ss_sweep_source *source
 }
 
 bool ss_shared_sweep_load(ss_shared_sweep *shared, ss_team *team, ss_sweep_source source,
-                          ss_error *error)
+                          const char *continued, ss_error *error)
 {
     *shared = (ss_shared_sweep){.team = team};
     SS_SCRATCH(scratch);
-    return fetch(team, &source, &scratch, error) && parse_in_turn(shared, &source, error) &&
+    return fetch(team, &source, continued, &scratch, error) &&
+           parse_in_turn(shared, &source, error) &&
            ss_team_agree(team, ss_sweep_check(shared->sweep, load_data, shared, error), error) &&
            ss_team_agree(team, team->rank != 0 || ss_check_plugins(shared->sweep, error), error);
-}
-
-bool ss_shared_sweep_continue(ss_shared_sweep *shared, const char *path, ss_error *error)
-{
-    SS_SCRATCH(scratch);
-    struct {
-        size_t size;
-        bool are_named;
-    } file = {0};
-    const char *names =
-        shared->team->rank == 0 ? ss_stored_measures(path, &file.are_named, &scratch) : NULL;
-    file.size = names ? strlen(names) + 1 : 0;
-    ss_broadcast(MPI_COMM_WORLD, &file, sizeof file);
-    if (file.size == 0 ||
-        ss_sweep_keep_measures(shared->sweep, copy_to_each_rank(names, file.size, &scratch),
-                               file.are_named, error))
-        return true;
-    ss_error_prefix(error, "cannot continue %s: ", path);
-    return false;
 }
 
 void ss_shared_sweep_free(ss_shared_sweep *shared)

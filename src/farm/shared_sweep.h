@@ -15,12 +15,10 @@ typedef struct {
     ss_arena arena;
 } ss_shared_sweep;
 
-/* All are collective. Free it whether or not it was loaded. */
+/* Both are collective. Free it whether or not it was loaded. `continued` is the result file, which
+ * need not exist, or NULL. */
 bool ss_shared_sweep_load(ss_shared_sweep *shared, ss_team *team, ss_sweep_source source,
-                          ss_error *error);
+                          const char *continued, ss_error *error);
 void ss_shared_sweep_free(ss_shared_sweep *shared);
-
-/* Takes on the measures of the result file, if there is one. */
-bool ss_shared_sweep_continue(ss_shared_sweep *shared, const char *path, ss_error *error);
 
 #endif

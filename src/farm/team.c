@@ -47,6 +47,7 @@ static void configure_singleton(void)
     setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
     setenv("OMPI_MCA_pml", "ob1", false);
     setenv("OMPI_MCA_btl", "self", false);
+    setenv("HWLOC_COMPONENTS", "no_os,stop", false); /* One process is bound to nothing. */
     /* Open MPI 4 would abort in a step of `srun --mpi=none`, with advice to rebuild it. */
     unsetenv("SLURM_STEP_ID");
 }

@@ -122,14 +122,16 @@ static bool make_ready(const ss_lock *lock, const ss_store_request *request,
     return made;
 }
 
-const char *ss_stored_measures(const char *path, bool *are_named, ss_arena *arena)
+const ss_stored_grid *ss_store_grid(const char *path, ss_arena *arena)
 {
     ss_error ignored;
     ss_file *file = ss_file_open(path, false, &ignored);
-    const char *names = file ? ss_measure_names(file->schema.variables, arena) : NULL;
-    *are_named = file && file->schema.grid->recording.measures;
+    if (!file)
+        return NULL;
+    ss_stored_grid *stored = SS_NEW(arena, ss_stored_grid, 1);
+    *stored = ss_grid_write(file->schema.grid, arena);
     ss_file_close(file);
-    return names;
+    return stored;
 }
 
 static ss_stored_units new_stored_units(const ss_grid *wanted, ss_arena *arena)

@@ -41,7 +41,7 @@ double ss_store_bytes(const ss_store_request *request);
 /* Replaces the locked file by the union of others, of which it may be one. */
 bool ss_store_merge(const ss_lock *lock, const char *const *paths, int count, ss_error *error);
 
-/* The measures of a result file, as ss_sweep_keep_measures takes them, or else NULL. */
-const char *ss_stored_measures(const char *path, bool *are_named, ss_arena *arena);
+/* What a sweep that continues the file must know of it. NULL if there is none that can be read. */
+const ss_stored_grid *ss_store_grid(const char *path, ss_arena *arena);
 
 #endif

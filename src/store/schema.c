@@ -34,6 +34,14 @@ static const struct {
     [SS_PER_CELL] = {"cell", NULL, NULL},
 };
 
+static const char *const stored_attributes[SS_STORED_MEASURES] = {
+    [SS_STORED_SWEEP] = "sweep",
+    [SS_STORED_DATA_HASHES] = "data_hashes",
+    [SS_STORED_PLUGIN_SOURCES] = "plugin_sources",
+    [SS_STORED_IDENTITIES] = "identities",
+    [SS_STORED_DATA_READINGS] = "data_readings",
+};
+
 hid_t ss_record_type(const ss_record *record)
 {
     return record->bytes == 1 ? H5T_NATIVE_INT8 : H5T_NATIVE_INT32;
@@ -82,10 +90,8 @@ void ss_add_provenance(ss_h5_builder *builder, const ss_grid *grid)
 {
     SS_SCRATCH(scratch);
     ss_stored_grid stored = ss_grid_write(grid, &scratch);
-    ss_h5_set_text(builder, ".", "sweep", stored.sweep);
-    ss_h5_set_text(builder, ".", "data_hashes", stored.data_hashes);
-    ss_h5_set_text(builder, ".", "data_readings", stored.data_readings);
-    ss_h5_set_text(builder, ".", "plugin_sources", stored.plugin_sources);
+    for (int i = 0; i < SS_COUNT(stored_attributes); i++)
+        ss_h5_set_text(builder, ".", stored_attributes[i], stored.texts[i]);
     ss_h5_set_text(builder, ".", "version", ss_version);
     ss_h5_set_text(builder, ".", "commit", ss_commit);
     ss_h5_set_text(builder, ".", "libraries", library_versions(&scratch));
@@ -299,11 +305,13 @@ static bool read_variables(hid_t file, const char *names, ss_schema *schema, ss_
 bool ss_schema_read(hid_t file, ss_schema *schema, ss_arena *arena, ss_error *error)
 {
     int32_t version = 0;
-    ss_stored_grid stored = {ss_h5_get_text(file, ".", "sweep", arena),
-                             ss_h5_get_text(file, ".", "data_hashes", arena),
-                             ss_h5_get_text(file, ".", "plugin_sources", arena),
-                             ss_h5_get_text(file, ".", "data_readings", arena)};
-    if (!ss_h5_get(file, ".", "format_version", H5T_NATIVE_INT32, &version) || !stored.sweep)
+    ss_stored_grid stored = {{[SS_STORED_MEASURES] = ""}};
+    for (int i = 0; i < SS_COUNT(stored_attributes); i++) {
+        const char *text = ss_h5_get_text(file, ".", stored_attributes[i], arena);
+        stored.texts[i] = text || i < SS_STORED_IDENTITIES ? text : "";
+    }
+    if (!ss_h5_get(file, ".", "format_version", H5T_NATIVE_INT32, &version) ||
+        !stored.texts[SS_STORED_SWEEP])
         return ss_refuse(error, "it is an HDF5 file, but not the result of a saddlesweep run");
     if (version > SS_FORMAT_VERSION)
         return ss_refuse(
@@ -312,13 +320,16 @@ bool ss_schema_read(hid_t file, ss_schema *schema, ss_arena *arena, ss_error *er
             version, ss_version, SS_FORMAT_VERSION);
     const char *names = ss_h5_get_text(file, ".", "measures", arena);
     schema->history = ss_h5_get_text(file, ".", "history", arena);
-    if (!stored.data_hashes || !stored.plugin_sources || !names || !schema->history)
+    if (!stored.texts[SS_STORED_DATA_HASHES] || !stored.texts[SS_STORED_PLUGIN_SOURCES] || !names ||
+        !schema->history)
         return ss_refuse(error, "it is damaged: some of its attributes cannot be read");
     schema->version = version;
     schema->grid = ss_grid_read(&stored, arena, error);
     if (!schema->grid || !read_variables(file, names, schema, arena, error))
         return false;
+    ss_grid *grid = (ss_grid *)schema->grid;
+    grid->measures = ss_measure_names(schema->variables, arena);
     if (version == 1) /* It records local values too, as a sweep that names its measures does. */
-        ((ss_grid *)schema->grid)->recording.measures = ss_measure_names(schema->variables, arena);
+        grid->recording.measures = grid->measures;
     return true;
 }

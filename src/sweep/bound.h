@@ -12,11 +12,14 @@ typedef struct {
     const ss_key *keys;
     ss_node map;             /* where its keys were written */
     const ss_value **values; /* for each key, one for each of its choices; set by ss_sweep_check */
+    ss_settings stored;      /* its own in the result file that is continued, if it has any */
 } ss_binding;
 
 struct ss_sweep {
     const char *path;
     ss_grid grid;
+    const ss_grid *stored; /* of the result file that is continued, or NULL */
+    const char *inherited; /* a line on the keys that took other values from it, or NULL */
     ss_binding problem;
     ss_binding *entries; /* one for each of the grid's */
     ss_cache *cache;

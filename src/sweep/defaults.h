@@ -1,5 +1,4 @@
-/* Fits the keys of a problem or an entry with the defaults that hold in this sweep, and tells how
- * to get those of a stored sweep back. */
+/* Fits the keys of a problem or an entry with the defaults that hold in this sweep. */
 #ifndef SS_SWEEP_DEFAULTS_H
 #define SS_SWEEP_DEFAULTS_H
 
@@ -11,9 +10,5 @@ void ss_bind_defaults(ss_binding *binding, const ss_binding *problem, ss_arena *
 /* Leaves out an `intercept` that says only what `scale` implies. The sweep then has one spelling,
  * which is also that of files from before there was the key. */
 void ss_drop_implied_intercept(const ss_binding *problem, ss_settings *settings);
-
-/* Adds to a refusal the lines of a sweep file that give the stored values to those keys that
- * `wanted` leaves to other defaults, if there are any. */
-void ss_suggest_stored_defaults(const ss_grid *stored, const ss_grid *wanted, ss_error *error);
 
 #endif

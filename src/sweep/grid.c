@@ -1,5 +1,7 @@
 #include "sweep/grid.h"
 
+#include "catalog/plugin.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,9 +145,74 @@ ss_choice ss_choice_of_key(const char *key, const char *text)
     return ss_choice_of(text);
 }
 
-ss_choice ss_choice_of_file(const char *path, const char *content)
+ss_choice ss_choice_of_data(const char *path, const char *hash)
 {
-    return (ss_choice){path, NAN, XXH3_64bits(content, strlen(content)), content};
+    return (ss_choice){path, NAN, XXH3_64bits(hash, strlen(hash)), hash};
+}
+
+ss_choice ss_choice_of_plugin(const char *path, const char *source)
+{
+    return (ss_choice){path, NAN, ss_plugin_identity(source), source};
+}
+
+ss_choice ss_choice_of_typed(const char *text, uint64_t identity)
+{
+    return (ss_choice){text, NAN, identity, NULL};
+}
+
+bool ss_is_typed(ss_settings settings)
+{
+    return strcmp(settings.items->key, "name") != 0 && strcmp(settings.items->key, "plugin") != 0;
+}
+
+const char *ss_settings_name(ss_settings settings)
+{
+    return ss_is_typed(settings) ? "typed" : settings.items->values->text;
+}
+
+const char *ss_setting_text(const ss_setting *setting, ss_arena *arena)
+{
+    if (setting->follows)
+        return ss_arena_printf(arena, "the same as %s", setting->follows);
+    char *text = ss_arena_printf(arena, setting->is_axis ? "[%s%s]" : "%s%s",
+                                 setting->values[0].text, setting->count > 1 ? ", ..." : "");
+    for (char *c = text; (c = strchr(c, '\n'));)
+        *c = ',';
+    return text;
+}
+
+/* The keys that came after release 0.2.0, with the value that does what it did. */
+static const char *implied_text(const char *key)
+{
+    static const struct {
+        const char *key, *text;
+    } later[] = {{"replace", "true"}, {"agents", "1"}, {"local_steps", "1"}, {"topology", "full"}};
+    for (int i = 0; i < SS_COUNT(later); i++)
+        if (strcmp(key, later[i].key) == 0)
+            return later[i].text;
+    return NULL;
+}
+
+ss_setting ss_implied_setting(const char *key, ss_arena *arena)
+{
+    const char *text = implied_text(key);
+    if (!text)
+        return (ss_setting){0};
+    ss_choice *value = SS_NEW(arena, ss_choice, 1);
+    *value = ss_choice_of(text);
+    return (ss_setting){key, value, .count = 1};
+}
+
+static bool is_implied_value(const char *key, const ss_choice *value)
+{
+    const char *text = implied_text(key);
+    return text && ss_choice_of(text).identity == value->identity;
+}
+
+bool ss_is_implied(const ss_setting *setting)
+{
+    return setting->follows ||
+           (!setting->is_axis && is_implied_value(setting->key, setting->values));
 }
 
 int ss_choice_find(const ss_choice *values, int count, const ss_choice *value)
@@ -162,7 +229,8 @@ uint64_t ss_settings_hash(ss_settings settings, int combination)
     for (int i = 0; i < settings.count; i++) {
         const char *key = settings.items[i].key;
         const ss_choice *value = ss_settings_value(settings, combination, key);
-        sum += XXH3_64bits_withSeed(key, strlen(key), value->identity);
+        if (!is_implied_value(key, value))
+            sum += XXH3_64bits_withSeed(key, strlen(key), value->identity);
     }
     return sum;
 }
@@ -204,7 +272,7 @@ bool ss_grid_finish(ss_grid *grid, ss_error *error)
         return ss_refuse(error, "n and algorithms may each have at most %d values", SS_MAX_VALUES);
     if (grid->seed_count > SS_MAX_SEEDS)
         return ss_refuse(error, "there may be at most %d seeds", SS_MAX_SEEDS);
-    grid->problem_name = grid->problem.items[0].values[0].text;
+    grid->problem_name = ss_settings_name(grid->problem);
     grid->axis_count = 0;
     double variants = 1;
     for (int i = 0; i < grid->problem.count; i++) {

@@ -27,11 +27,13 @@ typedef struct {
     const ss_choice *values;
     int count; /* 1 unless it is an axis */
     bool is_axis;
-    const char *follows; /* the key whose value it takes, as mu_x takes mu's; then count is 0 */
-    bool is_default;     /* in a sweep file, which does not give it */
+    const char *follows;  /* the key whose value it takes, as mu_x takes mu's; then count is 0 */
+    bool is_default;      /* in a sweep file, which does not give it */
+    bool is_for_measures; /* A result file that lacks it has no number that depends on it. */
 } ss_setting;
 
-/* Every key that has a value, defaults included. The first is `name` or `plugin`. */
+/* Every key that has a value, defaults included. The first is `name`, `plugin` or the text of
+ * something typed. */
 typedef struct {
     const ss_setting *items;
     int count;
@@ -40,7 +42,7 @@ typedef struct {
 /* One algorithm with one value of each key. None of its settings is an axis or follows another. */
 typedef struct {
     const char *label;
-    const char *name; /* of a built-in algorithm, or the path of a plug-in */
+    const char *name; /* as ss_settings_name gives it */
     ss_settings settings;
     uint64_t identity; /* the hash of the settings */
     int twins_before;  /* in a sweep file: earlier entries with that identity */
@@ -48,7 +50,7 @@ typedef struct {
 } ss_entry;
 
 typedef struct {
-    const char *problem_name; /* of a built-in problem, or the path of a plug-in */
+    const char *problem_name; /* as ss_settings_name gives it */
     ss_settings problem;
     const ss_setting *axes[SS_MAX_AXES]; /* those of the problem's settings that are axes */
     int axis_count;
@@ -59,6 +61,7 @@ typedef struct {
     const int32_t *n, *seeds; /* both ascend */
     int n_count, seed_count;
     ss_recording recording;
+    const char *measures; /* all that a result file has, one on each line; NULL in a sweep */
 
     /* For each way in which a data file was read: a line that describes it, one with each feature's
      * name, and an empty one. NULL or empty if that is not known. */
@@ -108,10 +111,29 @@ int ss_ascending(const void *a, const void *b);
 
 ss_choice ss_choice_of(const char *text);
 ss_choice ss_choice_of_key(const char *key, const char *text);
-ss_choice ss_choice_of_file(const char *path, const char *content);
+ss_choice ss_choice_of_data(const char *path, const char *hash);
+ss_choice ss_choice_of_plugin(const char *path, const char *source);
+
+/* The text of a typed problem or algorithm. A result file keeps the identity beside it, so the text
+ * may change while that stays. */
+ss_choice ss_choice_of_typed(const char *text, uint64_t identity);
 
 /* The position of the value with that identity, or -1. */
 int ss_choice_find(const ss_choice *values, int count, const ss_choice *value);
+
+/* For messages. */
+const char *ss_setting_text(const ss_setting *setting, ss_arena *arena);
+
+/* What a key stands for in the files from before it was added; it has no key if that is unknown. */
+ss_setting ss_implied_setting(const char *key, ss_arena *arena);
+
+/* Whether a setting says nothing that a file without it does not. */
+bool ss_is_implied(const ss_setting *setting);
+
+bool ss_is_typed(ss_settings settings);
+
+/* That of a built-in, the path of a plug-in, or "typed". */
+const char *ss_settings_name(ss_settings settings);
 
 const ss_setting *ss_settings_find(ss_settings settings, const char *key);
 

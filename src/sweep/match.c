@@ -33,14 +33,15 @@ static const int *map_variants(const ss_grid *part, const ss_grid *whole, ss_are
 {
     int *variant = SS_NEW(arena, int, part->variant_count);
     for (int a = 0; a < whole->axis_count; a++) {
-        const ss_setting *axis = whole->axes[a],
-                         *own = ss_settings_source(part->problem, axis->key);
+        const ss_setting *axis = whole->axes[a], implied = ss_implied_setting(axis->key, arena),
+                         *given = ss_settings_source(part->problem, axis->key),
+                         *own = given ? given : &implied;
         int *position = SS_NEW(arena, int, own->count);
         for (int i = 0; i < own->count; i++)
             position[i] = ss_choice_find(axis->values, axis->count, &own->values[i]);
         for (int v = 0; v < part->variant_count; v++)
-            variant[v] =
-                variant[v] * axis->count + position[ss_settings_position(part->problem, v, own)];
+            variant[v] = variant[v] * axis->count +
+                         position[given ? ss_settings_position(part->problem, v, own) : 0];
     }
     return variant;
 }

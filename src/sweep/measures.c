@@ -30,17 +30,24 @@ bool ss_check_measures(ss_sweep *sweep, const ss_node *node, ss_error *error)
     return true;
 }
 
-bool ss_sweep_keep_measures(ss_sweep *sweep, const char *names, bool are_named, ss_error *error)
+bool ss_choose_variables(ss_sweep *sweep, unsigned certifiable, ss_error *error)
 {
     ss_arena *arena = &sweep->arena;
     ss_recording *recording = &sweep->grid.recording;
+    sweep->variables = ss_variables_of(sweep->problem.problem, *recording, recording->measures,
+                                       certifiable, arena);
+    if (!sweep->stored)
+        return true;
+    const char *names = sweep->stored->measures;
+    const bool are_named = sweep->stored->recording.measures;
     const ss_variables kept = ss_variables_of(sweep->problem.problem, *recording, names, 0, arena);
     for (int i = 0; recording->measures && i < sweep->variables.count; i++)
         if (ss_find_variable(kept, sweep->variables.items[i].name) < 0)
-            return ss_refuse(error,
-                             "it was started without the measure %s, and keeps the measures that "
-                             "it has; take that out of `measures`, or give -o another name",
-                             sweep->variables.items[i].name);
+            return ss_refuse(
+                error,
+                "the result file was started without the measure %s, and keeps the measures that "
+                "it has; take that out of `measures`, or give -o another name",
+                sweep->variables.items[i].name);
     sweep->variables = kept;
     recording->measures = are_named ? ss_measure_names(kept, arena) : NULL;
     return true;

@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "catalog/plugin.h"
 #include "sweep/defaults.h"
+#include "sweep/inherit.h"
 #include "sweep/measures.h"
 #include "sweep/mend.h"
 #include "sweep/outline.h"
@@ -70,7 +71,7 @@ static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_bind
             ? !(binding->problem = ss_plugin_load_problem(path, &source, r->arena, r->error))
             : !(binding->algorithm = ss_plugin_load_algorithm(path, &source, r->arena, r->error)))
         return ss_node_blame(node, r->error);
-    *identity = ss_setting_of("plugin", ss_choice_of_file(node->text, source), r->arena);
+    *identity = ss_setting_of("plugin", ss_choice_of_plugin(node->text, source), r->arena);
     const ss_key *own = is_problem ? binding->problem->keys : binding->algorithm->keys;
     for (const ss_key *key = own; key && key->name; key++)
         if (ss_is_reserved_key(key->name))
@@ -120,6 +121,7 @@ static bool read_problem(reader *r, const ss_node *node)
     if (!bind(r, true, binding, &identity) ||
         !ss_read_settings(&binding->map, identity, binding->keys, settings, r->arena, r->error))
         return false;
+    ss_inherit_problem(r->sweep);
     ss_drop_implied_intercept(binding, settings);
     const ss_node *given = ss_node_find(&binding->map, "data");
     const ss_setting *data = ss_settings_find(*settings, "data");
@@ -142,13 +144,11 @@ static bool add_entry(reader *r, const ss_binding *binding, ss_entry entry)
         return ss_node_refuse(&binding->map, r->error,
                               "the label '%.60s...' is past the limit of %d bytes", entry.label,
                               MAX_LABEL_BYTES);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         if (strcmp(grid->entries[i].label, entry.label) == 0)
             return ss_node_refuse(
                 &binding->map, r->error,
                 "two algorithms have the label '%s'; give one a `label` of its own", entry.label);
-        entry.twins_before += grid->entries[i].identity == entry.identity;
-    }
     ss_entry *entries = ss_arena_grow(r->arena, (void *)grid->entries, count, sizeof entry);
     entries[count] = entry;
     grid->entries = entries;
@@ -201,7 +201,7 @@ static bool read_entry(reader *r, ss_node map)
     if (ss_override_entry(&binding.map, entry.label, r->overrides, r->arena) &&
         (!bind(r, false, &binding, &identity) || !read_label(r, &binding, &entry.label)))
         return false;
-    entry.name = identity.values->text;
+    entry.name = ss_settings_name((ss_settings){&identity, 1});
     if (!ss_read_n_limits(&binding.map, &entry, r->error) ||
         !ss_read_settings(&binding.map, identity, binding.keys, &entry.settings, r->arena,
                           r->error))
@@ -227,6 +227,14 @@ static bool read_entries(reader *r, const ss_node *node)
     return true;
 }
 
+static void count_twins(const ss_grid *grid)
+{
+    for (ss_entry *entry = (ss_entry *)grid->entries; entry < grid->entries + grid->entry_count;
+         entry++)
+        for (const ss_entry *earlier = grid->entries; earlier < entry; earlier++)
+            entry->twins_before += earlier->identity == entry->identity;
+}
+
 static bool read_algorithms(reader *r, const ss_node *node)
 {
     const ss_node list = ss_node_as_list(node);
@@ -242,6 +250,8 @@ static bool read_algorithms(reader *r, const ss_node *node)
         if (!o->used)
             return ss_refuse_name(&o->value, o->label, r->labels, "label", r->error);
     }
+    ss_inherit_entries(r->sweep);
+    count_twins(&r->sweep->grid);
     return true;
 }
 
@@ -254,11 +264,14 @@ static bool read_sweep(ss_sweep *sweep, const ss_sweep_source *source, ss_error 
     size_t size = source->size;
     const char *bytes = ss_mend_yaml(source->bytes, &size, arena);
     ss_node root;
-    if (!ss_node_parse(bytes, size, sweep->path, true, &root, arena, error) ||
+    if ((source->stored && !(sweep->stored = ss_grid_read(source->stored, arena, error))) ||
+        !ss_node_parse(bytes, size, sweep->path, true, &root, arena, error) ||
         !ss_override_root(&root, source->overrides, source->override_count, &r.overrides, arena,
                           error) ||
-        !ss_read_outline(&root, &sweep->grid, arena, error) ||
-        !read_problem(&r, ss_node_find(&root, "problem")) ||
+        !ss_read_outline(&root, &sweep->grid, arena, error))
+        return false;
+    ss_inherit_recording(sweep, &root);
+    if (!read_problem(&r, ss_node_find(&root, "problem")) ||
         !ss_check_measures(sweep, ss_node_find(&root, "measures"), error) ||
         !read_algorithms(&r, ss_node_find(&root, "algorithms")))
         return false;

@@ -5,11 +5,18 @@
 #include "sweep/grid.h"
 
 /* Each is one root attribute, of any length. All but the first may be empty. */
+typedef enum {
+    SS_STORED_SWEEP, /* a valid sweep file, with every default filled in */
+    SS_STORED_DATA_HASHES,
+    SS_STORED_PLUGIN_SOURCES,
+    SS_STORED_IDENTITIES,    /* of what is typed; since format version 3 */
+    SS_STORED_DATA_READINGS, /* since format version 2 */
+    SS_STORED_MEASURES,      /* This one follows from the file's variables. */
+    SS_STORED_TEXTS
+} ss_stored_text;
+
 typedef struct {
-    const char *sweep; /* a valid sweep file, with every default filled in */
-    const char *data_hashes;
-    const char *plugin_sources;
-    const char *data_readings; /* NULL in files of format version 1 */
+    const char *texts[SS_STORED_TEXTS];
 } ss_stored_grid;
 
 ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena);

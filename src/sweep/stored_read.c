@@ -8,6 +8,7 @@
 typedef struct {
     ss_choice *files; /* data files and plug-ins */
     int file_count;
+    const char *identities; /* those not yet used */
     ss_arena *arena;
     ss_error *error;
 } stored_reader;
@@ -23,9 +24,9 @@ static bool read_files(stored_reader *r, const char *text, bool content_follows)
         if (!*end || length > (size_t)(limit - content))
             return ss_refuse(r->error, "the stored list of data files or plug-ins is damaged");
         r->files = ss_arena_grow(r->arena, r->files, r->file_count, sizeof *r->files);
-        r->files[r->file_count++] =
-            ss_choice_of_file(ss_arena_printf(r->arena, "%.*s", (int)(end - space - 1), space + 1),
-                              ss_arena_printf(r->arena, "%.*s", (int)length, content));
+        r->files[r->file_count++] = (content_follows ? ss_choice_of_plugin : ss_choice_of_data)(
+            ss_arena_printf(r->arena, "%.*s", (int)(end - space - 1), space + 1),
+            ss_arena_printf(r->arena, "%.*s", (int)length, content));
         text = content_follows ? content + length : end + 1;
     }
     return true;
@@ -60,6 +61,25 @@ static bool read_setting(stored_reader *r, const ss_node *node, ss_settings earl
     return true;
 }
 
+static bool read_identity(stored_reader *r, const ss_node *node, ss_settings settings)
+{
+    if (settings.items->is_axis)
+        return ss_node_refuse(node, r->error, "%s is out of place", node->key);
+    if (!ss_is_typed(settings))
+        return true;
+    char *end;
+    *(ss_choice *)settings.items->values =
+        ss_choice_of_typed(node->text, strtoull(r->identities, &end, 16));
+    const bool is_known = end != r->identities;
+    r->identities = end;
+    return is_known || ss_node_refuse(node, r->error, "%s is out of place", node->key);
+}
+
+static bool is_setting_of_entry(const char *key)
+{
+    return strcmp(key, "label") != 0 && strcmp(key, "min_n") != 0 && strcmp(key, "max_n") != 0;
+}
+
 static bool read_settings(stored_reader *r, const ss_node *map, bool in_entry,
                           ss_settings *settings)
 {
@@ -67,14 +87,13 @@ static bool read_settings(stored_reader *r, const ss_node *map, bool in_entry,
     *settings = (ss_settings){items, 0};
     for (int i = 0; map->kind == SS_NODE_MAP && i < map->count; i++) {
         const ss_node *node = &map->items[i];
-        const bool is_identity = ss_key_find(ss_problem_identity_keys, node->key) >= 0;
-        if (in_entry && !is_identity && ss_key_find(ss_entry_keys, node->key) >= 0)
+        if (in_entry && !is_setting_of_entry(node->key))
             continue;
         ss_setting *setting = &items[settings->count];
-        if (!read_setting(r, node, *settings, setting))
+        if (!read_setting(r, node, *settings, setting) ||
+            (settings->count++ == 0 && !read_identity(r, node, *settings)))
             return false;
-        if (is_identity != (settings->count++ == 0) ||
-            ((in_entry || is_identity) && (setting->is_axis || setting->follows)))
+        if (in_entry && (setting->is_axis || setting->follows))
             return ss_node_refuse(node, r->error, "%s is out of place", node->key);
     }
     return settings->count > 0 || ss_node_refuse(map, r->error, "a name is missing");
@@ -92,7 +111,7 @@ static bool read_entries(stored_reader *r, const ss_node *node, ss_grid *grid)
             !ss_read_n_limits(map, &entries[i], r->error))
             return false;
         entries[i].identity = ss_settings_hash(entries[i].settings, 0);
-        entries[i].name = entries[i].settings.items[0].values[0].text;
+        entries[i].name = ss_settings_name(entries[i].settings);
         entries[i].label = label ? label->text : entries[i].name;
     }
     grid->entries = entries;
@@ -102,17 +121,18 @@ static bool read_entries(stored_reader *r, const ss_node *node, ss_grid *grid)
 
 const ss_grid *ss_grid_read(const ss_stored_grid *stored, ss_arena *arena, ss_error *error)
 {
-    stored_reader r = {.arena = arena, .error = error};
+    const char *const *texts = stored->texts, *sweep = texts[SS_STORED_SWEEP];
+    stored_reader r = {.identities = texts[SS_STORED_IDENTITIES], .arena = arena, .error = error};
     ss_grid *grid = SS_NEW(arena, ss_grid, 1);
-    grid->data_readings = stored->data_readings;
+    grid->data_readings = ss_arena_printf(arena, "%s", texts[SS_STORED_DATA_READINGS]);
+    grid->measures = ss_arena_printf(arena, "%s", texts[SS_STORED_MEASURES]);
     ss_node root;
-    const bool read = read_files(&r, stored->data_hashes, false) &&
-                      read_files(&r, stored->plugin_sources, true) &&
-                      ss_node_parse(stored->sweep, strlen(stored->sweep), "the stored sweep", true,
-                                    &root, arena, error) &&
-                      ss_read_outline(&root, grid, arena, error) &&
-                      read_settings(&r, ss_node_find(&root, "problem"), false, &grid->problem) &&
-                      read_entries(&r, ss_node_find(&root, "algorithms"), grid) &&
-                      ss_grid_finish(grid, error);
+    const bool read =
+        read_files(&r, texts[SS_STORED_DATA_HASHES], false) &&
+        read_files(&r, texts[SS_STORED_PLUGIN_SOURCES], true) &&
+        ss_node_parse(sweep, strlen(sweep), "the stored sweep", true, &root, arena, error) &&
+        ss_read_outline(&root, grid, arena, error) &&
+        read_settings(&r, ss_node_find(&root, "problem"), false, &grid->problem) &&
+        read_entries(&r, ss_node_find(&root, "algorithms"), grid) && ss_grid_finish(grid, error);
     return read ? grid : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "sweep/outline.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,14 +12,18 @@
  * same goes in quotes. Events fail only for lack of memory, and then the text cannot be
  * read back. */
 
-static void put_text(yaml_emitter_t *out, const char *text, bool quoted)
+static void put_styled(yaml_emitter_t *out, const char *text, yaml_scalar_style_t style)
 {
     yaml_event_t event;
-    const bool looks_null = strcasecmp(text, "null") == 0 || strcmp(text, "~") == 0;
-    if (yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, 1, 1,
-                                     quoted || looks_null ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
-                                                          : YAML_ANY_SCALAR_STYLE))
+    if (yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, 1, 1, style))
         yaml_emitter_emit(out, &event);
+}
+
+static void put_text(yaml_emitter_t *out, const char *text, bool quoted)
+{
+    const bool looks_null = strcasecmp(text, "null") == 0 || strcmp(text, "~") == 0;
+    put_styled(out, text,
+               quoted || looks_null ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
 }
 
 static void put_number(yaml_emitter_t *out, const char *key, int number)
@@ -63,7 +68,10 @@ static void put_settings(yaml_emitter_t *out, ss_settings settings)
             begin(out, NULL, INLINE_LIST);
         for (int i = 0; i < s->count; i++) {
             const char *text = s->values[i].text;
-            put_text(out, text, strchr(text, '\n') || ss_settings_find(settings, text));
+            if (s == settings.items && ss_is_typed(settings))
+                put_styled(out, text, YAML_LITERAL_SCALAR_STYLE);
+            else
+                put_text(out, text, strchr(text, '\n') || ss_settings_find(settings, text));
         }
         if (s->is_axis)
             put_end(out, YAML_SEQUENCE_END_EVENT);
@@ -193,6 +201,16 @@ static void write_plugin_sources(FILE *file, const ss_grid *grid)
                 plugins[i].content);
 }
 
+/* One line for each typed problem or entry, in their order. */
+static void write_identities(FILE *file, const ss_grid *grid)
+{
+    for (int i = -1; i < grid->entry_count; i++) {
+        const ss_settings settings = i < 0 ? grid->problem : grid->entries[i].settings;
+        if (ss_is_typed(settings))
+            fprintf(file, "%016" PRIx64 "\n", settings.items->values->identity);
+    }
+}
+
 static const char *written(void (*write)(FILE *, const ss_grid *), const ss_grid *grid,
                            ss_arena *arena)
 {
@@ -210,16 +228,23 @@ static const char *written(void (*write)(FILE *, const ss_grid *), const ss_grid
 
 ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena)
 {
-    return (ss_stored_grid){
-        written(write_sweep, grid, arena), written(write_data_hashes, grid, arena),
-        written(write_plugin_sources, grid, arena), grid->data_readings ? grid->data_readings : ""};
+    return (ss_stored_grid){{
+        [SS_STORED_SWEEP] = written(write_sweep, grid, arena),
+        [SS_STORED_DATA_HASHES] = written(write_data_hashes, grid, arena),
+        [SS_STORED_PLUGIN_SOURCES] = written(write_plugin_sources, grid, arena),
+        [SS_STORED_IDENTITIES] = written(write_identities, grid, arena),
+        [SS_STORED_DATA_READINGS] =
+            ss_arena_printf(arena, "%s", grid->data_readings ? grid->data_readings : ""),
+        [SS_STORED_MEASURES] = ss_arena_printf(arena, "%s", grid->measures ? grid->measures : ""),
+    }};
 }
 
 bool ss_grid_equal(const ss_grid *a, const ss_grid *b)
 {
     SS_SCRATCH(arena);
     const ss_stored_grid left = ss_grid_write(a, &arena), right = ss_grid_write(b, &arena);
-    return strcmp(left.sweep, right.sweep) == 0 &&
-           strcmp(left.data_hashes, right.data_hashes) == 0 &&
-           strcmp(left.plugin_sources, right.plugin_sources) == 0;
+    for (int i = 0; i <= SS_STORED_IDENTITIES; i++)
+        if (strcmp(left.texts[i], right.texts[i]) != 0)
+            return false;
+    return true;
 }

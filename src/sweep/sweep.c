@@ -1,6 +1,8 @@
 #include "sweep/bound.h"
 
 #include "base/paths.h"
+#include "sweep/inherit.h"
+#include "sweep/measures.h"
 #include "sweep/settings.h"
 
 #include <inttypes.h>
@@ -89,6 +91,7 @@ static bool parse_values(ss_sweep *sweep, ss_binding *binding, ss_settings setti
                 text = ss_path_beside(sweep->path, text, arena);
             if (!ss_value_parse(key, text, &values[j], arena, error))
                 return blame_key(binding, key->name, error);
+            values[j].is_stored = ss_is_stored(binding, key->name, &source->values[j]);
         }
         binding->values[i] = values;
     }
@@ -179,7 +182,7 @@ static void note_data(ss_sweep *sweep, int variant, const ss_instance *instance,
 
     ss_choice *file = (ss_choice *)ss_grid_value(&sweep->grid, variant, "data");
     const char *hash = ss_arena_printf(arena, "%016" PRIx64, ss_dataset_hash(instance->dataset));
-    *file = ss_choice_of_file(file->text, hash);
+    *file = ss_choice_of_data(file->text, hash);
 
     const char *earlier = sweep->grid.data_readings;
     sweep->grid.data_readings = ss_arena_printf(
@@ -213,7 +216,7 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
 {
     const ss_grid *grid = &sweep->grid;
     sweep->cache = ss_cache_new(load, context);
-    sweep->data_notes = SS_NEW(&sweep->arena, const char *, grid->variant_count + 1);
+    sweep->data_notes = SS_NEW(&sweep->arena, const char *, grid->variant_count + 2);
     bool ok = parse_values(sweep, &sweep->problem, grid->problem, error);
     for (int i = 0; ok && i < grid->entry_count; i++)
         ok = parse_values(sweep, &sweep->entries[i], grid->entries[i].settings, error);
@@ -222,10 +225,9 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
         return false;
     if (!checker.certifiable)
         return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);
-    sweep->variables =
-        ss_variables_of(sweep->problem.problem, grid->recording, grid->recording.measures,
-                        checker.certifiable, &sweep->arena);
-    return check_files_differ(sweep, error);
+    sweep->data_notes[checker.seen.count] = sweep->inherited;
+    return ss_choose_variables(sweep, checker.certifiable, error) &&
+           check_files_differ(sweep, error);
 }
 
 bool ss_sweep_narrow(ss_sweep *sweep, const char *label, int n, int32_t seed, ss_error *error)

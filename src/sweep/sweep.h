@@ -7,7 +7,7 @@
 
 #include "base/progress.h"
 #include "measure/variables.h"
-#include "sweep/grid.h"
+#include "sweep/stored.h"
 
 enum { SS_MAX_SWEEP_BYTES = 1 << 20 };
 
@@ -17,8 +17,9 @@ typedef struct {
     size_t size;
     const char *const *overrides; /* each KEY=VALUE, from --set */
     int override_count;
-    bool refuse_plugins;  /* so that nothing is compiled or run */
-    ss_progress progress; /* of each pass over the cells */
+    const ss_stored_grid *stored; /* of the result file that the sweep continues, or NULL */
+    bool refuse_plugins;          /* so that nothing is compiled or run */
+    ss_progress progress;         /* of each pass over the cells */
 } ss_sweep_source;
 
 typedef struct ss_sweep ss_sweep;
@@ -48,10 +49,6 @@ const ss_problem *ss_sweep_problem(const ss_sweep *sweep);
 
 ss_variables ss_sweep_variables(const ss_sweep *sweep);
 
-/* Makes the sweep record the measures of a file that it continues, one on each line, and refuses a
- * sweep that asks for others. `are_named` says that the file's sweep asked for them by name. */
-bool ss_sweep_keep_measures(ss_sweep *sweep, const char *names, bool are_named, ss_error *error);
-
 /* Makes a cell, numbered as in the sweep's own grid. It cannot fail if ss_grid_asks for it. */
 bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *arena, ss_error *error);
 
@@ -67,7 +64,8 @@ double ss_sweep_data_bytes(const ss_sweep *sweep);
 /* Refuses to have the sweep file, a data file or a plug-in written over. */
 bool ss_sweep_check_output(const ss_sweep *sweep, const char *output, ss_error *error);
 
-/* One line for each way in which a data file was read: "PATH: 1243 rows, ...". Ends with NULL. */
+/* One line for each way in which a data file was read: "PATH: 1243 rows, ...". Another names
+ * the keys whose stored values are not their defaults. Ends with NULL. */
 const char *const *ss_sweep_data_notes(const ss_sweep *sweep);
 
 #endif

@@ -1,21 +1,11 @@
 #include "sweep/union.h"
 
-#include "sweep/defaults.h"
-
 #include <gsl/gsl_minmax.h>
 #include <string.h>
 
 static const char *shown(const ss_setting *setting, ss_arena *arena)
 {
-    if (!setting)
-        return "not set";
-    if (setting->follows)
-        return ss_arena_printf(arena, "the same as %s", setting->follows);
-    char *text = ss_arena_printf(arena, setting->is_axis ? "[%s%s]" : "%s%s",
-                                 setting->values[0].text, setting->count > 1 ? ", ..." : "");
-    for (char *c = text; (c = strchr(c, '\n'));)
-        *c = ',';
-    return text;
+    return setting ? ss_setting_text(setting, arena) : "not set";
 }
 
 static bool refuse_change(const ss_setting *old, const ss_setting *new, const char *remedy,
@@ -42,6 +32,16 @@ static bool check_file(const char *key, const ss_choice *old, const ss_choice *n
                              "new version under another name",
                              key, old->text);
     return true;
+}
+
+static bool check_text(ss_settings stored, ss_settings wanted, ss_error *error)
+{
+    return !(ss_is_typed(stored) || ss_is_typed(wanted)) ||
+           holds(wanted.items, stored.items->values) ||
+           ss_refuse(error,
+                     "%s has changed, in more than comments and measures, since the stored units "
+                     "were run",
+                     (ss_is_typed(wanted) ? wanted : stored).items->key);
 }
 
 /* The problem */
@@ -76,12 +76,34 @@ static bool keeps_up(ss_settings settings, const char *key, const char *leader)
     return own == led || (led && !own->is_axis && led->count == 1 && holds(led, own->values));
 }
 
+/* To a file that lacks the key. These change no stored number, or else change the rows, which are
+ * compared later. */
+static bool may_be_added(const ss_setting *setting)
+{
+    return setting->follows ||
+           (!setting->is_axis && (setting->is_for_measures || strcmp(setting->key, "test") == 0 ||
+                                  strcmp(setting->key, "spelling") == 0));
+}
+
+/* For a key that only one of the two grids has. */
+static bool unite_with_none(const ss_setting *one, ss_setting *both, bool is_old, ss_arena *arena,
+                            ss_error *error)
+{
+    const ss_setting implied = ss_implied_setting(one->key, arena);
+    *both = *one;
+    if (may_be_added(one))
+        return true;
+    if (!implied.key)
+        return refuse_change(is_old ? one : NULL, is_old ? NULL : one, "", error);
+    return unite_values(is_old ? one : &implied, is_old ? &implied : one, both, arena, error);
+}
+
 static bool unite_setting(ss_settings stored, ss_settings wanted, const ss_setting *new,
                           ss_setting *both, ss_arena *arena, ss_error *error)
 {
     const ss_setting *old = ss_settings_find(stored, new->key);
     if (!old)
-        return refuse_change(old, new, "", error);
+        return unite_with_none(new, both, false, arena, error);
     const char *leader = new->follows ? new->follows : old->follows;
     if (leader && keeps_up(stored, new->key, leader) && keeps_up(wanted, new->key, leader)) {
         *both = (ss_setting){new->key, .follows = leader};
@@ -101,14 +123,14 @@ static bool unite_setting(ss_settings stored, ss_settings wanted, const ss_setti
 static bool unite_problem(ss_settings stored, ss_settings wanted, ss_settings *both,
                           ss_arena *arena, ss_error *error)
 {
-    ss_setting *items = SS_NEW(arena, ss_setting, wanted.count);
+    ss_setting *items = SS_NEW(arena, ss_setting, wanted.count + stored.count);
     *both = (ss_settings){items, wanted.count};
-    bool same = true;
+    bool same = check_text(stored, wanted, error);
     for (int i = 0; same && i < wanted.count; i++)
         same = unite_setting(stored, wanted, &wanted.items[i], &items[i], arena, error);
-    for (int i = 0; same && i < stored.count; i++)
-        if (!ss_settings_find(wanted, stored.items[i].key))
-            same = refuse_change(&stored.items[i], NULL, "", error);
+    for (const ss_setting *old = stored.items; same && old < stored.items + stored.count; old++)
+        if (!ss_settings_find(wanted, old->key))
+            same = unite_with_none(old, &items[both->count++], true, arena, error);
     if (!same)
         ss_error_prefix(error, "problem.");
     return same;
@@ -125,9 +147,10 @@ static bool check_label(const ss_entry *old, const ss_entry *new, ss_error *erro
     for (int i = old->settings.count - 1; i >= 0; i--) {
         const ss_setting *was = &old->settings.items[i],
                          *is = ss_settings_find(new->settings, was->key);
-        if (!is || !holds(is, was->values))
+        if (is ? !holds(is, was->values) : !ss_is_implied(was))
             refuse_change(was, is, "; to keep both, list both values or give a new label", error);
     }
+    check_text(old->settings, new->settings, error);
     ss_error_prefix(error, "algorithms.%s.", old->label);
     return false;
 }
@@ -218,7 +241,5 @@ ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *a
         unite_problem(stored->problem, wanted->problem, &both->problem, arena, error) &&
         check_recording(stored->recording, wanted->recording, error) &&
         unite_entries(stored, wanted, both, arena, error) && ss_grid_finish(both, error);
-    if (!united)
-        ss_suggest_stored_defaults(stored, wanted, error);
     return united ? both : NULL;
 }

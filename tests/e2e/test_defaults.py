@@ -116,12 +116,12 @@ def test_the_step_in_y_follows_a_given_step():
     assert stored(small_sweep({"name": "sgda", "step": 0.01}))["step_y"] == 0.01
 
 
-def test_a_refusal_has_the_lines_that_continue_the_file():
+def test_stored_values_take_the_place_of_defaults():
     run_sweep(small_sweep(scale="unit"))
-    longer = {**small_sweep(), "seeds": 3}
-    said = saddlesweep("run", write_sweep(longer), "-o", "out.h5", expect=2).stderr
-    lines = yaml.safe_load(said[said.index("\nproblem:"):])
-    assert lines["problem"]["scale"] == "unit" and lines["algorithms"][0]["iterations"] == "n^4"
-    longer["problem"].update(lines["problem"], intercept=False)
-    with h5py.File(run_sweep({**longer, "algorithms": lines["algorithms"]})) as out:
-        assert np.isfinite(out["risk"][()]).sum() == 3
+    larger = {**small_sweep(), "seeds": 3, "algorithms": ["sgda", "gda"]}
+    said = saddlesweep("run", write_sweep(larger), "-o", "out.h5").stderr
+    assert "problem.scale=unit" in said
+    larger["problem"]["scale"] = "unit"
+    with h5py.File("out.h5") as grown, h5py.File(run_sweep(larger, out="fresh.h5")) as fresh:
+        assert grown.attrs["sweep"] == fresh.attrs["sweep"]
+        assert (grown["risk"][()] == fresh["risk"][()]).all()

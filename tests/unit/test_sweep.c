@@ -1,4 +1,5 @@
 /* Properties of reading, storing and uniting grids, on seeded random sweeps. */
+#include "catalog/plugin.h"
 #include "sweep/stored.h"
 #include "sweep/sweep.h"
 #include "sweep/union.h"
@@ -68,7 +69,7 @@ static void stored_text_reads_back_in_both_ways(void **state)
         ss_sweep *sweep = parse(random_sweep(&arena));
         const ss_grid *grid = ss_sweep_grid(sweep);
         const ss_stored_grid stored = ss_grid_write(grid, &arena);
-        ss_sweep *again = parse(stored.sweep);
+        ss_sweep *again = parse(stored.texts[SS_STORED_SWEEP]);
         const ss_grid *copies[] = {ss_grid_read(&stored, &arena, &error), ss_sweep_grid(again)};
         for (int i = 0; i < 2; i++) {
             assert_non_null(copies[i]);
@@ -189,6 +190,105 @@ static void a_key_follows_another_through_growing(void **state)
     (void)state;
 }
 
+/* The union of a sweep and the file of an earlier one, as the text of a sweep file. */
+static const char *continued(const char *stored_text, const char *text, ss_arena *arena)
+{
+    ss_error error;
+    const ss_stored_grid stored = {{stored_text, "", "", "", "", ""}};
+    ss_sweep *sweep =
+        ss_sweep_parse(&(ss_sweep_source){"s.yaml", text, strlen(text), .stored = &stored}, &error);
+    const ss_grid *old = ss_grid_read(&stored, arena, &error);
+    const ss_grid *both = sweep ? ss_grid_union(old, ss_sweep_grid(sweep), arena, &error) : NULL;
+    const char *result = both ? ss_grid_write(both, arena).texts[SS_STORED_SWEEP]
+                              : ss_arena_printf(arena, "%s", error.message);
+    ss_sweep_free(sweep);
+    return result;
+}
+
+static const char *written_out(const char *text, ss_arena *arena)
+{
+    ss_sweep *sweep = parse(text);
+    const char *result = ss_grid_write(ss_sweep_grid(sweep), arena).texts[SS_STORED_SWEEP];
+    ss_sweep_free(sweep);
+    return result;
+}
+
+static void a_key_that_is_left_out_takes_its_stored_value(void **state)
+{
+    static const char *const cases[][3] = {
+        /* stored, asked for, and what that then means */
+        {"{name: gda, step: 0.1}", "gda", "{name: gda, step: 0.1}"},
+        {"{name: gda, step_y: 2}", "{name: gda}", "{name: gda, step_y: 2}"},
+        {"{name: gda, clip: 2}", "gda, eg", "{name: gda, clip: 2}, eg"},
+        {"{name: gda, step: 1, iterations: 9}", "{name: gda, step: [1, 2]}",
+         "{name: gda, step: [1, 2], iterations: 9}"},
+        {"{name: gda, step: [1], iterations: 9}", "{name: gda, step: [2, 1]}",
+         "{name: gda, step: [2, 1], iterations: 9}"},
+        {"{name: gda, step: [1, 2]}", "gda", "gda, {name: gda, step: [1, 2]}"},
+        {"{name: gda, step: 1, label: a}", "gda", "gda, {name: gda, step: 1, label: a}"},
+        {"{name: sgda, iterations: 9}", "sgda, {name: sgda, batch: [1, 2]}",
+         "{name: sgda, iterations: 9}, {name: sgda, batch: [1, 2]}"},
+    };
+    static const char full[] = "{problem: {name: quadratic, dim: [2, 3], mu_y: 4}, n: 5, seeds: 1,"
+                               "replays: 2, trace: 3, shortcuts: false, algorithms: [%s]}",
+                      brief[] = "{problem: quadratic, n: 5, seeds: 1, algorithms: [%s]}";
+    for (int i = 0; i < SS_COUNT(cases); i++) {
+        SS_SCRATCH(arena);
+        const char *stored = written_out(ss_arena_printf(&arena, full, cases[i][0]), &arena);
+        assert_string_equal(continued(stored, ss_arena_printf(&arena, brief, cases[i][1]), &arena),
+                            written_out(ss_arena_printf(&arena, full, cases[i][2]), &arena));
+    }
+    (void)state;
+}
+
+static void a_typed_text_may_change_while_its_identity_stays(void **state)
+{
+    static const char form[] = "{problem: {define: \"%s\", k: 1}, n: 5, seeds: 1, algorithms: "
+                               "[{label: a, update: \"v = 0\", update2: 1}]}";
+    SS_SCRATCH(arena);
+    ss_error error;
+    const char *texts[] = {"min w\\nf = w", "# w\\nmin w\\nf = w", "min w\\nf = -w"},
+               *identities[] = {"a1\nb2\n", "a1\nb2\n", "a3\nb2\n"};
+    const ss_grid *grids[3];
+    for (int i = 0; i < 3; i++) {
+        const ss_stored_grid stored = {
+            {ss_arena_printf(&arena, form, texts[i]), "", "", identities[i], "", ""}};
+        grids[i] = ss_grid_read(&stored, &arena, &error);
+    }
+    const ss_stored_grid both =
+        ss_grid_write(ss_grid_union(grids[0], grids[1], &arena, &error), &arena);
+    assert_non_null(strstr(both.texts[SS_STORED_SWEEP], "define: |-\n    # w\n    min w\n"));
+    assert_string_equal(both.texts[SS_STORED_IDENTITIES], "00000000000000a1\n00000000000000b2\n");
+    assert_null(ss_grid_union(grids[0], grids[2], &arena, &error));
+    assert_non_null(strstr(error.message, "problem.define has changed"));
+    (void)state;
+}
+
+static void a_plugin_is_known_by_its_tokens(void **state)
+{
+    static const char *const same[][2] = {
+        {"int a=b+1;", "/* a */ int\ta = b // \"\n + 1 ;\n"},
+        {"#define A(x) x+1\nA(2)", " # define A(x) \\\n x + /*\n*/ 1\n\nA (2)"},
+    };
+    static const char *const different[][2] = {
+        {"a+ ++b", "a++ +b"},
+        {"\"a b\"", "\"a  b\""},
+        {"\"/* a */\"", "\"/* b */\""},
+        {"'\"' /**/ \"a b\"", "'\"' \"a  b\""},
+        {"\"\\\" a\"", "\"\\\"  a\""},
+        {"#define A(x)", "#define A (x)"},
+        {"#define A 1\n-2", "#define A 1 -2"},
+        {"a // b\nc", "a // b\\\nc"},
+        {"int a", "inta"},
+    };
+    for (int i = 0; i < SS_COUNT(same); i++)
+        assert_int_equal(ss_plugin_identity(same[i][0]), ss_plugin_identity(same[i][1]));
+    for (int i = 0; i < SS_COUNT(different); i++)
+        assert_int_not_equal(ss_plugin_identity(different[i][0]),
+                             ss_plugin_identity(different[i][1]));
+    (void)state;
+}
+
 static void damaged_text_is_read_or_refused_with_its_place(void **state)
 {
     static const char marks[] = "[]{},:&*!|>'\"#-\n\t 0e\xff";
@@ -204,7 +304,7 @@ static void damaged_text_is_read_or_refused_with_its_place(void **state)
             fail_msg("%s\n%s", error.message, text);
         refused += !sweep;
         ss_sweep_free(sweep);
-        if (!ss_grid_read(&(ss_stored_grid){text, "", "", ""}, &arena, &error))
+        if (!ss_grid_read(&(ss_stored_grid){{text, "", "", "", "", ""}}, &arena, &error))
             assert_int_equal(error.exit, SS_BAD_INPUT);
     }
     assert_in_range(refused, 1500, 2999);
@@ -218,6 +318,9 @@ int main(void)
         cmocka_unit_test(a_union_holds_each_unit_of_its_parts_once),
         cmocka_unit_test(twin_entries_have_keys_of_their_own),
         cmocka_unit_test(a_key_follows_another_through_growing),
+        cmocka_unit_test(a_key_that_is_left_out_takes_its_stored_value),
+        cmocka_unit_test(a_typed_text_may_change_while_its_identity_stays),
+        cmocka_unit_test(a_plugin_is_known_by_its_tokens),
         cmocka_unit_test(damaged_text_is_read_or_refused_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -95,8 +95,8 @@ static bool run_as_team(ss_team *team, const ss_arguments *arguments, double sta
     ss_sweep_source source = ss_sweep_source_of(arguments, arena);
     source.progress = ss_start_up_progress(&options);
     ss_shared_sweep shared;
-    bool ok = ss_shared_sweep_load(&shared, team, source, error) &&
-              (options.overwrite || ss_shared_sweep_continue(&shared, options.path, error));
+    bool ok =
+        ss_shared_sweep_load(&shared, team, source, options.overwrite ? NULL : options.path, error);
     if (ok) {
         for (const char *const *note = ss_sweep_data_notes(shared.sweep); *note; note++)
             options.observer.note(options.observer.context, *note);
