@@ -1,8 +1,8 @@
 #include "base/formula.h"
 
-#include <ctype.h>
+#include "base/syntax.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <xxhash.h>
@@ -129,55 +129,36 @@ uint64_t ss_formula_hash(const ss_formula *formula)
     return XXH3_64bits(parts, sizeof parts);
 }
 
-/* Parsing, by recursive descent. Every function returns NULL after an error. */
+/* From the syntax. Every function returns NULL after a mistake. */
 
 static const char *const symbol_names[SS_SYMBOLS] = {"n", "dim", "mu", "beta", "L", "T", "t"};
 
 static const struct {
     const char *name;
+    int count; /* of its operands; 0 for two or more */
     operation operation;
-} functions[] = {{"sqrt", SQRT}, {"log", LOG}, {"log2", LOG2},   {"exp", EXP},
-                 {"min", MIN},   {"max", MAX}, {"floor", FLOOR}, {"ceil", CEIL}};
+} functions[] = {{"+", 2, ADD},       {"-", 2, SUBTRACT}, {"*", 2, MULTIPLY}, {"/", 2, DIVIDE},
+                 {"^", 2, POWER},     {"-", 1, NEGATE},   {"sqrt", 1, SQRT},  {"log", 1, LOG},
+                 {"log2", 1, LOG2},   {"exp", 1, EXP},    {"min", 0, MIN},    {"max", 0, MAX},
+                 {"floor", 1, FLOOR}, {"ceil", 1, CEIL}};
 
 typedef struct {
-    const char *next;
+    ss_text text;
     ss_symbol last;
-    ss_arena *arena;
-    ss_error *error;
-} parser;
+    ss_arena *arena; /* for the formula */
+} reader;
 
-static const ss_formula *sum(parser *p);
+static const ss_formula *formula_of(reader *r, const ss_syntax *syntax);
 
-static bool take(parser *p, const char *token)
-{
-    p->next += strspn(p->next, " \t\r\n");
-    const bool found = strncmp(p->next, token, strlen(token)) == 0;
-    p->next += found ? strlen(token) : 0;
-    return found;
-}
-
-static const ss_formula *expected(parser *p, const char *what)
-{
-    if (*p->next == ',')
-        ss_error_set(p->error, SS_BAD_INPUT,
-                     "stray comma; write a number as 0.5 or 1000, and a "
-                     "list as [1, 2]");
-    else if (*p->next)
-        ss_error_set(p->error, SS_BAD_INPUT, "expected %s before '%s'", what, p->next);
-    else
-        ss_error_set(p->error, SS_BAD_INPUT, "expected %s at the end", what);
-    return NULL;
-}
-
-static const ss_formula *keep(parser *p, ss_formula node)
+static const ss_formula *keep(reader *r, ss_formula node)
 {
     if (node.height <= MAX_HEIGHT)
-        return ss_arena_copy(p->arena, &node, 1, sizeof node);
-    ss_error_set(p->error, SS_BAD_INPUT, "more than %d operations deep", MAX_HEIGHT);
+        return ss_arena_copy(r->arena, &node, 1, sizeof node);
+    ss_mistake(&r->text, (ss_span){0}, "more than %d operations deep", MAX_HEIGHT);
     return NULL;
 }
 
-static const ss_formula *combine(parser *p, operation op, const ss_formula *a, const ss_formula *b)
+static const ss_formula *combine(reader *r, operation op, const ss_formula *a, const ss_formula *b)
 {
     if (!a || (!b && op < NEGATE))
         return NULL;
@@ -185,112 +166,48 @@ static const ss_formula *combine(parser *p, operation op, const ss_formula *a, c
                        .height = 1 + (b && b->height > a->height ? b->height : a->height)};
     if (!node.uses)
         node = (ss_formula){NUMBER, .number = apply(op, a->number, b ? b->number : 0)};
-    return keep(p, node);
+    return keep(r, node);
 }
 
-/* Only the characters of a decimal number reach strtod, which would also read 0x10 and inf. */
-static const ss_formula *number(parser *p)
+static const ss_formula *refuse_name(reader *r, const ss_syntax *syntax)
 {
-    char digits[MAX_LENGTH + 1], *end;
-    size_t count = 0;
-    const char *c = p->next;
-    for (; *c; c++) {
-        if (strchr("0123456789.eE", *c) || (strchr("+-", *c) && strchr("eE", c[-1])))
-            digits[count++] = *c;
-        else if (*c != '_' || !isdigit((unsigned char)c[1]))
-            break;
-    }
-    digits[count] = '\0';
-    const double value = strtod(digits, &end);
-    if (*end)
-        return expected(p, "a well-formed number");
-    p->next = c;
-    return keep(p, (ss_formula){NUMBER, .number = value});
-}
-
-static const ss_formula *closed(parser *p, const ss_formula *inside)
-{
-    return !inside || take(p, ")") ? inside : expected(p, "')'");
-}
-
-static const ss_formula *call(parser *p, operation op)
-{
-    if (!take(p, "("))
-        return expected(p, "'('");
-    const ss_formula *result = sum(p);
-    if (op != MIN && op != MAX)
-        return closed(p, combine(p, op, result, NULL));
-    if (result && !take(p, ","))
-        return expected(p, "a second argument (inside [ ] or { }, quote a formula with a comma)");
-    while (result) {
-        result = combine(p, op, result, sum(p));
-        if (!take(p, ","))
-            break;
-    }
-    return closed(p, result);
-}
-
-static const ss_formula *name(parser *p)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)p->next[length]) || p->next[length] == '_')
-        length++;
-    const char *word = ss_arena_printf(p->arena, "%.*s", (int)length, p->next), *allowed = "";
-    p->next += length;
-    for (int i = 0; i < SS_COUNT(functions); i++)
-        if (strcasecmp(word, functions[i].name) == 0)
-            return call(p, functions[i].operation);
-    for (ss_symbol s = 0; s <= p->last && s < SS_SYMBOLS; s++) {
-        /* Only T and t differ by their case. */
-        if ((s < SS_SYMBOL_ITERATIONS ? strcasecmp : strcmp)(word, symbol_names[s]) == 0)
-            return keep(p, (ss_formula){SYMBOL, .symbol = s, .uses = 1U << s});
-        allowed = ss_arena_printf(p->arena, "%s %s", allowed, symbol_names[s]);
-    }
-    ss_error_set(p->error, SS_BAD_INPUT,
-                 "'%s' has no meaning here; this formula may use%s and sqrt log log2 exp min max "
-                 "floor ceil",
-                 word, allowed);
+    const char *allowed = "";
+    for (ss_symbol s = 0; s <= r->last && s < SS_SYMBOLS; s++)
+        allowed = ss_arena_printf(r->text.arena, "%s %s", allowed, symbol_names[s]);
+    ss_mistake(&r->text, syntax->span,
+               "'%s' has no meaning here; this formula may use%s and sqrt(a) log(a) log2(a) exp(a) "
+               "min(a, b) max(a, b) floor(a) ceil(a)",
+               syntax->kind == SS_SYNTAX_NAME ? syntax->name : ss_quote(&r->text, syntax->span),
+               allowed);
     return NULL;
 }
 
-static const ss_formula *atom(parser *p)
+static const ss_formula *call(reader *r, const ss_syntax *syntax)
 {
-    if (take(p, "("))
-        return closed(p, sum(p));
-    if (isdigit((unsigned char)*p->next) || *p->next == '.')
-        return number(p);
-    return isalpha((unsigned char)*p->next) ? name(p) : expected(p, "a number or a name");
-}
-
-/* As on paper, -2^2 is -4 and 2^3^2 is 512. */
-static const ss_formula *factor(parser *p)
-{
-    if (take(p, "-"))
-        return combine(p, NEGATE, factor(p), NULL);
-    if (take(p, "+"))
-        return factor(p);
-    const ss_formula *base = atom(p);
-    return base && (take(p, "^") || take(p, "**")) ? combine(p, POWER, base, factor(p)) : base;
-}
-
-static const ss_formula *product(parser *p)
-{
-    const ss_formula *result = factor(p);
-    while (result && (take(p, "*") || take(p, "/"))) {
-        const operation op = p->next[-1] == '*' ? MULTIPLY : DIVIDE;
-        result = combine(p, op, result, factor(p));
+    for (int i = 0; i < SS_COUNT(functions); i++) {
+        const bool fits =
+            functions[i].count ? syntax->count == functions[i].count : syntax->count > 1;
+        if (!fits || strcasecmp(syntax->name, functions[i].name) != 0)
+            continue;
+        const ss_formula *result = formula_of(r, syntax->operand[0]);
+        for (int k = 1; result && k < syntax->count; k++)
+            result = combine(r, functions[i].operation, result, formula_of(r, syntax->operand[k]));
+        return syntax->count == 1 ? combine(r, functions[i].operation, result, NULL) : result;
     }
-    return result;
+    return refuse_name(r, syntax);
 }
 
-static const ss_formula *sum(parser *p)
+static const ss_formula *formula_of(reader *r, const ss_syntax *syntax)
 {
-    const ss_formula *result = product(p);
-    while (result && (take(p, "+") || take(p, "-"))) {
-        const operation op = p->next[-1] == '+' ? ADD : SUBTRACT;
-        result = combine(p, op, result, product(p));
-    }
-    return result;
+    if (syntax->kind == SS_SYNTAX_NUMBER)
+        return keep(r, (ss_formula){NUMBER, .number = syntax->number});
+    if (syntax->kind == SS_SYNTAX_CALL)
+        return call(r, syntax);
+    /* Only T and t differ by their case. */
+    for (ss_symbol s = 0; s <= r->last && s < SS_SYMBOLS; s++)
+        if ((s < SS_SYMBOL_ITERATIONS ? strcasecmp : strcmp)(syntax->name, symbol_names[s]) == 0)
+            return keep(r, (ss_formula){SYMBOL, .symbol = s, .uses = 1U << s});
+    return refuse_name(r, syntax);
 }
 
 const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *arena,
@@ -300,11 +217,11 @@ const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *a
         ss_error_set(error, SS_BAD_INPUT, "a formula may have at most %d characters", MAX_LENGTH);
         return NULL;
     }
-    parser p = {text, last, arena, error};
-    const ss_formula *formula = sum(&p);
-    if (formula && *p.next)
-        formula = expected(&p, "one of + - * / ^");
+    SS_SCRATCH(scratch);
+    reader r = {{text, .arena = &scratch}, last, arena};
+    const ss_syntax *syntax = ss_parse_whole(&r.text);
+    const ss_formula *formula = r.text.mistake ? NULL : formula_of(&r, syntax);
     if (!formula)
-        ss_error_prefix(error, "cannot read '%s': ", text);
+        ss_error_set(error, SS_BAD_INPUT, "cannot read '%s': %s", text, r.text.mistake);
     return formula;
 }

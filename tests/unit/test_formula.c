@@ -72,7 +72,9 @@ static void bad_formulas_name_the_cause(void **state)
         {"inf", "'inf'"},
         {"(1", "')'"},
         {"min(1", "quote"},
-        {"sqrt 2", "'('"},
+        {"sqrt 2", "before '2'"},
+        {"sqrt(1, 2)", "sqrt(a)"},
+        {"n > 1", "'n > 1' has no meaning"},
         {"1/t", "may use n dim mu beta L and"},
     };
     SS_SCRATCH(arena);
