@@ -58,8 +58,12 @@ typedef enum {
     SS_EXACT_MEAN     /* z comes from `sample` itself, and f is affine in z; needs a key `dim` */
 } ss_data_kind;
 
-/* A measure of the problem's own, stored as NAME, empirical_NAME and unseen_NAME. The weights pick
- * out the population, the sample or the rows not in it, and sum to 1. */
+/* What the label of SS_LABELLED_ROWS is: +1 or -1, a real number that is never scaled, or a class
+ * from 1 to ss_rows.classes. */
+typedef enum { SS_SIGNS, SS_TARGETS, SS_CLASSES } ss_label_kind;
+
+/* A measure of the problem's own, stored as NAME, empirical_NAME, unseen_NAME and test_NAME. The
+ * weights sum to 1, and pick out the population, the sample, the other rows or the test rows. */
 typedef struct {
     const char *name, *help;
     double (*compute)(const ss_params *p, const double *x, const double *y, const ss_rows *rows,
@@ -124,7 +128,7 @@ typedef struct {
     const ss_default *defaults;
     bool auto_scale;        /* On a data file, `scale` is by default `auto`. */
     bool takes_intercept;   /* It has the key `intercept`. */
-    bool takes_groups;      /* It has the key `group`, and a row's group follows its label. */
+    bool takes_groups;      /* f reads a row's group, which follows its label. */
     bool takes_sparse_rows; /* It never reads `values` of rows that have `start`. */
 
     /* Promises that make runs faster. `saddlesweep check` tests them. */
@@ -150,6 +154,8 @@ typedef struct {
 
     /* For SS_EXACT_MEAN: the z farthest from a given one, which `worst_stability` then tries. */
     void (*farthest)(const ss_params *p, int dim, const double *z, double *out);
+
+    ss_label_kind labels;
 } ss_problem;
 
 typedef enum { SS_OUTPUT_AVERAGE, SS_OUTPUT_LAST, SS_OUTPUT_MIDPOINT } ss_output;

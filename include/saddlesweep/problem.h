@@ -29,7 +29,7 @@ SS_INLINE ss_lanes ss_z(ss_row z, int j)
     return number;
 }
 
-/* +1 or -1. */
+/* +1 or -1, a target or a class: see ss_label_kind. */
 SS_INLINE ss_lanes ss_label(ss_row z)
 {
     return ss_z(z, z.dim);

@@ -8,7 +8,7 @@
 typedef struct {
     int count;
     int dim;   /* features in a row */
-    int width; /* numbers in a row: the features, then the label (+1 or -1) and the group, if any */
+    int width; /* numbers in a row: the features, then the label and the group, if any */
 
     /* count by width. NULL if the rows are sparse and the problem `takes_sparse_rows`. */
     const double *values;
@@ -22,14 +22,17 @@ typedef struct {
     const double *label; /* once more, if there are labels, to spare those rows a cache miss */
 
     double largest_norm;   /* of a row's features */
-    double positive_share; /* of the labels; NaN without labels */
+    double positive_share; /* of the labels; NaN unless they are +1 and -1 */
 
     bool has_intercept; /* The last feature is 1 in every row. */
 
-    /* For a problem that `takes_groups`; otherwise 0 and NULL. */
+    /* For a problem that `takes_groups`, or with the key `group`; otherwise 0 and NULL. Rows that
+     * have a group and no label have 0 in its place. */
     int groups;
     const int32_t *group;      /* of each row, from 0 */
     const double *group_share; /* of the rows, for each group */
+
+    int classes; /* 2 for labels of +1 and -1; 0 for targets, and without labels */
 } ss_rows;
 
 static inline double ss_row_label(const ss_rows *rows, int64_t i)
