@@ -41,7 +41,7 @@ typedef struct {
     /* Given by the core. */
     int n;
     int dim;
-    const ss_rows *rows; /* the population; NULL for SS_EXACT_MEAN */
+    const ss_rows *rows; /* the population, or draws from it; NULL for SS_EXACT_MEAN */
 
     /* Filled in by the problem's `setup`. */
     ss_part x[SS_MAX_PARTS], y[SS_MAX_PARTS];
@@ -156,6 +156,9 @@ typedef struct {
     void (*farthest)(const ss_params *p, int dim, const double *z, double *out);
 
     ss_label_kind labels;
+
+    /* On fresh draws `setup` sees as many as a population value is taken on, and not 4,096. */
+    bool takes_means;
 } ss_problem;
 
 typedef enum { SS_OUTPUT_AVERAGE, SS_OUTPUT_LAST, SS_OUTPUT_MIDPOINT } ss_output;

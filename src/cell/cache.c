@@ -12,6 +12,7 @@
 typedef struct {
     uint64_t key;
     const ss_dataset *dataset;
+    const ss_sampler *sampler;
     const ss_compact_rows *compact;
     ss_population population;
 } cache_entry;
@@ -21,6 +22,7 @@ struct ss_cache {
     ss_data_loader *load;
     void *context;
     double data_bytes;
+    ss_seed_block last_block;
     void *entries; /* a tree of tsearch */
 };
 
@@ -43,6 +45,7 @@ void ss_cache_free(ss_cache *cache)
 {
     if (!cache)
         return;
+    ss_arena_free(&cache->last_block.arena);
     tdestroy(cache->entries, leave_to_arena);
     ss_arena arena = cache->arena;
     ss_arena_free(&arena);
@@ -117,15 +120,26 @@ static void synthetic_row(const ss_params *unused, int dim, ss_random *random, d
     z[dim] = ss_uniform(random) < 1 / (1 + exp(-2 * sqrt(dim) * z[0])) ? 1 : -1;
 }
 
-const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem,
-                                      const ss_params *params, int count, int dim, ss_row_form form)
+static const ss_sampler *draw_rows(ss_sampler given, int count, ss_random *random, double *values,
+                                   ss_arena *arena)
+{
+    ss_sampler *sampler = ss_arena_copy(arena, &given, 1, sizeof given);
+    const size_t width = given.dim + given.form.labelled;
+    for (int i = 0; i < count; i++)
+        given.sample(given.params, given.dim, random, values + i * width);
+    ss_sampler_fit(sampler, values, count, arena);
+    return sampler;
+}
+
+ss_drawn_rows ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem,
+                                  const ss_params *params, int count, int dim, ss_row_form form)
 {
     const uintptr_t facts[] = {(uintptr_t)problem, count, dim, pack_form(form)};
     cache_entry *e =
         entry_of(cache, mix(mix(1, facts, sizeof facts), params,
                             problem->sample || problem->populate ? problem->params_size : 0));
     if (e->dataset)
-        return e->dataset;
+        return (ss_drawn_rows){e->dataset, e->sampler};
     SS_SCRATCH(scratch);
     size_t width = dim + form.labelled;
     double *values = SS_NEW(&scratch, double, count *width);
@@ -133,10 +147,19 @@ const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem
     ss_random_start(&random, (ss_stream){.purpose = SS_FOR_POPULATION});
     if (problem->populate)
         problem->populate(params, count, &random, &(ss_memory){&scratch}, values);
-    for (int i = 0; i < count && !problem->populate; i++)
-        (problem->sample ? problem->sample : synthetic_row)(params, dim, &random,
-                                                            values + i * width);
-    return keep(cache, e, ss_dataset_from_rows(values, count, dim, form, &cache->arena));
+    else
+        e->sampler =
+            draw_rows((ss_sampler){problem->sample ? problem->sample : synthetic_row,
+                                   ss_arena_copy(&cache->arena, params, 1, problem->params_size),
+                                   dim, .form = form},
+                      count, &random, values, &cache->arena);
+    keep(cache, e, ss_dataset_from_rows(values, count, dim, form, &cache->arena));
+    return (ss_drawn_rows){e->dataset, e->sampler};
+}
+
+ss_seed_block *ss_cache_last_block(ss_cache *cache)
+{
+    return &cache->last_block;
 }
 
 ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_dataset *dataset)

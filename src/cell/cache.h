@@ -20,6 +20,7 @@ typedef struct {
     double value, error, rounding;
     double variance, row_error;
     bool is_local;
+    const struct ss_shifts *shifts; /* on a block of fresh draws */
 } ss_population_saddle;
 
 /* One problem with one choice of its keys, whatever the algorithm. */
@@ -34,12 +35,27 @@ typedef struct ss_population {
     ss_population_saddle saddle;
 } ss_population;
 
+/* The population of some seeds, where samples are fresh draws. */
+typedef struct ss_seed_block {
+    const ss_population *drawn_for; /* NULL unless it is complete */
+    int n, number;
+    const ss_rows *rows;
+    ss_population population;
+    ss_arena arena;
+} ss_seed_block;
+
 const ss_dataset *ss_cache_file(ss_cache *cache, const ss_data_request *request, ss_error *error);
 
+typedef struct {
+    const ss_dataset *dataset;
+    const ss_sampler *sampler; /* of more rows like those; NULL if they are not independent */
+} ss_drawn_rows;
+
 /* `count` draws from the problem's sampler, or from the synthetic set if it has none. */
-const ss_dataset *ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem,
-                                      const ss_params *params, int count, int dim,
-                                      ss_row_form form);
+ss_drawn_rows ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem,
+                                  const ss_params *params, int count, int dim, ss_row_form form);
+
+ss_seed_block *ss_cache_last_block(ss_cache *cache);
 
 /* Of a data set that this cache has given. */
 ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_dataset *dataset);

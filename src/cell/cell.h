@@ -30,7 +30,8 @@ typedef struct {
     bool trace_is_linear;
     bool keep_solutions;
     bool shortcuts;
-    const char *measures; /* as asked for, one on each line; NULL for the default */
+    const char *measures;     /* as asked for, one on each line; NULL for the default */
+    bool has_sampling_errors; /* Some cell is on fresh draws. */
 } ss_recording;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef struct ss_instance {
     bool shortcuts;            /* False: use no promise, closed form or early stop. */
     bool is_reducible;         /* It is isotropic, and gives the same in a subspace. */
     struct ss_population *population;
+    struct ss_seed_block *last_block; /* for fresh draws; all instances of a cache share it */
 
     /* The same problem without the columns that no row uses, where that pays; otherwise NULL. That
      * one has the way back: the features of the whole, and the column there of each of its own. */

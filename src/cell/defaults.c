@@ -41,6 +41,10 @@ void ss_choose_problem_defaults(ss_key *keys, ss_circumstances sweep)
     const int scale = ss_key_find(keys, "scale");
     if (sweep.problem->auto_scale && sweep.occasion >= SS_ON_A_FILE && scale >= 0)
         keys[scale].fallback = "auto";
+    const int rows = ss_key_find(keys, "rows");
+    if (sweep.problem->sample && !sweep.problem->populate && sweep.occasion == SS_ALWAYS &&
+        rows >= ss_key_count(sweep.problem->keys))
+        keys[rows].fallback = "fresh";
     for (ss_key *key = keys; key->name; key++)
         choose(keys, key, NULL, sweep);
 }

@@ -6,11 +6,15 @@
 #include "cell/keys.h"
 #include "data/narrow.h"
 #include "domain/domain.h"
+#include "sample/fresh.h"
 
 #include <math.h>
 
 /* In a synthetic data set: 16 GB. */
 static const double MOST_NUMBERS = 0x1p31;
+
+/* The rows of a block of fresh draws must have ids. */
+enum { LARGEST_FRESH_SAMPLE = 10000000 };
 
 /* Keys that would be silently ignored are refused. */
 static bool refuse_unused(const ss_key_table *table, const char *const *names, const char *why,
@@ -58,6 +62,18 @@ static bool read_rows(ss_instance *instance, const ss_key_table *table, ss_cache
     return instance->dataset;
 }
 
+static bool may_draw_afresh(const ss_instance *instance, ss_error *error)
+{
+    if (instance->problem->populate)
+        return ss_refuse(error, "rows cannot be fresh, since those of %s are not independent draws",
+                         instance->problem->name);
+    return instance->shape.n <= LARGEST_FRESH_SAMPLE ||
+           ss_refuse(error,
+                     "on fresh draws n may be at most %d; give a number of `rows`, for a finite "
+                     "population",
+                     LARGEST_FRESH_SAMPLE);
+}
+
 static bool draw_rows(ss_instance *instance, const ss_key_table *table, ss_cache *cache,
                       const char **blamed, ss_error *error)
 {
@@ -72,13 +88,24 @@ static bool draw_rows(ss_instance *instance, const ss_key_table *table, ss_cache
     double rows = ss_key_value(table, "rows")->number,
            dim = problem->features ? problem->features(instance->params)
                                    : ss_key_value(table, "dim")->number;
-    if (rows * dim > MOST_NUMBERS) {
-        *blamed = "rows";
+    const bool is_fresh = rows == 0;
+    *blamed = "rows";
+    if (is_fresh && !may_draw_afresh(instance, error))
+        return false;
+    if (is_fresh)
+        rows =
+            problem->takes_means ? ss_fewest_draws(instance->shape.n, (int)dim) : SS_FEWEST_DRAWS;
+    if (rows * dim > MOST_NUMBERS)
         return ss_refuse(error, "rows times %s is %.0f; the limit is %.0f",
                          problem->features ? "the size of z" : "dim", rows * dim, MOST_NUMBERS);
-    }
-    instance->dataset = ss_cache_drawn_rows(cache, problem, instance->params, (int)rows, (int)dim,
-                                            form_of(table, problem));
+    *blamed = NULL;
+    ss_row_form form = form_of(table, problem);
+    form.may_be_sparse &= !is_fresh;
+    const ss_drawn_rows drawn =
+        ss_cache_drawn_rows(cache, problem, instance->params, (int)rows, (int)dim, form);
+    instance->dataset = drawn.dataset;
+    instance->source.sampler = is_fresh ? drawn.sampler : NULL;
+    instance->last_block = ss_cache_last_block(cache);
     return true;
 }
 
@@ -93,6 +120,8 @@ static bool find_data(ss_instance *instance, const ss_key_table *table, ss_cache
     if (!(instance->data_path ? read_rows : draw_rows)(instance, table, cache, blamed, error))
         return false;
     ss_rows rows = ss_dataset_rows(instance->dataset);
+    if (instance->source.sampler) /* The zeros of some draws say nothing of the next. */
+        rows.start = NULL, rows.column = NULL, rows.nonzero = rows.label = NULL;
     instance->shape.rows = ss_arena_copy(arena, &rows, 1, sizeof rows);
     instance->shape.dim = rows.dim;
     const ss_value *dim = ss_key_value(table, "dim");
@@ -144,7 +173,8 @@ static void open_source(ss_instance *instance)
                                    shape->dim,
                                    shape->rows ? shape->rows->width : shape->dim,
                                    shape->rows,
-                                   population->mean};
+                                   population->mean,
+                                   .sampler = instance->source.sampler};
 }
 
 ss_instance ss_plain_instance(const ss_instance *instance)
@@ -214,8 +244,8 @@ static const ss_instance *compact_instance(const ss_instance *whole, ss_cache *c
                                            ss_arena *arena)
 {
     const ss_shape *shape = &whole->shape;
-    if (!shape->rows || !ss_ignores_directions(whole) || whole->problem->solve ||
-        !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
+    if (!shape->rows || whole->source.sampler || !ss_ignores_directions(whole) ||
+        whole->problem->solve || !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
         return NULL;
     const ss_compact_rows table = ss_cache_compact_rows(cache, whole->dataset);
     if (!table.rows)

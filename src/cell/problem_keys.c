@@ -22,7 +22,9 @@ static const ss_key dim_keys[] = {
 };
 
 static const ss_key rows_keys[] = {
-    {"rows", SS_KEY_COUNT, "4096", SS_POSITIVE, "synthetic rows", .largest = SS_MAX_ROWS},
+    {"rows", SS_KEY_COUNT, "4096", SS_POSITIVE,
+     "synthetic rows; or `fresh`, for new draws in every sample",
+     .words = (const char *const[]){"fresh", NULL}, .largest = SS_MAX_ROWS},
     {0},
 };
 

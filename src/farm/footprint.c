@@ -49,9 +49,14 @@ bool ss_check_memory(const ss_cell_table *table, const ss_grid *grid, double ava
     SS_SCRATCH(scratch);
     const double needed = ss_rank_bytes(&table->costs[table->largest], grid->seed_count);
     return needed <= available ||
-           ss_refuse(error,
-                     "%s needs %.3g GB of memory on each rank, which has only %.3g GB besides its "
-                     "data; use fewer ranks on a node, more memory, or a smaller n or dim",
-                     ss_grid_cell_name(grid, table->largest, &scratch), 1e-9 * needed,
-                     1e-9 * fmax(available, 0));
+           ss_refuse(
+               error,
+               "%s needs %.3g GB of memory on each rank, which has only %.3g GB besides its "
+               "data; use fewer ranks on a node, more memory, or a smaller n or dim%s",
+               ss_grid_cell_name(grid, table->largest, &scratch), 1e-9 * needed,
+               1e-9 * fmax(available, 0),
+               isnan(table->metadata[table->largest].block)
+                   ? ""
+                   : ". Its population is 128 max(n, dim) fresh draws: a number of `rows` would "
+                     "make that smaller, and `measures` of the sample or of stability need none");
 }

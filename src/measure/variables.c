@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char TRACE_PREFIX[] = "trace_";
+static const char TRACE_PREFIX[] = "trace_", SAMPLING_PREFIX[] = "sampling_error_";
 
 static const ss_variable solutions[] = {
     {"x", "the output x", .extent = SS_PER_X, .is_signed = true},
@@ -54,8 +54,9 @@ static ss_variables own_measures(const ss_problem *problem, ss_arena *arena)
         for (ss_row_set set = 0; set < SS_ROW_SETS; set++)
             add(&list,
                 (ss_variable){own->name, own->help ? own->help : own->name,
-                              own->is_score ? SS_SCORE : SS_OWN, .is_signed = !own->is_score,
-                              .index = list.count},
+                              own->is_score ? SS_SCORE : SS_OWN,
+                              set == SS_SAMPLED_ROWS ? 0 : SS_NEEDS_POPULATION,
+                              .is_signed = !own->is_score, .index = list.count},
                 row_affixes[set]);
     return (ss_variables){list.items, list.count};
 }
@@ -79,7 +80,7 @@ unsigned ss_certifiable_needs(const ss_instance *instance)
     const ss_constants *c = &instance->shape.constants;
     const ss_closed_forms *closed = &instance->problem->closed;
     const bool convex = c->mu_x >= 0, concave = c->mu_y >= 0;
-    return SS_NEEDS_OUTPUT | (concave || closed->best_y ? SS_NEEDS_SUP : 0) |
+    return SS_NEEDS_OUTPUT | SS_NEEDS_POPULATION | (concave || closed->best_y ? SS_NEEDS_SUP : 0) |
            (convex || closed->best_x ? SS_NEEDS_INF : 0) |
            ((convex && concave) || closed->saddle ? SS_NEEDS_SADDLE : 0);
 }
@@ -100,6 +101,18 @@ static bool is_line_of(const char *lines, const char *name)
         if ((at == lines || at[-1] == '\n') && (at[length] == '\n' || at[length] == '\0'))
             return true;
     return false;
+}
+
+static void add_sampling_errors(growing_list *list)
+{
+    for (int i = 0, count = list->count; i < count; i++) {
+        const ss_variable measure = list->items[i];
+        if (measure.needs & SS_NEEDS_POPULATION)
+            add(list,
+                (ss_variable){measure.name, measure.long_name, SS_BOOKKEEPING, .is_signed = true,
+                              .is_not_traced = measure.is_not_traced},
+                (affixes){SAMPLING_PREFIX, "", ", a random draw of its sampling error"});
+    }
 }
 
 static void add_traces(growing_list *list)
@@ -133,6 +146,8 @@ ss_variables ss_variables_of(const ss_problem *problem, ss_recording recording, 
         if ((chosen || v->kind == SS_BOOKKEEPING) && !ss_why_not_recorded(v, recording))
             add(v->extent == SS_PER_CELL ? &weak : &list, *v, no_affixes);
     }
+    if (recording.has_sampling_errors)
+        add_sampling_errors(&list);
     if (recording.trace_points > 0)
         add_traces(&list);
     for (int i = 0; recording.keep_solutions && i < SS_COUNT(solutions); i++)
@@ -195,12 +210,24 @@ int ss_find_variable(ss_variables variables, const char *name)
     return -1;
 }
 
+int ss_find_sampling_error(ss_variables variables, const ss_variable *measure)
+{
+    SS_SCRATCH(scratch);
+    return ss_find_variable(variables,
+                            ss_arena_printf(&scratch, "%s%s", SAMPLING_PREFIX, measure->name));
+}
+
 unsigned ss_needs_of(ss_variables variables)
 {
     unsigned needs = 0;
     for (int i = 0; i < variables.count; i++)
         needs |= variables.items[i].needs;
     return needs;
+}
+
+bool ss_needs_block(const ss_cell *cell)
+{
+    return cell->instance.source.sampler && ss_needs_of(*cell->variables) & SS_NEEDS_POPULATION;
 }
 
 int ss_unit_variables(ss_variables variables)

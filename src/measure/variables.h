@@ -31,7 +31,8 @@ enum {
     SS_NEEDS_SUP = 2,
     SS_NEEDS_INF = 4,
     SS_NEEDS_SADDLE = 8,
-    SS_NEEDS_SEARCH = 16, /* for the worst neighbour */
+    SS_NEEDS_SEARCH = 16,     /* for the worst neighbour */
+    SS_NEEDS_POPULATION = 32, /* Each unit has a mean over it, and so any sampling error. */
     SS_NEEDS_SOLVE = SS_NEEDS_SUP | SS_NEEDS_INF | SS_NEEDS_SADDLE
 };
 
@@ -83,8 +84,14 @@ void ss_describe_variable(ss_variable *variable);
 /* The position of the variable with that name, or -1. */
 int ss_find_variable(ss_variables variables, const char *name);
 
+/* The position of sampling_error_NAME, or -1. */
+int ss_find_sampling_error(ss_variables variables, const ss_variable *measure);
+
 /* What any of them needs. */
 unsigned ss_needs_of(ss_variables variables);
+
+/* Whether its units are measured on a block of fresh draws. */
+bool ss_needs_block(const ss_cell *cell);
 
 /* How many come before the SS_PER_CELL ones. */
 int ss_unit_variables(ss_variables variables);

@@ -33,6 +33,7 @@ static const ss_key keys[] = {
 #define PLAIN_STEPS "gda sgda agda eg ogda eag mirror ppm gdmax sgdmax *"
 
 static const ss_default defaults[] = {
+    {NULL, "rows", .value = "4096"}, /* Precision and recall compare each row with G's pool. */
     {NULL, "near", .value = NULL, .when = SS_ON_A_FILE},
     {"gdmax sgdmax", "iterations", .value = "10"}, /* each of which trains D to a local optimum */
     {"adam", "step", .value = "0.002*(1 - (t-1)/T)"},

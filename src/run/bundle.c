@@ -5,9 +5,11 @@
 #include "run/bundle.h"
 
 #include "base/clock.h"
+#include "cell/block.h"
 #include "run/engine.h"
 #include "run/search/worst_neighbour.h"
 #include "run/trace.h"
+#include "sample/fresh.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,6 +28,7 @@ struct ss_bundle {
     const ss_cell *cell;
     int count, trajectories, points; /* units; and runs, and points of the trace, of each */
     size_t size;                     /* of an output */
+    int block_seeds;                 /* that share a population of fresh draws; otherwise 0 */
     const int64_t *times;
     ss_interrupt interrupt;
     double *measuring_seconds;
@@ -86,6 +89,7 @@ ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, s
     b->trajectories = 1 + cell->recording.replays;
     b->points = ss_trace_points(cell);
     b->size = cell->instance.x_size + cell->instance.y_size;
+    b->block_seeds = cell->instance.source.sampler ? ss_block_seeds(&cell->instance.source) : 0;
     b->times = ss_trace_times(cell, &arena);
     b->interrupt.poller = poller;
     b->measuring_seconds = SS_NEW(&arena, double, cell->variables->count);
@@ -135,9 +139,20 @@ void ss_bundle_free(ss_bundle *b)
     ss_arena_free(&arena);
 }
 
+static const int32_t *group_seeds(const ss_bundle *b)
+{
+    return ss_results_seeds(b->results) + b->at.group;
+}
+
+/* They are measured together, so they have one population. */
 static int group_units(const ss_bundle *b)
 {
-    return smaller(b->engine->width, b->count - b->at.group);
+    const int most = smaller(b->engine->width, b->count - b->at.group);
+    const int32_t *seeds = group_seeds(b);
+    for (int i = 1; b->block_seeds && i < most; i++)
+        if (seeds[i] / b->block_seeds != seeds[0] / b->block_seeds)
+            return i;
+    return most;
 }
 
 static int group_trajectories(const ss_bundle *b)
@@ -168,15 +183,28 @@ static bool is_finished(const ss_bundle *b)
     return b->at.group >= b->count || *b->results->reason;
 }
 
-/* Only batches need the rows themselves, and only until the unit's last pack has run. */
+static bool draw_fresh_samples(ss_bundle *b)
+{
+    if (!*b->drawn) {
+        ss_arena_free(&b->group_arena);
+        *b->drawn =
+            ss_fresh_samples(b->samples, &b->cell->instance.source, group_seeds(b), group_units(b),
+                             b->cell->recording.replays, &b->interrupt, &b->group_arena);
+    }
+    return *b->drawn;
+}
+
+/* For SS_EXACT_MEAN only batches need the rows themselves, and only until the unit's last pack has
+ * run. */
 static bool draw_sample(ss_bundle *b, int member, bool for_running)
 {
+    if (b->cell->instance.source.sampler)
+        return draw_fresh_samples(b);
     ss_arena *row_arena =
         for_running && ss_needs_rows(&b->cell->method) ? &b->row_arenas[member] : NULL;
     if (!b->drawn[member])
         b->drawn[member] =
-            ss_sample_draw(&b->samples[member], &b->cell->instance.source,
-                           ss_results_seeds(b->results)[b->at.group + member],
+            ss_sample_draw(&b->samples[member], &b->cell->instance.source, group_seeds(b)[member],
                            b->cell->recording.replays, &b->interrupt, &b->group_arena, row_arena);
     return b->drawn[member];
 }
@@ -214,9 +242,9 @@ static bool choose_neighbours(ss_bundle *b, ss_trajectory *lanes)
     const int member = searched_member(b);
     if (!b->search)
         b->search =
-            ss_search_new(b->cell, ss_results_seeds(b->results)[b->at.group + member],
-                          outputs_of(b, member, b->points - 1), &b->searches[member],
-                          b->worst_points + member * b->size, &b->interrupt, &b->search_arena);
+            ss_search_new(b->cell, group_seeds(b)[member], outputs_of(b, member, b->points - 1),
+                          &b->searches[member], b->worst_points + member * b->size, &b->interrupt,
+                          &b->search_arena);
     if (b->search)
         ss_search_propose(b->search, lanes, pack_lanes(b));
     else
@@ -229,8 +257,9 @@ static bool start_pack(ss_bundle *b)
     ss_trajectory lanes[SS_WIDEST];
     if (!(searched_member(b) < 0 ? choose_trajectories : choose_neighbours)(b, lanes))
         return false;
-    ss_pack *pack =
-        b->engine->pack_new(b->cell, lanes, pack_lanes(b), &b->interrupt, &b->work_arena);
+    ss_cell *cell = ss_arena_copy(&b->work_arena, b->cell, 1, sizeof *cell);
+    cell->instance = ss_instance_on_table(&cell->instance, lanes->sample->table);
+    ss_pack *pack = b->engine->pack_new(cell, lanes, pack_lanes(b), &b->interrupt, &b->work_arena);
     if (b->interrupt.stopped)
         return false;
     if (b->at.t > 0)

@@ -3,6 +3,7 @@
 #include "run/engine.h"
 #include "run/shortcuts/choice.h"
 #include "run/trace.h"
+#include "sample/fresh.h"
 #include "solve/memory.h"
 #include "solve/work.h"
 
@@ -14,7 +15,12 @@ static const double VECTOR_OPERATION = 0.25e-9, RANDOM_NUMBER = 3e-9;
 static double distinct_rows(const ss_instance *instance, double draws)
 {
     double rows = instance->shape.rows->count;
-    return -rows * expm1(-draws / rows);
+    return instance->source.sampler ? draws : -rows * expm1(-draws / rows);
+}
+
+static bool has_weak_measures(const ss_cell *cell)
+{
+    return ss_unit_variables(*cell->variables) < cell->variables->count;
 }
 
 /* In vector operations, as are the next two. */
@@ -75,7 +81,9 @@ static double measure_work(const ss_cell *cell, int width)
     int dim = instance->shape.dim;
     if (!instance->shape.rows)
         return 4000 + (600.0 + 50.0 * width * cell->recording.replays) * dim;
-    double rows = instance->shape.rows->count, values = rows * (ss_row_work(instance, dim) + 40);
+    double rows =
+        ss_needs_block(cell) ? ss_block_rows(&instance->source) : instance->shape.rows->count;
+    double values = rows * (ss_row_work(instance, dim) + 40);
     double gradients =
         full_gradient_work(instance, dim, rows) + sample_gradient_work(cell, dim, width);
     return (measures_solve(cell) ? 30 : 1) * gradients +
@@ -90,6 +98,18 @@ static double result_bytes(const ss_cell *cell)
     return 8 * numbers;
 }
 
+/* The weak measures keep as many draws as a block has, and a group more that may be as large. */
+static double fresh_bytes(const ss_cell *cell, int width)
+{
+    enum { OF_OWN_MEASURES = 48 }; /* for each row: its weight, and what sorting by score takes */
+    const ss_source *source = &cell->instance.source;
+    const double own =
+        cell->instance.problem->measures ? OF_OWN_MEASURES * ss_block_rows(source) : 0;
+    return 8.0 * width * (source->n + cell->recording.replays) * source->width +
+           (ss_needs_block(cell) ? ss_block_bytes(source) + own : 0) +
+           (has_weak_measures(cell) ? 2 * ss_block_bytes(source) : 0);
+}
+
 static double working_bytes(const ss_cell *cell, int width, double seeds_in_pack)
 {
     const ss_instance *instance = &cell->instance;
@@ -101,6 +121,8 @@ static double working_bytes(const ss_cell *cell, int width, double seeds_in_pack
                  (lanes + 4) * distinct_rows(instance, width * n);
     else if (cell->method.batch > 0)
         bytes += ceil(seeds_in_pack) * 8 * n * instance->source.width;
+    if (instance->source.sampler)
+        bytes += fresh_bytes(cell, width);
     if (cell->method.shuffle)
         bytes += ceil(seeds_in_pack) * 4 * n;
     return bytes + ss_solve_bytes(instance, width);
@@ -122,21 +144,21 @@ ss_cell_cost ss_count_cost(const ss_cell *cell)
     const ss_instance *instance = &cell->instance;
     int width = ss_the_engine()->width, trajectories = 1 + cell->recording.replays;
     double packs = (double)trajectories / width, seeds_in_pack = fmax(1, 1 / packs);
+    const ss_source *source = &instance->source;
     double drawing =
-        RANDOM_NUMBER * instance->shape.n * (instance->shape.rows ? 1 : instance->source.width);
+        RANDOM_NUMBER * source->n * (source->rows && !source->sampler ? 1 : source->width);
     double running = VECTOR_OPERATION * packs * (double)cell->method.iterations *
                      update_work(cell, seeds_in_pack);
     double measuring_once = VECTOR_OPERATION * measure_work(cell, width) / width;
     double measuring = ss_trace_points(cell) * measuring_once;
 
-    const bool has_weak_measures = ss_unit_variables(*cell->variables) < cell->variables->count;
     int fill = seeds_to_fill(trajectories, width, measuring * width > running / 2);
     double fitting = floor(MOST_RESULT_BYTES / result_bytes(cell) / fill) * fill;
     int most = (int)fmax(fill, fmin(MOST_SEEDS, fitting));
     return (ss_cell_cost){.seeds_to_fill = fill,
                           .most_seeds = most,
                           .unit_seconds = 2e-6 + drawing + running + measuring,
-                          .weak_seconds = has_weak_measures ? drawing + measuring_once : 0,
+                          .weak_seconds = has_weak_measures(cell) ? drawing + measuring_once : 0,
                           .working_bytes = working_bytes(cell, width, seeds_in_pack),
                           .result_bytes = result_bytes(cell),
                           .output_bytes = 8.0 * (instance->x_size + instance->y_size),

@@ -1,6 +1,6 @@
 #include "sample/sample.h"
 
-#include "random/stream.h"
+#include "sample/fresh.h"
 
 #include <string.h>
 
@@ -74,6 +74,8 @@ static void draw_from_sampler(drawing *d, ss_sample *sample, ss_arena *row_arena
 bool ss_sample_draw(ss_sample *sample, const ss_source *source, int32_t seed, int replays,
                     ss_interrupt *interrupt, ss_arena *arena, ss_arena *row_arena)
 {
+    if (source->sampler)
+        return ss_fresh_samples(sample, source, &seed, 1, replays, interrupt, arena);
     drawing d = {source, .replacements = SS_NEW(arena, ss_replacement, replays), .replays = replays,
                  .interrupt = interrupt, .arena = arena};
     ss_random_start(&d.of_sample, (ss_stream){seed, source->n, SS_FOR_SAMPLE});
@@ -93,6 +95,21 @@ static ss_weighted_rows as_one_row(const ss_source *source, const double *mean, 
     return (ss_weighted_rows){ss_arena_copy(arena, &row, 1, sizeof row), &whole};
 }
 
+ss_weighted_rows ss_evenly_weighted(ss_rows rows, ss_arena *arena)
+{
+    double *weight = SS_NEW(arena, double, rows.count);
+    for (int i = 0; i < rows.count; i++)
+        weight[i] = 1.0 / rows.count;
+    return (ss_weighted_rows){ss_arena_copy(arena, &rows, 1, sizeof rows), weight};
+}
+
+/* The row of the population at a position of the sample. */
+static int32_t population_id(const ss_sample *sample, const ss_source *source, int32_t position)
+{
+    return source->sampler ? ss_place_in_block(source, sample->seed) + position
+                           : sample->ids[position];
+}
+
 ss_weighted_rows ss_sample_rows(const ss_sample *sample, const ss_source *source, ss_row_set set,
                                 ss_arena *arena)
 {
@@ -100,12 +117,16 @@ ss_weighted_rows ss_sample_rows(const ss_sample *sample, const ss_source *source
         return (ss_weighted_rows){0};
     if (!source->rows)
         return as_one_row(source, set == SS_ALL_ROWS ? source->mean : sample->mean, arena);
+    if (source->sampler && set == SS_SAMPLED_ROWS)
+        return ss_evenly_weighted(ss_rows_from(sample->table, *sample->ids, source->n), arena);
     const int count = source->rows->count;
     double *weight = SS_NEW(arena, double, count), total = 0;
     for (int i = 0; i < count; i++)
         weight[i] = set != SS_SAMPLED_ROWS;
-    for (int i = 0; set != SS_ALL_ROWS && i < source->n; i++)
-        weight[sample->ids[i]] = set == SS_SAMPLED_ROWS ? weight[sample->ids[i]] + 1 : 0;
+    for (int i = 0; set != SS_ALL_ROWS && i < source->n; i++) {
+        double *own = &weight[population_id(sample, source, i)];
+        *own = set == SS_SAMPLED_ROWS ? *own + 1 : 0;
+    }
     for (int i = 0; i < count; i++)
         total += weight[i];
     for (int i = 0; i < count; i++)

@@ -15,12 +15,12 @@ typedef struct {
     int32_t seed;
     const ss_rows *table; /* that all ids refer to: the population, or what a sampler gave */
     const int32_t *ids;   /* NULL if the sample is the table's first n rows */
-    const double *mean;   /* of a sampler's rows */
+    const double *mean;   /* of its rows, for SS_EXACT_MEAN */
     const ss_replacement *replacements;
 } ss_sample;
 
-/* A sampler's rows are reduced to their mean as they come. They are kept, in `row_arena`, unless
- * that is NULL, which leaves in the table only the rows of the replacements. False if it was
+/* For SS_EXACT_MEAN, rows are reduced to their mean as they come. They are kept, in `row_arena`,
+ * unless that is NULL, which leaves in the table only the rows of the replacements. False if it was
  * interrupted. */
 bool ss_sample_draw(ss_sample *sample, const ss_source *source, int32_t seed, int replays,
                     ss_interrupt *interrupt, ss_arena *arena, ss_arena *row_arena);
@@ -38,7 +38,10 @@ typedef struct {
     const double *weight; /* of each of those; they sum to 1 */
 } ss_weighted_rows;
 
-/* For a sampler, the mean of z stands in for the rows, and none is unseen. */
+ss_weighted_rows ss_evenly_weighted(ss_rows rows, ss_arena *arena);
+
+/* For SS_EXACT_MEAN, the mean of z stands in for the rows, and none is unseen. For fresh draws,
+ * the source's rows must be the seed's block, unless the set is the sample. */
 ss_weighted_rows ss_sample_rows(const ss_sample *sample, const ss_source *source, ss_row_set set,
                                 ss_arena *arena);
 

@@ -1,18 +1,20 @@
-/* Where samples z come from: a finite population of rows, dense or sparse, or a sampler whose mean
- * is known. Either way a sample is a list of ids in a table of rows. */
+/* Where samples z come from: a finite population of rows, dense or sparse; fresh draws of rows; or
+ * a sampler whose mean is known. In each case a sample is a list of ids in a table of rows. */
 #ifndef SS_SAMPLE_SOURCE_H
 #define SS_SAMPLE_SOURCE_H
 
-#include "base/arena.h"
-
-#include <saddlesweep/descriptor.h>
+#include "random/stream.h"
+#include "sample/sampler.h"
 
 typedef struct {
     const ss_problem *problem;
     const ss_params *params;
     int n, dim, width;   /* rows in a sample; features, and numbers, in a row */
-    const ss_rows *rows; /* the population; NULL for a sampler */
-    const double *mean;  /* of a sampler's z */
+    const ss_rows *rows; /* the population, or draws that stand in for it; NULL with `mean` */
+    const double *mean;  /* of z, for SS_EXACT_MEAN */
+
+    const ss_sampler *sampler; /* NULL unless samples are fresh draws of rows */
+    ss_purpose purpose;        /* of their streams */
 } ss_source;
 
 /* One z, as `width` numbers. */

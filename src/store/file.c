@@ -279,7 +279,7 @@ bool ss_file_put_reason(const ss_file *file, const char *reason, int8_t *row, ss
 static bool get_field(const ss_file *file, const ss_metadata_field *field, ss_metadata *metadata,
                       ss_error *error)
 {
-    if (field->is_new && file->schema.version == 1) {
+    if (field->is_new && H5Lexists(file->id, field->name, H5P_DEFAULT) == 0) {
         for (int cell = 0; cell < ss_grid_cells(file->schema.grid); cell++)
             *ss_metadata_value(&metadata[cell], field) = NAN;
         return true;

@@ -1,6 +1,7 @@
 #include "store/metadata.h"
 
 #include "domain/domain.h"
+#include "sample/fresh.h"
 
 #include <math.h>
 
@@ -30,6 +31,8 @@ const ss_metadata_field ss_metadata_fields[] = {
     PROBLEM("x_size", x_size, "number of coordinates of x"),
     PROBLEM("y_size", y_size, "number of coordinates of y"),
     PROBLEM("rows", rows, "rows in the population; infinite unless it is a finite set"),
+    {"problem_block", "seeds that share a population of fresh draws", offsetof(ss_metadata, block),
+     .of_problem = true, .is_new = true},
     PROBLEM("has_start", has_start, "1 if the problem chooses its own start point"),
     {"problem_has_simplex", "1 if a part of x or y lies on a simplex",
      offsetof(ss_metadata, has_simplex), .of_problem = true, .is_new = true},
@@ -67,6 +70,7 @@ ss_metadata ss_metadata_of(const ss_cell *cell)
 {
     const ss_instance *instance = &cell->instance;
     const ss_method *method = &cell->method;
+    const ss_source *source = &instance->source;
     const ss_domain domain = ss_domain_of(&instance->shape, instance->dim);
     return (ss_metadata){
         .constants = instance->shape.constants,
@@ -76,7 +80,8 @@ ss_metadata ss_metadata_of(const ss_cell *cell)
         .dim = instance->dim,
         .x_size = instance->x_size,
         .y_size = instance->y_size,
-        .rows = instance->shape.rows ? (double)instance->shape.rows->count : INFINITY,
+        .rows = source->rows && !source->sampler ? (double)source->rows->count : INFINITY,
+        .block = source->sampler ? (double)ss_block_seeds(source) : NAN,
         .has_start = ss_has_start(instance->problem),
         .has_simplex = domain.side[SS_X].has_simplex || domain.side[SS_Y].has_simplex,
         .is_random = instance->shape.uniforms > 0 || instance->shape.normals > 0,

@@ -12,6 +12,7 @@ typedef struct {
     double x_radius, y_radius;
     double dim, x_size, y_size;
     double rows;        /* of the population; infinite unless it is a finite set */
+    double block;       /* seeds that share a population of fresh draws; otherwise unknown */
     double has_start;   /* the problem chooses its own start point */
     double has_simplex; /* x or y has a part on one; unknown in format 1 */
     double is_random;   /* its gradient on a minibatch takes random numbers; likewise */
@@ -30,7 +31,7 @@ typedef struct {
     const char *name, *long_name;
     size_t offset;
     bool of_problem; /* so it is the same for every algorithm, and has no such dimension */
-    bool is_new;     /* in format 2 */
+    bool is_new;     /* so that older files lack it */
 } ss_metadata_field;
 
 enum { SS_METADATA_FIELDS = sizeof(ss_metadata) / sizeof(double) };

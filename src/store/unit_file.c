@@ -1,5 +1,6 @@
 #include "store/unit_file.h"
 
+#include "cell/block.h"
 #include "sample/indices.h"
 #include "sample/sample.h"
 #include "store/schema.h"
@@ -84,14 +85,18 @@ static void add_sparse_rows(ss_h5_builder *builder, const ss_sample *sample, int
 static void add_sample(ss_h5_builder *builder, const ss_cell *cell, int32_t seed)
 {
     SS_SCRATCH(scratch);
-    const ss_source *source = &cell->instance.source;
+    const bool has_block = ss_needs_block(cell);
+    const ss_instance measured =
+        has_block ? ss_instance_on_block(&cell->instance, seed, &(ss_interrupt){0})
+                  : cell->instance;
+    const ss_source *source = &measured.source;
     ss_sample sample;
     ss_sample_draw(&sample, source, seed, cell->recording.replays, &(ss_interrupt){0}, &scratch,
                    &scratch);
     add_dimension(builder, "z_index", "feature, then any label and group", source->width);
     add_dimension(builder, "row", "row of the sample", source->n);
     add_rows(builder, "sample", "the sample", "row", sample.table, sample.ids, source->n);
-    if (source->rows) {
+    if (source->rows && (has_block || !source->sampler)) {
         add_dimension(builder, "population_row", "row of the population", source->rows->count);
         add_rows(builder, "population", "the population, after scaling", "population_row",
                  source->rows, NULL, source->rows->count);

@@ -196,6 +196,8 @@ static void note_cell(void *context, int number, const ss_cell *cell)
     const int variant = ss_grid_place(&self->sweep->grid, number).variant;
     if (cell->instance.data_path)
         note_data(self->sweep, variant, &cell->instance, &self->seen);
+    if (cell->instance.source.sampler)
+        self->sweep->grid.recording.has_sampling_errors = true;
     self->certifiable |= ss_certifiable_needs(&cell->instance);
 }
 

@@ -3,7 +3,8 @@
 #include "base/lanes/vectors.h"
 #include "measure/lanes/terms.h"
 
-/* Samples are kept between passes until the arena holds this much; the rest are drawn again. */
+/* Samples are kept between passes until the arena holds this much, or as much as a block of fresh
+ * draws; the rest are drawn again. */
 enum { MOST_BYTES_KEPT = 64 << 20 };
 
 /* Units are taken a group at a time, one in each lane. */
@@ -12,6 +13,7 @@ struct ss_ensemble {
     const ss_solutions *solutions;
     ss_risk *population; /* NULL if each unit has its own sample */
     ss_risk **kept;      /* by group */
+    double bytes_to_keep;
     ss_side free;
     ss_range range;
     ss_lanes *point, *result;
@@ -28,12 +30,15 @@ static ss_risk *risk_of_group(ss_ensemble *e, int first, int count, ss_arena *sc
     ss_risk **kept = &e->kept[first / SS_WIDTH];
     if (e->population || *kept)
         return e->population ? e->population : *kept;
-    bool keep = shared->arena->bytes < MOST_BYTES_KEPT;
+    const ss_source *source = &shared->instance->source;
+    const int32_t *seeds = e->solutions->seeds + first;
+    const bool keep = (double)shared->arena->bytes < e->bytes_to_keep;
     ss_arena *arena = keep ? shared->arena : scratch;
     ss_sample samples[SS_WIDTH];
-    for (int lane = 0; lane < count; lane++)
-        ss_sample_draw(&samples[lane], &shared->instance->source, e->solutions->seeds[first + lane],
-                       0, shared->interrupt, scratch, NULL);
+    if (source->sampler)
+        ss_fresh_samples(samples, source, seeds, count, 0, shared->interrupt, arena);
+    for (int lane = 0; !source->sampler && lane < count; lane++)
+        ss_sample_draw(&samples[lane], source, seeds[lane], 0, shared->interrupt, scratch, NULL);
     ss_context *context = SS_NEW(arena, ss_context, 1);
     ss_context_init(context, shared->instance, shared->domain.dim, count, shared->interrupt, arena);
     ss_risk *risk = ss_risk_of_samples(context, samples, count);
@@ -137,16 +142,33 @@ static void summarize(ss_function *self, ss_lanes *moments)
     }
 }
 
+/* One set of draws for all seeds has an error that no comparison of seeds would show. So it is
+ * shared out: each seed's F is taken on a held-out sample, and its error is then part of the seeds'
+ * own noise, whose bias and spread the weak measures allow for. */
+static void hold_out_samples(ss_context *context, int seeds)
+{
+    ss_instance *instance = ss_arena_copy(context->arena, context->instance, 1, sizeof *instance);
+    const ss_source *source = &context->instance->source;
+    const double share = ceil(ss_fewest_draws(source->n, source->dim) / seeds);
+    instance->source = ss_held_out_source(source, (int)fmax(share, source->n));
+    context->instance = instance;
+}
+
 ss_ensemble *ss_ensemble_new(ss_context *context, const ss_solutions *solutions, bool empirical)
 {
+    const ss_source *source = &context->instance->source;
+    if (source->sampler && !empirical)
+        hold_out_samples(context, solutions->count);
     ss_ensemble *e = SS_NEW(context->arena, ss_ensemble, 1);
-    *e = (ss_ensemble){.function = {context, .field = field, .value = mean_value,
-                                    .summarize = summarize, .same_data_in_all_lanes = true},
-                       .solutions = solutions,
-                       .population = empirical ? NULL : ss_population_risk(context),
-                       .kept = SS_NEW(context->arena, ss_risk *, solutions->count / SS_WIDTH + 1),
-                       .point = ss_new_vector(context),
-                       .result = ss_new_vector(context)};
+    *e = (ss_ensemble){
+        .function = {context, .field = field, .value = mean_value, .summarize = summarize,
+                     .same_data_in_all_lanes = true},
+        .solutions = solutions,
+        .population = empirical || source->sampler ? NULL : ss_population_risk(context),
+        .kept = SS_NEW(context->arena, ss_risk *, solutions->count / SS_WIDTH + 1),
+        .bytes_to_keep = fmax(MOST_BYTES_KEPT, source->sampler ? ss_block_bytes(source) : 0),
+        .point = ss_new_vector(context),
+        .result = ss_new_vector(context)};
     return e;
 }
 
@@ -155,7 +177,7 @@ ss_ensemble *ss_ensemble_new(ss_context *context, const ss_solutions *solutions,
 static ss_aim aim_of(const ss_ensemble *e)
 {
     const ss_context *context = e->function.context;
-    const double rows = (double)context->instance->shape.n * (e->range.end - e->range.first);
+    const double rows = (double)context->instance->source.n * (e->range.end - e->range.first);
     return !e->population && context->instance->problem->is_quadratic &&
                    rows <= context->domain.side[e->free].size
                ? SS_FOR_POINT
@@ -168,7 +190,8 @@ ss_solution ss_ensemble_respond(ss_ensemble *e, ss_side free, ss_range range, ss
     ss_summary summary = {.memory = {&scratch}};
     e->free = free;
     e->range = range;
-    e->function.term = e->function.context->instance->shape.rows ? term : NULL;
+    const ss_source *source = &e->function.context->instance->source;
+    e->function.term = source->rows && !source->sampler ? term : NULL;
     e->function.terms = range.end - range.first;
     e->function.summary = e->population ? e->population->function.summary : &summary;
     ss_solution solution = ss_best_response(&e->function, free, aim_of(e), point);

@@ -200,10 +200,28 @@ static ss_bounded euclidean_stability(ss_terms *t)
     return separation(t, both, 1);
 }
 
+static ss_lanes difference_at(const ss_terms *t, const ss_lanes *z)
+{
+    const ss_instance *instance = t->context.instance;
+    const ss_row row = {instance->shape.dim, .lanes = z};
+    ss_lanes values[2];
+    for (int i = 0; i < 2; i++) {
+        const ss_lanes *x = i ? t->other : t->point;
+        values[i] =
+            instance->problem->kernels->value(instance->params, x, x + instance->x_size, &row);
+    }
+    return ss_abs(values[0] - values[1]);
+}
+
+/* In many dimensions the two rows that were swapped differ far more than any other draw does. */
 static ss_bounded uniform_stability(ss_terms *t)
 {
-    ss_risk *population = t->risk[SS_POPULATION];
-    const ss_lanes value = ss_largest_difference(population, t->point, t->other);
+    ss_risk *population = t->support;
+    ss_lanes value = ss_largest_difference(population, t->point, t->other);
+    for (int i = 0; i < SS_COUNT(t->swapped) && t->swapped[i]; i++) {
+        const ss_lanes there = difference_at(t, t->swapped[i]);
+        value = ss_select(ss_is_finite(value + there), ss_max(value, there), value + there);
+    }
     return (ss_bounded){value,
                         ss_effect_on_rows(population, t->point, t->point_error, t->scratch) +
                             ss_effect_on_rows(population, t->other, t->other_error, t->scratch),
@@ -258,6 +276,7 @@ static ss_bounded flags(ss_terms *t)
 /* The table */
 
 enum {
+    POPULATION = SS_NEEDS_POPULATION,
     OUTPUT = SS_NEEDS_OUTPUT,
     PRIMAL = OUTPUT | SS_NEEDS_SUP,
     EXCESS = PRIMAL | SS_NEEDS_SADDLE,
@@ -279,31 +298,35 @@ static const ss_variable rows[] = {
     {ROW(flags, "why measures are absent, and which are local; 0 if none is", SS_BOOKKEEPING, 0),
      .is_new = true},
 
-    {ROW(risk, "population risk F", SS_VALUE, OUTPUT), .is_signed = true},
+    {ROW(risk, "population risk F", SS_VALUE, OUTPUT | POPULATION), .is_signed = true},
     {ROW(empirical_risk, "empirical risk F_S", SS_VALUE, OUTPUT), .is_signed = true},
-    {ROW(plain_error, "plain generalization error F - F_S", SS_ERROR, OUTPUT), .is_signed = true},
-    {ROW(primal_risk, "primal population risk R", SS_VALUE, PRIMAL), .is_signed = true},
+    {ROW(plain_error, "plain generalization error F - F_S", SS_ERROR, OUTPUT | POPULATION),
+     .is_signed = true},
+    {ROW(primal_risk, "primal population risk R", SS_VALUE, PRIMAL | POPULATION),
+     .is_signed = true},
     {ROW(primal_empirical_risk, "primal empirical risk R_S", SS_VALUE, PRIMAL), .is_signed = true},
-    {ROW(primal_error, "primal generalization error R - R_S", SS_ERROR, PRIMAL), .is_signed = true},
-    {ROW(excess_primal_risk, "excess primal risk R - inf R", SS_GAP, EXCESS)},
+    {ROW(primal_error, "primal generalization error R - R_S", SS_ERROR, PRIMAL | POPULATION),
+     .is_signed = true},
+    {ROW(excess_primal_risk, "excess primal risk R - inf R", SS_GAP, EXCESS | POPULATION)},
     {ROW(excess_primal_empirical_risk, "excess primal empirical risk R_S - inf R_S", SS_GAP,
          EXCESS),
      .is_new = true},
-    {ROW(excess_primal_error, "generalization error of the excess primal risk", SS_ERROR, EXCESS),
+    {ROW(excess_primal_error, "generalization error of the excess primal risk", SS_ERROR,
+         EXCESS | POPULATION),
      .is_signed = true, .is_new = true},
-    {ROW(strong_risk, "strong primal-dual population risk", SS_GAP, STRONG)},
+    {ROW(strong_risk, "strong primal-dual population risk", SS_GAP, STRONG | POPULATION)},
     {ROW(strong_empirical_risk, "strong primal-dual empirical risk", SS_GAP, STRONG)},
-    {ROW(strong_error, "strong primal-dual generalization error", SS_ERROR, STRONG),
+    {ROW(strong_error, "strong primal-dual generalization error", SS_ERROR, STRONG | POPULATION),
      .is_signed = true},
-    {ROW(gradient_norm, "norm of the projected gradient of F", SS_GAP, 0), .is_new = true},
+    {ROW(gradient_norm, "norm of the projected gradient of F", SS_GAP, POPULATION), .is_new = true},
     {ROW(empirical_gradient_norm, "norm of the projected gradient of F_S", SS_GAP, 0),
      .is_new = true},
 
-    {ROW(second_moment, "population mean of f^2 at the output", SS_MOMENT, OUTPUT)},
+    {ROW(second_moment, "population mean of f^2 at the output", SS_MOMENT, OUTPUT | POPULATION)},
     {ROW(primal_second_moment, "population mean of f^2 at x and its best response", SS_MOMENT,
-         PRIMAL)},
+         PRIMAL | POPULATION)},
     {ROW(saddle_variance, "variance of f at the population's saddle point", SS_MOMENT,
-         SS_NEEDS_SADDLE),
+         SS_NEEDS_SADDLE | POPULATION),
      .is_not_traced = true},
 
     {ROW(argument_stability, "argument stability |x - x'| + |y - y'|", SS_STABILITY, OUTPUT),

@@ -76,16 +76,21 @@ static double screen(recorder *r, const ss_variable *measure, const ss_bounded *
     return NAN;
 }
 
-static ss_bounded own_measure(const ss_terms *t, const ss_variable *measure, ss_mask diverged)
+/* On the rows that it is of, or on each unit's fold. */
+static ss_bounded own_measure(const ss_terms *t, const ss_variable *measure, bool on_fold,
+                              ss_mask diverged)
 {
-    const ss_instance *instance = &t->cell->instance;
+    const ss_instance *instance = t->folds ? t->context.instance : &t->cell->instance;
     const ss_measure *own = &instance->problem->measures[measure->index / SS_ROW_SETS];
     ss_lanes values = ss_all((double)NAN);
     for (int unit = 0; unit < t->context.lanes; unit++) {
         SS_SCRATCH(scratch);
         const double *point = t->outputs[unit].points;
-        const ss_weighted_rows taken = ss_sample_rows(&t->samples[unit], &instance->source,
-                                                      measure->index % SS_ROW_SETS, &scratch);
+        const ss_weighted_rows taken =
+            on_fold ? ss_evenly_weighted(
+                          ss_fold_of_block(instance->shape.rows, t->folds->of_lane[unit]), &scratch)
+                    : ss_sample_rows(&t->samples[unit], &instance->source,
+                                     measure->index % SS_ROW_SETS, &scratch);
         if (taken.rows && !diverged[unit])
             values[unit] = own->compute(instance->params, point, point + instance->x_size,
                                         taken.rows, taken.weight);
@@ -100,17 +105,43 @@ static void charge_time(recorder *r, int column)
     r->clock = now;
 }
 
+static ss_lanes sampling_error(const recorder *r, const ss_variable *measure, ss_lanes value)
+{
+    if (!r->terms->folds)
+        return ss_all(0.0);
+    if (!measure->compute)
+        return ss_sampling_error(value, own_measure(r->terms, measure, true, r->diverged).value);
+    ss_terms perturbed = ss_perturbed_terms(r->terms);
+    return measure->compute(&perturbed).value - value;
+}
+
+/* Of a measure that has been recorded. It is absent where that is. */
+static void record_sampling_error(const recorder *r, int column)
+{
+    const ss_variable *measure = &r->variables.items[column];
+    const int own_column = ss_find_sampling_error(r->variables, measure);
+    ss_lanes value = ss_all((double)NAN);
+    for (int unit = 0; unit < r->terms->context.lanes; unit++)
+        value[unit] = *place(r, column, unit);
+    const ss_mask has_value = ss_is_finite(value);
+    const ss_lanes error = ss_any(has_value) ? sampling_error(r, measure, value) : value;
+    for (int unit = 0; unit < r->terms->context.lanes; unit++)
+        *place(r, own_column, unit) = has_value[unit] ? error[unit] : NAN;
+}
+
 static void record_measure(recorder *r, int column)
 {
     const ss_variable *measure = &r->variables.items[column];
     const unsigned uncertifiable =
         measure->needs & SS_NEEDS_SOLVE & ~ss_certifiable_needs(&r->cell->instance);
-    const ss_bounded number = uncertifiable && !r->cell->recording.measures
-                                  ? (ss_bounded){.local = uncertifiable}
-                              : measure->compute ? measure->compute(r->terms)
-                                                 : own_measure(r->terms, measure, r->diverged);
+    const ss_bounded number =
+        uncertifiable && !r->cell->recording.measures ? (ss_bounded){.local = uncertifiable}
+        : measure->compute                            ? measure->compute(r->terms)
+                           : own_measure(r->terms, measure, false, r->diverged);
     for (int unit = 0; unit < r->terms->context.lanes; unit++)
         *place(r, column, unit) = screen(r, measure, &number, unit, unit);
+    if (r->cell->recording.has_sampling_errors && measure->needs & SS_NEEDS_POPULATION)
+        record_sampling_error(r, column);
     charge_time(r, column);
 }
 

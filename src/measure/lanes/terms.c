@@ -1,16 +1,39 @@
 #include "measure/lanes/terms.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/block.h"
 #include "solve/lanes/optimize.h"
+
+static ss_context *context_on(const ss_context *context, ss_instance instance)
+{
+    ss_context *copy = ss_arena_copy(context->arena, context, 1, sizeof *context);
+    copy->instance = ss_arena_copy(context->arena, &instance, 1, sizeof instance);
+    return copy;
+}
 
 ss_risk *ss_risk_of_samples(ss_context *context, const ss_sample *samples, int count)
 {
+    if (context->instance->source.sampler)
+        context = context_on(context, ss_instance_on_table(context->instance, samples->table));
     ss_trajectory lanes[SS_WIDTH];
     for (int lane = 0; lane < count; lane++)
         lanes[lane] = (ss_trajectory){&samples[lane], -1};
     ss_lane_samples *packed = SS_NEW(context->arena, ss_lane_samples, 1);
     ss_lane_samples_init(packed, &context->instance->source, lanes, count, context->arena);
     return ss_empirical_risk(context, packed, 0);
+}
+
+/* A sup over z stays with the draws that `setup` saw, so that stabilities need no block. */
+static void enter_block(ss_terms *t)
+{
+    ss_context *context = &t->context;
+    const ss_instance *instance = context->instance;
+    t->support = ss_population_risk(context_on(context, *instance));
+    const ss_instance on_block =
+        ss_instance_on_block(instance, t->samples->seed, context->interrupt);
+    context->instance = ss_arena_copy(context->arena, &on_block, 1, sizeof on_block);
+    t->risk[SS_POPULATION] = ss_population_risk(context);
+    t->folds = ss_folds_new(t->risk[SS_POPULATION], t->samples);
 }
 
 ss_terms *ss_terms_new(const ss_cell *cell, const ss_sample *samples, int count,
@@ -22,8 +45,13 @@ ss_terms *ss_terms_new(const ss_cell *cell, const ss_sample *samples, int count,
     ss_context_init(context, instance, instance->shape.dim, count, interrupt, arena);
     t->cell = cell;
     t->samples = samples;
-    t->risk[SS_POPULATION] = ss_population_risk(context);
     t->risk[SS_SAMPLE] = ss_risk_of_samples(context, samples, count);
+    if (ss_needs_block(cell))
+        enter_block(t);
+    else
+        t->support = t->risk[SS_POPULATION] = ss_population_risk(context);
+    for (int i = 0; instance->source.sampler && i < SS_COUNT(t->swapped); i++)
+        t->swapped[i] = SS_NEW(arena, ss_lanes, instance->source.width);
     t->point = ss_new_vector(context);
     t->other = ss_new_vector(context);
     t->scratch = ss_new_vector(context);
@@ -60,9 +88,12 @@ void ss_terms_load_replays(ss_terms *t, int first, int count)
         load_output(t, unit->points + trajectory * size, lane, t->other);
         t->point_error[lane] = unit->totals[0].tolerance;
         t->other_error[lane] = unit->totals[trajectory].tolerance;
+        const ss_sample *sample = &t->samples[(first + lane) / replays];
+        const ss_replacement *r = &sample->replacements[trajectory - 1];
+        for (int i = 0; i < SS_COUNT(t->swapped) && t->swapped[i]; i++)
+            ss_set_lane(t->swapped[i], lane, ss_dense_row(sample->table, i ? r->new_id : r->old_id),
+                        sample->table->width);
         /* A row that replaces itself changes nothing, however badly both were solved. */
-        const ss_replacement *r =
-            &t->samples[(first + lane) / replays].replacements[trajectory - 1];
         if (r->old_id == r->new_id)
             t->point_error[lane] = t->other_error[lane] = 0;
     }
@@ -79,7 +110,14 @@ void ss_terms_load_worst(ss_terms *t)
 static ss_evaluation evaluate(ss_terms *t, ss_average_over over, const ss_lanes *point)
 {
     ss_evaluation e = {.is_known = true};
-    e.mean.value = ss_risk_value(t->risk[over], point, over == SS_POPULATION ? &e.variance : NULL);
+    if (over == SS_POPULATION && t->folds) {
+        ss_shifts *shifts = SS_NEW(t->context.arena, ss_shifts, 1);
+        e.mean.value = ss_value_by_folds(t->folds, point, &e.variance, shifts);
+        e.shifts = shifts;
+    } else {
+        e.mean.value =
+            ss_risk_value(t->risk[over], point, over == SS_POPULATION ? &e.variance : NULL);
+    }
     e.row_error = e.mean.from_rounding = ss_rounding_of_value(&t->context, e.mean.value, point);
     return e;
 }
@@ -175,9 +213,11 @@ static ss_evaluation population_saddle(ss_terms *t)
         ss_start_point(&t->context, t->other);
         const ss_evaluation e = solve_saddle(t, SS_POPULATION);
         t->context.lanes = lanes;
-        p->saddle =
-            (ss_population_saddle){e.mean.value[0], e.mean.from_optimum[0], e.mean.from_rounding[0],
-                                   e.variance[0],   e.row_error[0],         e.mean.local};
+        p->saddle = (ss_population_saddle){e.mean.value[0],         e.mean.from_optimum[0],
+                                           e.mean.from_rounding[0], e.variance[0],
+                                           e.row_error[0],          .is_local = e.mean.local};
+        if (e.shifts)
+            p->saddle.shifts = ss_shifts_of_first_lane(e.shifts, p->summary.memory.arena);
         p->solved = !t->context.interrupt->stopped;
     }
     const ss_population_saddle *s = &p->saddle;
@@ -186,7 +226,8 @@ static ss_evaluation population_saddle(ss_terms *t)
                             .from_rounding = ss_all(s->rounding),
                             .local = s->is_local ? SS_NEEDS_SADDLE : 0},
                            ss_all(s->variance),
-                           ss_all(s->row_error)};
+                           ss_all(s->row_error),
+                           s->shifts};
 }
 
 /* An iterative algorithm's output is no start, since the result would then depend on the trace. */
@@ -204,4 +245,21 @@ const ss_evaluation *ss_at_saddle(ss_terms *t, ss_average_over over)
     if (!t->least_primal[over].is_known)
         t->least_primal[over] = over == SS_POPULATION ? population_saddle(t) : sample_saddle(t);
     return &t->least_primal[over];
+}
+
+ss_terms ss_perturbed_terms(const ss_terms *terms)
+{
+    ss_terms t = *terms;
+    ss_evaluation *const on_population[] = {
+        &t.at_output[SS_POPULATION], &t.at_response[SS_POPULATION][SS_X],
+        &t.at_response[SS_POPULATION][SS_Y], &t.least_primal[SS_POPULATION]};
+    for (int i = 0; i < SS_COUNT(on_population); i++) {
+        ss_evaluation *e = on_population[i];
+        if (!e->is_known)
+            continue;
+        e->mean.value += ss_own_shift(t.folds, e->shifts->mean);
+        e->variance += ss_own_shift(t.folds, e->shifts->variance);
+    }
+    t.risk[SS_POPULATION] = &t.folds->perturbed;
+    return t;
 }

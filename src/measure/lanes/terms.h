@@ -4,6 +4,7 @@
 #define SS_MEASURE_LANES_TERMS_H
 
 #include "measure/lanes/bounded.h"
+#include "measure/lanes/sampling.h"
 #include "measure/outputs.h"
 #include "measure/variables.h"
 #include "solve/lanes/risk.h"
@@ -15,8 +16,9 @@ typedef enum { SS_POPULATION, SS_SAMPLE, SS_AVERAGES } ss_average_over;
 typedef struct {
     bool is_known;
     ss_bounded mean;
-    ss_lanes variance;  /* over the population's z */
-    ss_lanes row_error; /* bounds the error of f at any one z */
+    ss_lanes variance;       /* over the population's z */
+    ss_lanes row_error;      /* bounds the error of f at any one z */
+    const ss_shifts *shifts; /* NULL but on a block of fresh draws */
 } ss_evaluation;
 
 typedef struct ss_terms {
@@ -24,12 +26,15 @@ typedef struct ss_terms {
     ss_context context;
     const ss_sample *samples;
     ss_risk *risk[SS_AVERAGES];
+    ss_risk *support; /* has the rows over which a sup over z is taken */
+    ss_folds *folds;  /* NULL unless the population is a block of fresh draws */
     ss_lanes *point, *other, *scratch;
     ss_evaluation least_primal[SS_AVERAGES];
 
     /* Of the outputs last loaded. For measures of replays, a lane holds a unit with one replay. */
     const ss_outputs *outputs;
     ss_lanes point_error, other_error;
+    ss_lanes *swapped[2]; /* for fresh draws, each replay's old and new row; otherwise NULL */
     ss_evaluation at_output[SS_AVERAGES], at_response[SS_AVERAGES][SS_SIDES];
     ss_lanes tolerance, flags; /* of the measures so far */
 } ss_terms;
@@ -55,6 +60,9 @@ const ss_evaluation *ss_at_response(ss_terms *terms, ss_average_over over, ss_si
 
 /* The mean is the inf over x of the sup over y, and the variance is that at the saddle point. */
 const ss_evaluation *ss_at_saddle(ss_terms *terms, ss_average_over over);
+
+/* The same terms on each unit's perturbed population, as far as they are known. */
+ss_terms ss_perturbed_terms(const ss_terms *terms);
 
 /* F_S of one sample in each lane that the context uses. */
 ss_risk *ss_risk_of_samples(ss_context *context, const ss_sample *samples, int count);

@@ -37,7 +37,9 @@ static candidates draw_candidates(const ss_source *source, int32_t seed, ss_inte
 {
     SS_SCRATCH(scratch);
     candidates c = {0};
-    ss_sample_draw(&c.sample, source, seed, RANDOM_REPLAYS, interrupt, arena, &scratch);
+    /* Fresh draws join the table as the new rows of further replays. */
+    const int replays = RANDOM_REPLAYS + (source->sampler ? DRAWN_CANDIDATES : 0);
+    ss_sample_draw(&c.sample, source, seed, replays, interrupt, arena, &scratch);
     const ss_rows *drawn = c.sample.table;
     c.end = drawn->count;
     if (source->rows)

@@ -1,0 +1,89 @@
+#include "measure/lanes/sampling.h"
+
+#include "base/lanes/vectors.h"
+#include "cell/instance.h"
+
+/* The rows must outlast the use of the risk. */
+static ss_risk *risk_on(const ss_folds *folds, const ss_rows *fold)
+{
+    folds->fold->batch = (ss_batch){fold, .count = fold->count};
+    return folds->fold;
+}
+
+static void perturbed_field(ss_function *self, const ss_lanes *at, ss_lanes *out)
+{
+    SS_SCRATCH(scratch);
+    const ss_folds *folds = (const ss_folds *)self;
+    const int size = self->context->domain.size;
+    ss_lanes *on_fold = SS_NEW(&scratch, ss_lanes, size);
+    ss_field(&folds->block->function, at, out);
+    for (int lane = 0; lane < self->context->lanes; lane++) {
+        const ss_rows fold = ss_fold_of_block(folds->block->batch.rows, folds->of_lane[lane]);
+        ss_field(&risk_on(folds, &fold)->function, at, on_fold);
+        for (int j = 0; j < size; j++)
+            out[j][lane] += ss_sampling_error(out[j], on_fold[j])[lane];
+    }
+}
+
+ss_folds *ss_folds_new(ss_risk *block, const ss_sample *samples)
+{
+    ss_context *context = block->function.context;
+    ss_arena *arena = context->arena;
+    /* Without shortcuts a risk remembers nothing of its rows, so one serves all the folds. */
+    const ss_instance plain = ss_plain_instance(context->instance);
+    ss_context *of_fold = ss_arena_copy(arena, context, 1, sizeof *context);
+    of_fold->instance = ss_arena_copy(arena, &plain, 1, sizeof plain);
+
+    ss_folds *folds = SS_NEW(arena, ss_folds, 1);
+    folds->perturbed.function = (ss_function){context, .field = perturbed_field};
+    folds->block = block;
+    folds->fold = ss_population_risk(of_fold);
+    for (int lane = 0; lane < context->lanes; lane++)
+        folds->of_lane[lane] = ss_fold_to_measure(samples[lane].seed);
+    return folds;
+}
+
+static ss_lanes mean_over_folds(const ss_lanes values[SS_FOLDS])
+{
+    ss_careful_sum total = {0};
+    for (int k = 0; k < SS_FOLDS; k++)
+        ss_add_carefully(&total, values[k]);
+    return (total.sum + total.lost) / (double)SS_FOLDS;
+}
+
+ss_lanes ss_value_by_folds(ss_folds *folds, const ss_lanes *point, ss_lanes *variance,
+                           ss_shifts *shifts)
+{
+    ss_lanes means[SS_FOLDS], squares[SS_FOLDS];
+    for (int k = 0; k < SS_FOLDS; k++) {
+        const ss_rows fold = ss_fold_of_block(folds->block->batch.rows, k);
+        means[k] = ss_risk_value(risk_on(folds, &fold), point, &squares[k]);
+    }
+    const ss_lanes mean = mean_over_folds(means);
+    for (int k = 0; k < SS_FOLDS; k++)
+        squares[k] += (means[k] - mean) * (means[k] - mean);
+    *variance = mean_over_folds(squares);
+    for (int k = 0; k < SS_FOLDS; k++) {
+        shifts->mean[k] = ss_sampling_error(mean, means[k]);
+        shifts->variance[k] = ss_sampling_error(*variance, squares[k]);
+    }
+    return mean;
+}
+
+ss_lanes ss_own_shift(const ss_folds *folds, const ss_lanes shifts[SS_FOLDS])
+{
+    ss_lanes own;
+    for (int lane = 0; lane < SS_WIDTH; lane++)
+        own[lane] = shifts[folds->of_lane[lane]][lane];
+    return own;
+}
+
+const ss_shifts *ss_shifts_of_first_lane(const ss_shifts *shifts, ss_arena *arena)
+{
+    ss_shifts *copy = SS_NEW(arena, ss_shifts, 1);
+    for (int k = 0; k < SS_FOLDS; k++) {
+        copy->mean[k] = ss_all(shifts->mean[k][0]);
+        copy->variance[k] = ss_all(shifts->variance[k][0]);
+    }
+    return copy;
+}
