@@ -21,6 +21,7 @@ typedef struct {
     ss_set set;
     double radius;    /* of a ball around 0 */
     double low, high; /* of a box */
+    bool auxiliary;   /* One number of x, in a box. The primal measures take the least over it. */
 } ss_part;
 
 /* Bounds that hold for every z and all feasible points. NaN, the default, means unknown. */
@@ -36,6 +37,11 @@ typedef struct {
     double z_norm; /* for unbounded data, the |z - E z| up to which L and M hold */
 } ss_constants;
 
+/* How far the functions of kinks.h are rounded off. Only the core sets or reads it. */
+typedef struct {
+    double width;
+} ss_smoothing;
+
 /* The problem at one choice of its keys. */
 typedef struct {
     /* Given by the core. */
@@ -50,6 +56,7 @@ typedef struct {
     int uniforms, normals; /* random numbers that `gradient` takes with each row of a minibatch */
     bool isotropic;    /* It starts as the problem's promise. Clear it where the keys break that. */
     double smoothness; /* what `beta` means in a formula where f has kinks; 0 for an estimate */
+    ss_smoothing *smoothing; /* within the parameters, if f has its kinks from kinks.h */
 } ss_shape;
 
 typedef enum {

@@ -51,7 +51,7 @@ ss_domain ss_domain_of(const ss_shape *shape, int dim)
 const char *ss_parts_fault(const ss_part *parts)
 {
     enum { LARGEST_PART = 10000000 };
-
+    int auxiliaries = 0;
     for (const ss_part *part = parts; part < parts + SS_MAX_PARTS && part->size != 0; part++) {
         if (part->size < SS_DIM || part->size > LARGEST_PART)
             return "a part whose size is not SS_DIM or from 1 to 10,000,000";
@@ -59,6 +59,8 @@ const char *ss_parts_fault(const ss_part *parts)
             return "a ball whose radius is not positive";
         if (part->set == SS_BOX && !(part->low < part->high))
             return "a box whose `low` is not below its `high`";
+        if (part->auxiliary && (part->size != 1 || part->set != SS_BOX || auxiliaries++ > 0))
+            return "an auxiliary part that is not the only one, or not one number in a box";
     }
     return NULL;
 }
