@@ -8,8 +8,13 @@ The program computes every statistic.
 # The libraries are imported where they are needed, since `saddlesweep plot` has only matplotlib.
 from __future__ import annotations
 
+import csv
+import functools
+import hashlib
+import io
 import json
 import math
+import numbers
 import os
 import tempfile
 from pathlib import Path
@@ -26,7 +31,7 @@ if TYPE_CHECKING:
 __all__ = ["Error", "bounds", "fit", "load", "plot", "run", "table"]
 
 File = Union[str, "os.PathLike[str]"]
-DONE = 1
+PENDING, DONE = 0, 1
 
 
 def run(
@@ -34,30 +39,63 @@ def run(
 ) -> xarray.Dataset:
     """Runs a sweep, given as a dictionary or a file, and returns what `load` does.
 
-    An existing output is continued. More than one rank is started through mpirun.
+    An existing output is continued. More than one rank is started through mpirun. A DataFrame may
+    stand for a data file.
     """
-    if not isinstance(sweep, Mapping):
-        output = output or Path(sweep).stem + ".h5"
-        program.follow("run", sweep, {"output": output, **options}, ranks)
-        return load(output)
     if output is None:
-        raise TypeError("run() needs an output file for a sweep that is a dictionary")
+        if isinstance(sweep, Mapping):
+            raise TypeError("run() needs an output file for a sweep that is a dictionary")
+        output = Path(sweep).stem + ".h5"
+    save = functools.partial(_save_frame, Path(f"{os.fspath(output)}.data"))
+    if not isinstance(sweep, Mapping):
+        program.follow("run", sweep, {"output": output, **program.plain(options, save)}, ranks)
+        return load(output)
     # The paths in a sweep start from its file's folder, so that must be the current one.
-    with tempfile.NamedTemporaryFile("w", dir=".", prefix="sweep-", suffix=".json") as file:
-        file.write(program.as_json(sweep))
+    with tempfile.NamedTemporaryFile(dir=".", prefix="sweep-", suffix=".json") as file:
+        file.write(program.as_json(program.plain(sweep, save)).encode())
         file.flush()
         return run(Path(file.name).name, output, ranks=ranks, **options)
 
 
+def _save_frame(folder: Path, frame: pandas.DataFrame) -> str:
+    """The file stays, since the result names it, and is called after what it holds."""
+    if frame.columns.nlevels > 1:
+        raise Error("the DataFrame has several levels of column names; give each column one", 2)
+    # A header of numbers could be taken for a row. Without one, columns are counted from 1.
+    has_names = list(frame.columns) != list(range(frame.shape[1]))
+    if has_names and all(isinstance(name, numbers.Real) for name in frame.columns):
+        raise Error("the DataFrame's columns are called by numbers; try .add_prefix('x')", 2)
+    text = frame.to_csv(index=False, header=has_names, quoting=csv.QUOTE_NONNUMERIC).encode()
+    path = folder / f"{hashlib.sha256(text).hexdigest()[:12]}.csv"
+    if not path.exists():
+        folder.mkdir(exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(text)
+        partial.replace(path)
+    return os.path.abspath(path)
+
+
+def _exported(path: File, name: str) -> pandas.DataFrame:
+    import pandas
+
+    text = program.call("export", path, {"table": name}, warn=False)
+    return pandas.read_csv(io.StringIO(text or "unit"), float_precision="round_trip")
+
+
 def load(path: File) -> xarray.Dataset:
-    """A result file, in memory. The measures of units that are not done are NaN."""
+    """A result file, in memory, with NaN for all that the commands leave out as not done."""
     import xarray
 
+    # The program verifies the checksums. It goes first, since a running sweep only adds units.
+    pending, cells = _exported(path, "pending"), _exported(path, "cells")
     results = xarray.load_dataset(path, engine="h5netcdf")
-    done = results["status"] == DONE
+    status = results["status"]
+    status.values.flat[pending.iloc[:, -1].to_numpy(int)] = PENDING
     for name, variable in list(results.data_vars.items()):
-        if "seed" in variable.dims and variable.dtype.kind == "f":
-            results[name] = variable.where(done)
+        if variable.dtype.kind == "f" and "seed" in variable.dims:
+            results[name] = variable.where(status == DONE)
+        elif variable.dims == status.dims[:-1] and name in cells:  # Weak measures may be stale.
+            results[name] = variable.copy(data=cells[name].to_numpy(float).reshape(variable.shape))
     return results
 
 

@@ -107,20 +107,22 @@ class Panel:
                     self.axes.plot(series[x_column], series[column], color=series.colour, **style)
             self.keys[self.labels.get(formula, literal(formula))] = style
 
-    def quantity(self, statistic: str, keeps_sign: bool = False) -> str:
+    def quantity(self, statistic: str, as_size: bool = False) -> str:
         words = self.about["measure"].split("_")
         name = literal(" ".join("AUC" if word == "auc" else word for word in words))
-        size = f"|{name}|" if self.about["is_signed"] and not keeps_sign else name
-        return {
-            "": size,
-            "mean": f"mean {size}",
-            "q95": f"95% quantile of {size}",
-            "signed": f"mean {name}" if size == name else f"|mean {name}|",
-            "max": f"largest {size}",
-        }[statistic]
+        name = f"|{name}|" if self.about["is_absolute"] else name
+        of = {"": "", "signed": "mean ", "max": "largest "}.get(statistic, f"{statistic} ")
+        if statistic.startswith("q"):
+            of = f"{float(statistic[1:]):g}% quantile of "
+        return f"|{of}{name}|" if as_size and not self.about["is_absolute"] else of + name
+
+    def signs(self, values: Any, as_size: bool) -> Any:
+        """What a point is multiplied by. Only rounding takes an unsigned measure below 0."""
+        return np.where((as_size or not self.about["is_signed"]) & (values < 0), -1, 1)
 
     def key_axis(self, x_column: str, name: str) -> None:
-        is_linear = self.about["linear_trace"] and name == "iteration"
+        is_traced = self.about["is_traced"] or x_column == "iteration"
+        is_linear = self.about["linear_trace"] and is_traced
         x = self.column(x_column)
         self.axes.set_xscale(**{"value": "linear"} if is_linear else scale_for(x))
         label_axis(self.axes.xaxis)
@@ -171,10 +173,10 @@ def draw_fit(panel: Panel, series: Series, y: Any) -> None:
 
 
 def draw_rate(panel: Panel) -> None:
-    """A slope is of a size. With none to show, a signed statistic keeps its sign."""
-    keeps_sign = np.isnan(panel.column("exponent")).all()
+    """An error with a slope is drawn as a size. All else keeps its sign, and so its order."""
+    as_size = panel.about["is_error"] and not np.isnan(panel.column("exponent")).all()
     for series in panel.series:
-        sign = np.where(keeps_sign | (series["value"] >= 0), 1, -1)
+        sign = panel.signs(series["value"], as_size)
         if series.rows[0]["exponent"] is None:
             panel.line(series, series["x"], sign * series["value"])
         else:
@@ -183,20 +185,21 @@ def draw_rate(panel: Panel) -> None:
     panel.bands("x")
     panel.curves("x")
     panel.key_axis("x", "iteration" if panel.about["key"] == "t" else panel.about["key"])
-    statistic, values = panel.about["statistic"], panel.column("value")
-    name = panel.quantity(statistic, keeps_sign and statistic in ("signed", ""))
-    panel.value_axis(values if keeps_sign else abs(values), name)
+    values, name = panel.column("value"), panel.quantity(panel.about["statistic"], as_size)
+    panel.value_axis(panel.signs(values, as_size) * values, name)
 
 
 def draw_scaled(panel: Panel) -> None:
+    as_size = panel.about["is_error"]
     for series in panel.series:
-        sign = np.where(series["value"] >= 0, 1, -1)
+        sign = panel.signs(series["value"], as_size)
         panel.line(series, series["x"], sign * series["value"])
         panel.bars(series, series["x"], sign)
     panel.curves("x")
     panel.key_axis("x", "n")
-    panel.axes.set_ylabel(f"n × {panel.quantity(panel.about['statistic'])}")
-    panel.axes.set_ylim(bottom=0)
+    panel.axes.set_ylabel(f"n × {panel.quantity(panel.about['statistic'], as_size)}")
+    if as_size or not (panel.column("value") < 0).any():
+        panel.axes.set_ylim(bottom=0)
 
 
 def draw_bound(panel: Panel) -> None:
@@ -217,13 +220,14 @@ def at_n(series: Series) -> str:
 
 def draw_trace(panel: Panel) -> None:
     for series in panel.series:
-        panel.line(series, series["iteration"], series["value"], at_n(series))
-        panel.bars(series, series["iteration"], 1)
+        sign = panel.signs(series["value"], False)
+        panel.line(series, series["iteration"], sign * series["value"], at_n(series))
+        panel.bars(series, series["iteration"], sign)
     panel.bands("iteration")
     panel.curves("iteration")
     panel.key_axis("iteration", "iteration")
-    statistic = panel.about["statistic"]
-    panel.value_axis(panel.column("value"), panel.quantity(statistic, statistic == "signed"))
+    values = panel.column("value")
+    panel.value_axis(panel.signs(values, False) * values, panel.quantity(panel.about["statistic"]))
 
 
 def draw_tail(panel: Panel) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from .drawing import Record, draw
 
@@ -28,18 +29,14 @@ LETTERS_PER_INCH = 17
 LINE_HEIGHT = 0.15  # inches
 
 
-def add_legend(sheet: Figure, axes: Any) -> None:
-    """The figure grows by the legend's height, so that the axes keep their shape."""
+def add_legend(sheet: Figure, axes: Any) -> float:
+    """It hangs below the figure, so that the axes keep their shape. Returns its height."""
     handles, names = axes.get_legend_handles_labels()
     longest = max(len(name) - 6 * name.count("$") for name in names)
     columns = max(1, min(4, int(sheet.get_figwidth() * LETTERS_PER_INCH / (longest + 5))))
-    below = LINE_HEIGHT * -(-len(names) // columns) + 0.05
-    height = sheet.get_figheight() + below
-    sheet.set_figheight(height)
-    engine: Any = sheet.get_layout_engine()
-    engine.set(rect=(0, below / height, 1, 1 - below / height))
     style = {"frameon": False, "handletextpad": 0.4, "columnspacing": 1, "borderaxespad": 0}
-    sheet.legend(handles, names, loc="lower center", ncol=columns, **style)
+    sheet.legend(handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncol=columns, **style)
+    return LINE_HEIGHT * -(-len(names) // columns) + 0.05
 
 
 def save(figure: Record, path: str, width: float) -> None:
@@ -47,5 +44,5 @@ def save(figure: Record, path: str, width: float) -> None:
         sheet = Figure(figsize=(width, 0.72 * width), layout="constrained")
         axes = sheet.add_subplot()
         draw(figure, axes, {}, {})
-        add_legend(sheet, axes)
-        sheet.savefig(path, metadata=NO_DATE[path.rpartition(".")[2]])
+        page = Bbox([[0, -add_legend(sheet, axes)], [width, sheet.get_figheight()]])
+        sheet.savefig(path, bbox_inches=page, metadata=NO_DATE[path.rpartition(".")[2]])

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import warnings
 from pathlib import Path
-from typing import Any, Iterable, Iterator, Mapping
+from typing import Any, Callable, Iterable, Iterator, Mapping
 
 PREFIX = "saddlesweep: "
 
@@ -33,38 +34,43 @@ def find() -> str:
     return found
 
 
-def _plain(value: Any) -> Any:
-    """A path, a range or one of NumPy's values as what JSON has."""
+def plain(value: Any, save: Callable[[Any], str] | None = None) -> Any:
+    """Made of what JSON has. Each DataFrame becomes the path at which `save` puts it."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if save and hasattr(value, "to_csv") and hasattr(value, "columns"):
+        return save(value)
     if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else list(value)
+        return {key: plain(one, save) for key, one in value.items()}
+    if hasattr(value, "__array__"):  # of NumPy, pandas or xarray, even with no dimension
+        return value.__array__().tolist()
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [plain(one, save) for one in value]
+    return value
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, default=_plain, ensure_ascii=False, indent=1)
+    return json.dumps(value, ensure_ascii=False, indent=1)
 
 
-def _each(value: Any) -> Iterable[Any]:
-    if isinstance(value, Iterable) and not isinstance(value, (str, Mapping)):
-        return value
-    return [value]
+def _words(given: Any) -> list[str]:
+    each = given if isinstance(given, list) else [given]
+    return [one if isinstance(one, str) else as_json(one) for one in each]
 
 
 def _values(option: str, given: Any) -> Iterator[str]:
-    for value in _each(given):
-        if not isinstance(value, Mapping):
-            yield str(value)
+    for value in given if isinstance(given, list) else [given]:
+        if not isinstance(value, dict):
+            yield from _words(value)
         elif option == "set":  # There a list is one value, and not alternatives.
             yield from (f"{key}={as_json(one)}" for key, one in value.items())
         else:
-            yield from (f"{key}={one}" for key, some in value.items() for one in _each(some))
+            yield from (f"{key}={one}" for key, some in value.items() for one in _words(some))
 
 
 def command_line(command: str, path: Any, options: Mapping[str, Any]) -> list[str]:
     words = [find(), command]
-    for name, given in options.items():
+    for name, given in plain(options).items():
         option = name.replace("_", "-")
         if given is True:
             words.append(f"--{option}")
@@ -78,7 +84,7 @@ def _error(said: str, status: int) -> Error:
     return Error(message or f"saddlesweep ended with status {status}", status)
 
 
-def call(command: str, path: Any, options: Mapping[str, Any]) -> str:
+def call(command: str, path: Any, options: Mapping[str, Any], warn: bool = True) -> str:
     """Returns the standard output. Each line of the standard error becomes a warning."""
     done = subprocess.run(
         command_line(command, path, options),
@@ -89,30 +95,51 @@ def call(command: str, path: Any, options: Mapping[str, Any]) -> str:
     )
     if done.returncode != 0:
         raise _error(done.stderr, done.returncode)
-    for line in done.stderr.splitlines():
+    for line in done.stderr.splitlines() if warn else []:
         warnings.warn(line.removeprefix(PREFIX), stacklevel=3)
     return done.stdout
 
 
-def follow(command: str, path: Any, options: Mapping[str, Any], ranks: int) -> None:
-    """Passes on what a long command says as it goes, so that a notebook shows it too."""
-    launcher = ["mpirun", "-n", str(ranks)] if ranks != 1 else []
+def _start(words: list[str]) -> subprocess.Popen[str]:
+    """Deaf to Ctrl-C, at which mpirun would kill its ranks before they have saved their work."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return subprocess.Popen(
+            words,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _pass_on(process: subprocess.Popen[str]) -> str:
     said = []
-    with subprocess.Popen(
-        [*launcher, *command_line(command, path, options)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
+    for line in process.stdout or []:
+        said.append(line)
+        sys.stderr.write(line)
+    return "".join(said)
+
+
+def follow(command: str, path: Any, options: Mapping[str, Any], ranks: int) -> None:
+    """Passes on what a long command says as it goes, so that a notebook shows it too.
+
+    One interrupt asks it to save its work and stop, and a second ends it.
+    """
+    launcher = ["mpirun", "-n", str(ranks)] if ranks != 1 else []
+    with _start([*launcher, *command_line(command, path, options)]) as process:
         try:
-            for line in process.stdout or []:
-                said.append(line)
-                sys.stderr.write(line)
+            said = _pass_on(process)
         except KeyboardInterrupt:
-            process.terminate()  # It saves its work first.
-            process.communicate()
+            try:
+                process.send_signal(signal.SIGUSR1)
+                _pass_on(process)
+            except KeyboardInterrupt:  # Killing mpirun would leave its ranks behind.
+                process.send_signal(signal.SIGTERM if launcher else signal.SIGKILL)
+            process.wait()
             raise
     if process.returncode != 0:
-        raise _error("".join(said), process.returncode)
+        raise _error(said, process.returncode)

@@ -23,14 +23,22 @@ double ss_draws_largest(ss_draws draws)
     return largest;
 }
 
-ss_sorted ss_draws_sorted(ss_draws draws, bool absolute, ss_arena *arena)
+ss_draws ss_draws_absolute(ss_draws draws, ss_arena *arena)
+{
+    double *values = SS_NEW(arena, double, ss_draws_size(draws));
+    for (size_t i = 0; i < ss_draws_size(draws); i++)
+        values[i] = fabs(draws.values[i]);
+    return (ss_draws){values, draws.seeds, draws.per_seed};
+}
+
+ss_sorted ss_draws_sorted(ss_draws draws, ss_arena *arena)
 {
     size_t size = ss_draws_size(draws);
     double *values = SS_NEW(arena, double, size);
     int count = 0;
     for (size_t i = 0; i < size; i++)
         if (!isnan(draws.values[i]))
-            values[count++] = absolute ? fabs(draws.values[i]) : draws.values[i];
+            values[count++] = draws.values[i];
     gsl_sort(values, 1, count);
     return (ss_sorted){values, count};
 }

@@ -15,17 +15,19 @@ static inline size_t ss_draws_size(ss_draws draws)
     return (size_t)draws.seeds * draws.per_seed;
 }
 
-/* Of the values as they are. NaN if all are missing. */
+/* NaN if all are missing. */
 double ss_draws_mean(ss_draws draws);
 double ss_draws_largest(ss_draws draws);
 
-/* The values that are not missing, or their absolute values, in ascending order. */
+ss_draws ss_draws_absolute(ss_draws draws, ss_arena *arena);
+
+/* The values that are not missing, in ascending order. */
 typedef struct {
     const double *values;
     int count;
 } ss_sorted;
 
-ss_sorted ss_draws_sorted(ss_draws draws, bool absolute, ss_arena *arena);
+ss_sorted ss_draws_sorted(ss_draws draws, ss_arena *arena);
 
 /* Interpolates linearly, as NumPy and R do by default. NaN if there are no values. */
 double ss_quantile(ss_sorted sorted, double probability);

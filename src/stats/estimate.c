@@ -3,8 +3,6 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-const char *const ss_statistic_names[] = {"mean", "q95", "signed", "max", NULL};
-
 ss_estimate ss_estimate_absent(void)
 {
     return (ss_estimate){.value = NAN, .error = NAN, .interval = {NAN, NAN}};
@@ -42,83 +40,10 @@ double ss_student_t(double freedom)
     return last_t;
 }
 
-ss_estimate ss_estimate_of(ss_draws draws, ss_statistic statistic, const ss_resamples *resamples,
-                           ss_arena *arena)
-{
-    if (statistic == SS_MEAN || statistic == SS_SIGNED)
-        return ss_mean_estimate(draws, statistic == SS_MEAN, arena);
-    return ss_quantile_estimate(draws, statistic == SS_Q95 ? 0.95 : 1, resamples, arena);
-}
-
-/* Zou and Donner's (2008) interval of a difference from those of its terms, which keeps their
- * asymmetry. */
-static ss_interval recovered_interval(const ss_estimate both[2], const ss_estimate *difference)
-{
-    double product = 2 * both[0].error * both[1].error;
-    double shared = pow(both[0].error, 2) + pow(both[1].error, 2) - pow(difference->error, 2);
-    double correlation = product > 0 ? shared / product : 0, reach[2];
-    for (int side = 0; side < 2; side++) {
-        double down = both[side].value - both[side].interval.low;
-        double up = both[!side].interval.high - both[!side].value;
-        reach[side] = sqrt(fmax(0, down * down + up * up - 2 * correlation * down * up));
-    }
-    return (ss_interval){fmin(difference->interval.low, difference->value - reach[0]),
-                         fmax(difference->interval.high, difference->value + reach[1])};
-}
-
-/* If a missed tail leaves both means too low by some factor, their difference is too. */
-static void allow_for_tails(const ss_estimate both[2], ss_estimate *difference)
-{
-    const ss_estimate *larger = &both[difference->value < 0];
-    double plain_high = larger->value + ss_student_t(larger->freedom) * larger->error;
-    double excess = fmax(0, (larger->interval.high - plain_high) / larger->value);
-    double *outer = difference->value < 0 ? &difference->interval.low : &difference->interval.high;
-    *outer += excess * difference->value;
-}
-
-ss_estimate ss_estimate_difference(ss_draws first, ss_draws second, ss_statistic statistic,
-                                   const ss_resamples *resamples, ss_arena *arena)
-{
-    size_t size = ss_draws_size(first);
-    double *a = SS_NEW(arena, double, 3 * size), *b = a + size, *gaps = b + size;
-    for (size_t i = 0; i < size; i++) {
-        bool has_both = !isnan(first.values[i]) && !isnan(second.values[i]);
-        a[i] = has_both ? first.values[i] : NAN;
-        b[i] = has_both ? second.values[i] : NAN;
-        gaps[i] = statistic == SS_SIGNED ? a[i] - b[i] : fabs(a[i]) - fabs(b[i]);
-    }
-    ss_estimate both[2], difference;
-    for (int side = 0; side < 2; side++)
-        both[side] = ss_estimate_of((ss_draws){side ? b : a, first.seeds, first.per_seed},
-                                    statistic, resamples, arena);
-    if (statistic == SS_MEAN || statistic == SS_SIGNED) {
-        difference = ss_mean_estimate((ss_draws){gaps, first.seeds, first.per_seed}, false, arena);
-        if (statistic == SS_MEAN)
-            allow_for_tails(both, &difference);
-    } else {
-        difference = ss_estimate_sum(both, (double[]){1, -1}, 2, true);
-        /* Neither supremum has an upper end. */
-        difference.interval =
-            statistic == SS_MAX ? (ss_interval){NAN, NAN} : recovered_interval(both, &difference);
-    }
-    for (const ss_estimate *term = both; term < both + 2; term++)
-        if (term->support == SS_FEW_SEEDS || term->support == SS_FEW_HITS)
-            ss_estimate_withhold(&difference, term->support,
-                                 term->seeds + fmax(term->more_seeds, difference.more_seeds));
-    return difference;
-}
-
 ss_estimate ss_estimate_bracketed(double value, ss_interval bracket, int seeds)
 {
     double error = (bracket.high - bracket.low) / (2 * gsl_cdf_ugaussian_Pinv(0.975));
     return (ss_estimate){value, error, seeds - 1, seeds, .interval = bracket};
-}
-
-ss_estimate ss_estimate_difference_of_brackets(const ss_estimate both[2])
-{
-    ss_estimate difference = ss_estimate_sum(both, (double[]){1, -1}, 2, false);
-    difference.interval = recovered_interval(both, &difference);
-    return difference;
 }
 
 static double paired_variance(const ss_estimate *terms, const double *factors, int count)
@@ -154,6 +79,23 @@ ss_estimate ss_estimate_sum(const ss_estimate *terms, const double *factors, int
     double margin = ss_student_t(sum.freedom) * sum.error;
     sum.interval = (ss_interval){sum.value - margin, sum.value + margin};
     return sum;
+}
+
+/* Student's interval, joined with the one that Zou and Donner (2008) recover from the terms'. */
+ss_estimate ss_estimate_less(const ss_estimate both[2], bool paired)
+{
+    ss_estimate difference = ss_estimate_sum(both, (double[]){1, -1}, 2, paired);
+    double product = 2 * both[0].error * both[1].error;
+    double shared = pow(both[0].error, 2) + pow(both[1].error, 2) - pow(difference.error, 2);
+    double correlation = product > 0 ? shared / product : 0, reach[2];
+    for (int side = 0; side < 2; side++) {
+        double down = both[side].value - both[side].interval.low;
+        double up = both[!side].interval.high - both[!side].value;
+        reach[side] = sqrt(fmax(0, down * down + up * up - 2 * correlation * down * up));
+    }
+    difference.interval.low = fmin(difference.interval.low, difference.value - reach[0]);
+    difference.interval.high = fmax(difference.interval.high, difference.value + reach[1]);
+    return difference;
 }
 
 double ss_estimate_margin(const ss_estimate *y)

@@ -1,8 +1,8 @@
-/* A mean over seeds. Student's interval is too short on the side of a long tail, since a sample
+/* Student's interval is too short on the side of a long tail, since a sample
  * that lacks the tail's rare values has both a low mean and a low error. So each side is stretched
  * by the skewness and by the weight of its tail. The constants were set by the simulations in
  * tests/unit/test_coverage.c. */
-#include "stats/estimate.h"
+#include "stats/mean.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort.h>
@@ -10,9 +10,9 @@
 
 static const double SKEW_WEIGHT = 2, TAIL_WEIGHT = 2, TAIL_LIMIT = 3;
 static const double HARMLESS_STRETCH = 0.1; /* up to which Student's interval covers as it is */
-static const double MOST_STRETCH = 1.75;
+static const double MOST_STRETCH = 1.75, STRETCH_PER_SEED = 0.2, VARIATION_WEIGHT = 4;
 static const double MOST_REACH_OF_A_SCORE = 1.5; /* times Student's */
-static const double ENOUGH_HITS = 6;
+static const double ENOUGH_HITS = 6, FEW_SEEDS = 5;
 static const double ROUNDING = 1e-13;
 
 /* The size of each seed's part in the sum, for those that have values. */
@@ -65,13 +65,23 @@ static double skewness_of(const ss_estimate *mean)
     return n > 2 ? cubes * n * n / ((n - 1) * (n - 2)) : 0;
 }
 
+/* The skewness of a few values is mostly noise: three that agree by chance give a fourth the most
+ * there can be. So it counts only as far as the values are many, or differ in size. */
+static double most_stretch(seed_parts seeds, double hits)
+{
+    double variation = sqrt(fmax(0, seeds.count / hits - 1) / (seeds.count - 1));
+    double evidence =
+        fmax(0, seeds.count - FEW_SEEDS) * STRETCH_PER_SEED + VARIATION_WEIGHT * variation;
+    return fmin(MOST_STRETCH, evidence - HARMLESS_STRETCH);
+}
+
 /* The distance to one end, in standard errors: t on a scale that is logarithmic at the rate of the
  * stretch. */
-static double reach(double t, double skewness, double tail)
+static double reach(double t, double skewness, double tail, double most)
 {
     double stretch = SKEW_WEIGHT * fmax(skewness, 0) + tail - HARMLESS_STRETCH;
     /* The huge t of two or three seeds needs no more. */
-    double rate = fmin(stretch, MOST_STRETCH) * fmin(t, 3);
+    double rate = fmin(stretch, most) * fmin(t, 3);
     return rate > 0 ? t * expm1(rate) / rate : t;
 }
 
@@ -92,13 +102,16 @@ static void set_interval(ss_estimate *mean, seed_parts seeds, ss_draws draws)
     }
     double t = ss_student_t(mean->freedom), skewness = skewness_of(mean);
     double tail = fmin(TAIL_WEIGHT * pow(tail_index(seeds), 3), TAIL_LIMIT / sqrt(hits));
+    double most = most_stretch(seeds, hits);
     bool is_negative = mean->value < 0; /* A tail that was missed leads away from 0. */
-    mean->interval.low = mean->value - mean->error * reach(t, -skewness, is_negative ? tail : 0);
-    mean->interval.high = mean->value + mean->error * reach(t, skewness, is_negative ? 0 : tail);
+    mean->interval.low =
+        mean->value - mean->error * reach(t, -skewness, is_negative ? tail : 0, most);
+    mean->interval.high =
+        mean->value + mean->error * reach(t, skewness, is_negative ? 0 : tail, most);
 }
 
 /* The bootstrap variance of a mean has a closed form, so nothing needs resampling. */
-ss_estimate ss_mean_estimate(ss_draws draws, bool absolute, ss_arena *arena)
+ss_estimate ss_mean_estimate(ss_draws draws, ss_arena *arena)
 {
     SS_SCRATCH(scratch);
     double *spread = SS_NEW(arena, double, draws.seeds);
@@ -108,7 +121,7 @@ ss_estimate ss_mean_estimate(ss_draws draws, bool absolute, ss_arena *arena)
         const double *values = draws.values + (size_t)s * draws.per_seed;
         for (int i = 0; i < draws.per_seed; i++)
             if (!isnan(values[i])) {
-                spread[s] += absolute ? fabs(values[i]) : values[i];
+                spread[s] += values[i];
                 counts[s]++;
             }
         sum += spread[s];
@@ -121,7 +134,7 @@ ss_estimate ss_mean_estimate(ss_draws draws, bool absolute, ss_arena *arena)
     mean.seeds = seeds.count;
     mean.freedom = seeds.count - 1;
     if (seeds.count < 2) {
-        ss_estimate_withhold(&mean, SS_FEW_SEEDS, 5);
+        ss_estimate_withhold(&mean, SS_FEW_SEEDS, FEW_SEEDS);
         return mean;
     }
     double scale = sqrt(seeds.count / mean.freedom) / count;

@@ -30,13 +30,15 @@ static logarithms logarithms_of(const ss_curve *curve, ss_arena *arena)
     return logs;
 }
 
-/* Narrows the fit to the longest run of points above their floors, the last of equally
- * long ones. */
+/* Narrows the fit to the longest run of points of one sign above their floors, the last of
+ * equally long ones. */
 static bool keep_above_floor(const ss_curve *curve, ss_power_law *fit)
 {
     int longest = 0, last = 0;
     for (int i = 0, run = 0; i < curve->count; i++) {
         double size = fabs(curve->y[i].value);
+        if (i > 0 && (curve->y[i].value < 0) != (curve->y[i - 1].value < 0))
+            run = 0;
         run = size > curve->floor[i] && isfinite(size) ? run + 1 : 0;
         if (run >= longest) {
             longest = run;

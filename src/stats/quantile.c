@@ -1,6 +1,4 @@
-/* A quantile of the absolute values over seeds. Its error is the bootstrap's, and its interval lies
- * between two order statistics, which holds whatever the distribution. */
-#include "stats/estimate.h"
+#include "stats/quantile.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_rng.h>
@@ -12,6 +10,8 @@
 /* A standard error needs far fewer resamples than a percentile would: these give it to 3.5%. More
  * seeds than MOST_GROUPS are resampled in groups, which are as independent as seeds are. */
 enum { RESAMPLES = 400, MOST_GROUPS = 1024 };
+
+static const double MISS = 0.05; /* the chance that an interval does not cover */
 
 struct ss_resamples {
     int groups;
@@ -31,7 +31,7 @@ const ss_resamples *ss_resamples_new(int seeds, ss_arena *arena)
     return resamples;
 }
 
-/* Absolute values, with the group of seeds that each came from. */
+/* A value, with the group of seeds that each came from. */
 typedef struct {
     double value;
     int group;
@@ -86,9 +86,9 @@ static double design_effect(ss_draws draws, double level)
     for (int s = 0; s < draws.seeds; s++) {
         double own_hits = 0, own_count = 0;
         for (int i = 0; i < draws.per_seed; i++) {
-            double size = fabs(draws.values[(size_t)s * draws.per_seed + i]);
-            own_hits += size >= level;
-            own_count += !isnan(size);
+            double value = draws.values[(size_t)s * draws.per_seed + i];
+            own_hits += value >= level;
+            own_count += !isnan(value);
         }
         hits += own_hits;
         count += own_count;
@@ -107,8 +107,7 @@ static double independent_values(ss_draws draws, const ss_estimate *quantile, in
 {
     if (count == quantile->seeds)
         return count;
-    SS_SCRATCH(scratch);
-    double mean = ss_mean_estimate(draws, true, &scratch).value;
+    double mean = ss_draws_mean(draws);
     double effect = fmax(design_effect(draws, quantile->value), design_effect(draws, mean));
     return fmax(quantile->seeds, count / fmax(1, effect * quantile->seeds / (quantile->seeds - 1)));
 }
@@ -123,70 +122,114 @@ static int binomial_quantile(double level, double beyond, int n)
     return k;
 }
 
-/* `sorted` has the largest `kept` of the `count` values. */
-static void set_interval(ss_estimate *quantile, double probability, const grouped_value *sorted,
-                         int kept, int count, double independent)
+/* The fewest values of which, but for a chance of MISS, some lie on each side of the quantile. */
+static double fewest_values(double beyond)
 {
-    /* With fewer, even the largest value lies below the quantile over 5% of the time. */
-    double fewest = ceil(log(0.05) / log(probability));
+    double n = ceil(log(MISS) / log1p(-beyond));
+    return n + (pow(1 - beyond, n) + pow(beyond, n) > MISS);
+}
+
+/* The largest `kept` of `count` values, in descending order. */
+typedef struct {
+    grouped_value *sorted;
+    int kept, count;
+    int *sizes; /* of the groups, in values */
+} upper_tail;
+
+/* Each end may miss half as often as the interval. Where even the largest value misses more often
+ * than that, the lower end makes up for it. */
+static void set_interval(ss_estimate *quantile, double beyond, upper_tail tail, double independent)
+{
+    double fewest = fewest_values(beyond);
     if (independent < fewest) {
-        ss_estimate_withhold(quantile, SS_FEW_SEEDS, quantile->seeds * fewest / independent);
+        ss_estimate_withhold(quantile, tail.count * beyond < 1 - 1e-9 ? SS_BEYOND : SS_FEW_SEEDS,
+                             quantile->seeds * fewest / independent);
         return;
     }
     int n = (int)independent;
-    double high_depth = fmax(0, binomial_quantile(0.025, 1 - probability, n) - 1) * count / n;
-    double low_depth = (binomial_quantile(0.975, 1 - probability, n) + 1.0) * count / n - 1;
-    quantile->interval.high = at_depth(sorted, kept, NULL, high_depth);
-    quantile->interval.low = at_depth(sorted, kept, NULL, low_depth);
+    double low_miss = MISS - fmax(MISS / 2, pow(1 - beyond, n)), each = (double)tail.count / n;
+    double high_depth = fmax(0, binomial_quantile(MISS / 2, beyond, n) - 1) * each;
+    double low_depth = (binomial_quantile(1 - low_miss, beyond, n) + 1) * each - 1;
+    quantile->interval.high = at_depth(tail.sorted, tail.kept, NULL, high_depth);
+    quantile->interval.low = at_depth(tail.sorted, tail.kept, NULL, low_depth);
 }
 
-static const double *bootstrap_spread(const grouped_value *sorted, int count, double depth,
-                                      const ss_resamples *resamples, ss_arena *arena)
+static void set_error(ss_estimate *quantile, double beyond, upper_tail tail,
+                      const ss_resamples *resamples, ss_arena *arena)
 {
+    bool is_even = true; /* so every resample has as many values as the draws */
+    for (int g = 1; g < resamples->groups; g++)
+        is_even &= tail.sizes[g] == tail.sizes[0];
     double *spread = SS_NEW(arena, double, RESAMPLES), sum = 0;
-    double value = at_depth(sorted, count, NULL, depth);
     for (int r = 0; r < RESAMPLES; r++) {
         const uint8_t *copies = resamples->copies + r * resamples->groups;
-        spread[r] = at_depth(sorted, count, copies, depth) - value;
+        int count = is_even ? tail.count : 0;
+        for (int g = 0; !is_even && g < resamples->groups; g++)
+            count += copies[g] * tail.sizes[g];
+        if (count > 0)
+            spread[r] =
+                at_depth(tail.sorted, tail.kept, copies, beyond * (count - 1)) - quantile->value;
         sum += spread[r];
     }
     for (int r = 0; r < RESAMPLES; r++)
         spread[r] = (spread[r] - sum / RESAMPLES) / sqrt(RESAMPLES - 1);
-    return spread;
+    ss_estimate_set_spread(quantile, spread, RESAMPLES);
+    /* This error rests on the few values around the quantile, not on all the seeds. */
+    int seeds = quantile->seeds;
+    quantile->freedom = fmin(seeds - 1, 2 + 2 * sqrt(seeds * beyond * (1 - beyond)));
+}
+
+/* The quantile that has a share `beyond` of the values above it, which is at most a half. */
+static ss_estimate upper_quantile(ss_draws draws, double beyond, const ss_resamples *resamples,
+                                  ss_arena *arena)
+{
+    SS_SCRATCH(scratch);
+    upper_tail tail = {SS_NEW(&scratch, grouped_value, ss_draws_size(draws)),
+                       .sizes = SS_NEW(&scratch, int, resamples->groups)};
+    ss_estimate quantile = ss_estimate_absent();
+    for (int s = 0; s < draws.seeds; s++) {
+        const double *values = draws.values + (size_t)s * draws.per_seed;
+        int before = tail.count, group = s % resamples->groups;
+        for (int i = 0; i < draws.per_seed; i++)
+            if (!isnan(values[i]))
+                tail.sorted[tail.count++] = (grouped_value){values[i], group};
+        tail.sizes[group] += tail.count - before;
+        quantile.seeds += tail.count > before;
+    }
+    if (tail.count == 0)
+        return quantile;
+    double depth = beyond * (tail.count - 1);
+    tail.kept = sort_largest(tail.sorted, tail.count, 2 * depth + 20 * draws.per_seed, &scratch);
+    quantile.value = at_depth(tail.sorted, tail.kept, NULL, depth);
+    if (quantile.seeds > 1)
+        set_error(&quantile, beyond, tail, resamples, arena);
+    quantile.is_maximum = beyond == 0;
+    if (quantile.is_maximum)
+        quantile.interval = (ss_interval){quantile.value, INFINITY};
+    else
+        set_interval(&quantile, beyond, tail, independent_values(draws, &quantile, tail.count));
+    return quantile;
+}
+
+/* Mirrors an estimate, which is then of the negated values. */
+static ss_estimate negated(ss_estimate y)
+{
+    for (int i = 0; i < y.spread_count; i++)
+        ((double *)y.spread)[i] *= -1;
+    y.value = 0 - y.value; /* This has no negative zero. */
+    y.interval = (ss_interval){0 - y.interval.high, 0 - y.interval.low};
+    return y;
 }
 
 ss_estimate ss_quantile_estimate(ss_draws draws, double probability, const ss_resamples *resamples,
                                  ss_arena *arena)
 {
+    if (probability >= 0.5)
+        return upper_quantile(draws, 1 - probability, resamples, arena);
     SS_SCRATCH(scratch);
-    grouped_value *members = SS_NEW(&scratch, grouped_value, ss_draws_size(draws));
-    int count = 0, seeds = 0;
-    for (int s = 0; s < draws.seeds; s++) {
-        const double *values = draws.values + (size_t)s * draws.per_seed;
-        int before = count;
-        for (int i = 0; i < draws.per_seed; i++)
-            if (!isnan(values[i]))
-                members[count++] = (grouped_value){fabs(values[i]), s % resamples->groups};
-        seeds += count > before;
-    }
-    ss_estimate quantile = ss_estimate_absent();
-    if (count == 0)
-        return quantile;
-    double depth = (1 - probability) * (count - 1);
-    int kept = sort_largest(members, count, 2 * depth + 20 * draws.per_seed, &scratch);
-    quantile.value = at_depth(members, kept, NULL, depth);
-    quantile.seeds = seeds;
-    if (seeds > 1) {
-        ss_estimate_set_spread(&quantile, bootstrap_spread(members, kept, depth, resamples, arena),
-                               RESAMPLES);
-        /* This error rests on the few values around the quantile, not on all the seeds. */
-        quantile.freedom = fmin(seeds - 1, 2 + 2 * sqrt(seeds * probability * (1 - probability)));
-    }
-    quantile.is_maximum = probability == 1;
-    if (quantile.is_maximum)
-        quantile.interval = (ss_interval){quantile.value, INFINITY};
-    else
-        set_interval(&quantile, probability, members, kept, count,
-                     independent_values(draws, &quantile, count));
-    return quantile;
+    double *values = SS_NEW(&scratch, double, ss_draws_size(draws));
+    for (size_t i = 0; i < ss_draws_size(draws); i++)
+        values[i] = -draws.values[i];
+    draws.values = values;
+    return negated(upper_quantile(draws, probability, resamples, arena));
 }

@@ -61,7 +61,7 @@ ss_comparison ss_comparison_of(ss_study *study, int cell, ss_bound_levels levels
 static double upper_quantile(const ss_comparison *c, ss_draws values)
 {
     SS_SCRATCH(scratch);
-    return ss_quantile(ss_draws_sorted(values, false, &scratch), 1 - c->levels.delta);
+    return ss_quantile(ss_draws_sorted(values, &scratch), 1 - c->levels.delta);
 }
 
 static double at(ss_draws draws, int seed)
@@ -71,7 +71,7 @@ static double at(ss_draws draws, int seed)
 
 static double least_constant(const ss_comparison *c, ss_bound_kind kind)
 {
-    if (kind < SS_BOUND_PLAIN || kind > SS_BOUND_EXCESS)
+    if (kind < SS_BOUND_PLAIN || kind > SS_BOUND_EXCESS || c->setup.is_dependent)
         return NAN;
     ss_bound_kind bounded = kind == SS_BOUND_STRONG_RISK ? SS_BOUND_STRONG_ERROR : kind;
     SS_SCRATCH(scratch);
@@ -112,7 +112,7 @@ static double measure(const ss_comparison *c, const char *name, ss_ruling *rulin
     ruling->notes = ss_notes_on_values(c->study, &subset, variable, &reading);
     if (isnan(ruling->measured) || variable->extent != SS_PER_CELL)
         return ruling->measured;
-    ss_query query = {variable, SS_SIGNED};
+    ss_query query = {variable, SS_MEAN};
     return ss_summary_of(c->study, &subset, query, &scratch).estimate.interval.low;
 }
 

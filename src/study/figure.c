@@ -4,6 +4,7 @@
 #include "theory/guarantee.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double BAND_LOW = 0.05, BAND_HIGH = 0.95;
 
@@ -19,14 +20,14 @@ static ss_figure_row *add_row(ss_figure *figure, const ss_series_view *view, int
     return &figure->rows[figure->row_count++];
 }
 
-/* Of absolute values, so it would not surround a signed mean. */
+/* A signed error's band would reach across 0, far beyond the size of its mean. */
 static ss_interval band_of(ss_study *study, const ss_subset *subset, ss_query query)
 {
     SS_SCRATCH(scratch);
-    ss_draws draws = ss_subset_read(study, subset, query.measure, &scratch).draws;
-    if (ss_query_is_signed(query) || draws.seeds < 2)
+    ss_draws draws = ss_query_read(study, subset, query, &scratch).draws;
+    if (strcmp(query.statistic.name, SS_SIGNED.name) == 0 || draws.seeds < 2)
         return (ss_interval){NAN, NAN};
-    ss_sorted sorted = ss_draws_sorted(draws, true, &scratch);
+    ss_sorted sorted = ss_draws_sorted(draws, &scratch);
     return (ss_interval){ss_quantile(sorted, BAND_LOW), ss_quantile(sorted, BAND_HIGH)};
 }
 
@@ -48,7 +49,10 @@ static void add_rate(ss_figure *figure, const ss_series_view *view)
 {
     SS_SCRATCH(scratch);
     ss_rate rate = ss_rate_of(view, figure->query, &scratch);
-    bool has_slope = figure->query.measure->kind != SS_SCORE;
+    /* The slope of a negative value is that of its size, which only an error is drawn as. */
+    ss_kind kind = figure->query.measure->kind;
+    bool has_slope =
+        kind == SS_ERROR || (kind != SS_SCORE && !(rate.curve.y[rate.fit.last].value < 0));
     /* Neither are the last two points of a curve that bends a power law, nor one seed's scatter. */
     bool is_tested = rate.points > 2 && rate.fit.outcome != SS_FITTED_UNTESTED;
     bool is_law = has_slope && (is_tested || rate.curve.count == 2);
@@ -99,7 +103,7 @@ static void add_bound(ss_figure *figure, const ss_series_view *view)
 {
     const ss_variable *worst = ss_study_built_in(view->study, "worst_stability");
     figure->shown = worst ? worst : figure->shown;
-    for (int i = 0; i < view->series->count && !ss_series_are_against(view->list, "t"); i++) {
+    for (int i = 0; i < view->series->count && !view->list->is_traced; i++) {
         SS_SCRATCH(scratch);
         const ss_subset *subset = &view->series->subsets[i];
         ss_noted_estimate s =
@@ -133,7 +137,7 @@ static void add_trace(ss_figure *figure, const ss_series_view *view)
     for (at.trace_point = 0; at.trace_point < study->result->lengths[SS_PER_POINT];
          at.trace_point++) {
         SS_SCRATCH(scratch);
-        double t = ss_subset_iteration(study, &at);
+        double t = ss_subset_progress(study, &at, "t");
         if (isnan(t))
             continue;
         ss_noted_estimate s = ss_summary_of(study, &at, figure->query, &scratch);
@@ -153,14 +157,15 @@ static void add_tail(ss_figure *figure, const ss_series_view *view)
         return;
     SS_SCRATCH(scratch);
     const ss_subset *subset = &view->series->subsets[i];
-    ss_reading reading = ss_subset_read(view->study, subset, figure->query.measure, &scratch);
-    ss_sorted sorted = ss_draws_sorted(reading.draws, true, &scratch);
+    ss_reading reading = ss_query_read(view->study, subset, figure->query, &scratch);
+    ss_notes notes = ss_notes_on_values(view->study, subset, figure->query.measure, &reading);
+    ss_sorted sorted = ss_draws_sorted(reading.draws, &scratch);
     int seeds = ss_study_counts(view->study, subset->cells).done;
     for (int halves = 1; halves / 2.0 <= log(seeds); halves++) {
         double quantile = ss_quantile(sorted, 1 - exp(-halves / 2.0));
         add_row(figure, view, i,
                 (ss_figure_row){.numbers = {quantile, view->series->x[i] * quantile, halves / 2.0},
-                                .notes = reading.notes});
+                                .notes = notes});
     }
 }
 

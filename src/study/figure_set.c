@@ -50,8 +50,8 @@ static int panels_of(const ss_study *study, const ss_series_list *list, panel *p
 {
     panel_series *members = SS_NEW(study->arena, panel_series, list->count);
     for (int i = 0; i < list->count; i++)
-        members[i] = (panel_series){&list->items[i],
-                                    ss_series_setting(study, list, &list->items[i], study->arena)};
+        members[i] =
+            (panel_series){&list->items[i], ss_series_setting(list, &list->items[i], study->arena)};
     if (list->count <= SERIES_IN_A_FIGURE) {
         panels[0] = (panel){members, list->count, members->setting, ""};
         for (int i = 1; i < list->count; i++)
@@ -99,8 +99,8 @@ static const char *stem_of(const char *folder, const ss_figure *figure, const pa
                            ss_arena *arena)
 {
     const char *stem = ss_arena_printf(arena, "%s/%s", folder, figure->query.measure->name);
-    if (figure->kind->takes_statistic && figure->query.statistic != SS_MEAN)
-        stem = ss_arena_printf(arena, "%s-%s", stem, ss_statistic_names[figure->query.statistic]);
+    if (strcmp(figure->query.statistic.name, SS_MEAN.name) != 0)
+        stem = ss_arena_printf(arena, "%s-%s", stem, figure->query.statistic.name);
     if (figure->kind != ss_figure_kinds)
         stem = ss_arena_printf(arena, "%s-%s", stem, figure->kind->name);
     return ss_arena_printf(arena, "%s%s", stem, p->suffix);
@@ -120,7 +120,8 @@ static bool add_curves(ss_study *study, const ss_figure_set *set, ss_figure *fig
 {
     for (ss_figure_row *row = figure->rows; row < figure->rows + figure->row_count; row++)
         for (int i = 0; figure->kind->takes_curves && set->curves[i]; i++) {
-            if (!ss_formula_curve_at(study, &row->subset, set->curves[i], &row->curves[i], error))
+            if (!ss_formula_curve_at(study, &set->list, &row->subset, set->curves[i],
+                                     &row->curves[i], error))
                 return false;
             row->curves[i] *= figure->kind->is_times_n ? row->x : 1;
         }
@@ -149,6 +150,7 @@ static bool add_panel(ss_study *study, const panel *p, ss_figure_set *set, ss_er
     for (int q = 0; q < set->queries.count; q++)
         for (int k = 0; k < SS_FIGURE_KINDS; k++) {
             ss_query query = set->queries.items[q];
+            query.statistic = ss_figure_kinds[k].takes_statistic ? query.statistic : SS_MEAN;
             ss_figure figure = {&ss_figure_kinds[k], query, query.measure, .title = p->title};
             if (!is_drawn(study->result, figure.kind, set, q))
                 continue;
@@ -172,6 +174,7 @@ bool ss_figure_set_fill(ss_study *study, ss_figure_set *set, ss_error *error)
     for (int i = 0; i < count; i++)
         if (!add_panel(study, &panels[i], set, error))
             return false;
+    set->notes.more_seeds = 0; /* Each row has its own. */
     const char *why = ss_notes_text(set->notes, study->arena);
     return !study->failed &&
            (set->count > 0 || ss_refuse(error, "there is nothing to draw%s%s",

@@ -27,14 +27,16 @@ static bool is_formula(const char *text)
 
 /* The parser knows only the symbols of a step, so other keys are written out as numbers. One that
  * this cell lacks, or that tuning chose differently for its halves, leaves it with no value. */
-static const char *with_keys(const ss_study *study, const ss_subset *subset, const char *text,
-                             bool *has_value, ss_arena *arena)
+static const char *with_keys(ss_study *study, const ss_series_list *list, const ss_subset *subset,
+                             const char *text, bool *has_value, ss_arena *arena)
 {
     const char *written = "";
     for (size_t length; *text; text += length) {
         length = token_length(text);
         const char *word = ss_arena_printf(arena, "%.*s", (int)length, text);
-        if (ss_value_count(study->labels, word) > 0 && !is_formula(word)) {
+        if (list->is_traced && ss_series_are_against(list, word)) {
+            word = ss_arena_printf(arena, "(%.17g)", ss_subset_progress(study, subset, word));
+        } else if (ss_value_count(study->labels, word) > 0 && !is_formula(word)) {
             double number = ss_study_number(study, subset->cells[0], word);
             *has_value &= number == ss_study_number(study, subset->cells[1], word);
             word = ss_arena_printf(arena, "(%.17g)", isfinite(number) ? number : 1);
@@ -44,13 +46,14 @@ static const char *with_keys(const ss_study *study, const ss_subset *subset, con
     return written;
 }
 
-bool ss_formula_curve_at(ss_study *study, const ss_subset *subset, const char *text, double *value,
-                         ss_error *error)
+bool ss_formula_curve_at(ss_study *study, const ss_series_list *list, const ss_subset *subset,
+                         const char *text, double *value, ss_error *error)
 {
     SS_SCRATCH(scratch);
     bool has_value = true;
-    const ss_formula *formula = ss_formula_parse(
-        with_keys(study, subset, text, &has_value, &scratch), SS_SYMBOL_UPDATE, &scratch, error);
+    const ss_formula *formula =
+        ss_formula_parse(with_keys(study, list, subset, text, &has_value, &scratch),
+                         SS_SYMBOL_UPDATE, &scratch, error);
     if (!formula) {
         ss_error_prefix(error, "--curve '%s': ", text);
         return false;
@@ -59,7 +62,7 @@ bool ss_formula_curve_at(ss_study *study, const ss_subset *subset, const char *t
     ss_study_symbols(study, subset->cells[0], symbols);
     symbols[SS_SYMBOL_UPDATE] = subset->trace_point == SS_AT_THE_END
                                     ? symbols[SS_SYMBOL_ITERATIONS]
-                                    : ss_subset_iteration(study, subset);
+                                    : ss_subset_progress(study, subset, "t");
     *value = has_value ? ss_formula_value(formula, symbols) : NAN;
     return true;
 }

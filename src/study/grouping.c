@@ -151,7 +151,7 @@ ss_grouping ss_grouping_of(const ss_study *study, const char *const *keys)
 {
     const ss_grid *grid = study->grid;
     ss_label *labels = SS_NEW(study->arena, ss_label, grid->entry_count);
-    ss_grouping grouping = {grid, ss_name_is_among("n", keys), .family = families_of(study, keys),
+    ss_grouping grouping = {study, ss_name_is_among("n", keys), .family = families_of(study, keys),
                             .labels = labels};
     for (int axis = 0; axis < grid->axis_count; axis++)
         grouping.joins_axis[axis] = ss_name_is_among(grid->axes[axis]->key, keys);
@@ -164,7 +164,7 @@ ss_grouping ss_grouping_of(const ss_study *study, const char *const *keys)
 
 int ss_group_of(const ss_grouping *grouping, int cell)
 {
-    const ss_grid *grid = grouping->grid;
+    const ss_grid *grid = grouping->study->grid;
     ss_place place = ss_grid_place(grid, cell);
     int variant = 0;
     for (int axis = 0; axis < grid->axis_count; axis++)
@@ -176,5 +176,23 @@ int ss_group_of(const ss_grouping *grouping, int cell)
 
 ss_label ss_group_label(const ss_grouping *grouping, int cell)
 {
-    return grouping->labels[grouping->family[ss_grid_place(grouping->grid, cell).entry]];
+    return grouping->labels[grouping->family[ss_grid_place(grouping->study->grid, cell).entry]];
+}
+
+ss_group_keys ss_group_keys_of(const ss_grouping *grouping, int cell, ss_arena *arena)
+{
+    const ss_grid *grid = grouping->study->grid;
+    ss_group_keys keys = {.count = 0};
+    for (int axis = 0; axis < grid->axis_count; axis++) {
+        const char *key = grid->axes[axis]->key;
+        const ss_choice *value = ss_value_in_cell(grid, cell, key);
+        ss_label label = {value->text, ss_short_value(grouping->study->labels, key, value)};
+        if (!grouping->joins_axis[axis])
+            keys.items[keys.count++] = (ss_group_key){key, label, value->number};
+    }
+    int n = grid->n[ss_grid_place(grid, cell).n];
+    const char *text = ss_arena_printf(arena, "%d", n);
+    if (!grouping->joins_n)
+        keys.items[keys.count++] = (ss_group_key){"n", {text, text}, n};
+    return keys;
 }

@@ -19,6 +19,7 @@ typedef enum {
     /* Why there is no interval. */
     SS_NOTE_FEW_HITS,
     SS_NOTE_FEW_SEEDS,
+    SS_NOTE_BEYOND,
     SS_NOTE_NO_SPREAD,
 
     /* On a value. */
@@ -27,6 +28,7 @@ typedef enum {
     SS_NOTE_DIVERGED,
     SS_NOTE_UNDEFINED,
     SS_NOTE_LOCAL,
+    SS_NOTE_FINITE,
     SS_NOTE_PROJECTED,
     SS_NOTE_OPTIMIZATION,
     SS_NOTE_ZERO_REPLAYS,
@@ -42,12 +44,13 @@ typedef enum {
     SS_NOTE_NO_LOGARITHM,
     SS_NOTE_NEARLY,
     SS_NOTE_WIDE,
+    SS_NOTE_DEPENDENT,
     SS_NOTES
 } ss_note;
 
 typedef struct {
-    unsigned bits;
-    double more_seeds; /* that SS_NOTE_FEW_HITS and SS_NOTE_FEW_SEEDS ask for */
+    uint64_t bits;
+    double more_seeds; /* about how many would give an interval; 0 if none are asked for */
 } ss_notes;
 
 static inline bool ss_notes_have(ss_notes notes, ss_note note)
@@ -65,9 +68,9 @@ bool ss_notes_bar_a_value(ss_notes notes);
 /* Those that are of a fit itself, and not of one of its points. */
 ss_notes ss_notes_on_a_fit(ss_notes notes);
 
-const char *ss_note_text(ss_notes notes, ss_note note, ss_arena *arena);
+extern const char *const ss_note_texts[SS_NOTES];
 
-/* Of all that it has, with semicolons between them. */
+/* Of all that it has and of the seeds to add, with semicolons between them. */
 const char *ss_notes_text(ss_notes notes, ss_arena *arena);
 
 #endif

@@ -1,12 +1,19 @@
 #include "study/query.h"
 
-#include "study/subset.h"
-
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* A weak measure is followed by the two ends of its bracket, which are no measures. */
 enum { BRACKETED = 3 };
+
+bool ss_query_is_absolute(ss_query query)
+{
+    const char *ending = strrchr(query.measure->name, '_');
+    return ending && strcmp(ending, "_error") == 0 && query.measure->extent != SS_PER_CELL &&
+           strcmp(query.statistic.name, SS_SIGNED.name) != 0;
+}
 
 static bool is_measure(const ss_variable *variable)
 {
@@ -53,7 +60,7 @@ const ss_variable *ss_measure_named(const ss_study *study, const char *name, ss_
     ss_describe_variable(&built_in);
     const char *hint = strchr(name, ',') ? "; repeat --measure for each"
                        : !measure && built_in.kind != SS_BOOKKEEPING
-                           ? "; to record it, list it under `measures` and run into a new file"
+                           ? "; to record it, list it under `measures` and run again"
                            : "";
     const char *list = "";
     for (const char *const *known = measures_that(study, (ss_query_use){0}, NULL); *known; known++)
@@ -63,25 +70,37 @@ const ss_variable *ss_measure_named(const ss_study *study, const char *name, ss_
     return NULL;
 }
 
-static bool statistics_of(const char *const *names, bool wanted[SS_STATISTICS], ss_error *error)
+static bool parse_statistic(const char *text, ss_statistic *statistic, ss_arena *arena,
+                            ss_error *error)
 {
-    for (int i = 0; names[i]; i++) {
-        int s = 0;
-        while (s < SS_STATISTICS && strcasecmp(names[i], ss_statistic_names[s]) != 0)
-            s++;
-        if (s == SS_STATISTICS)
-            return ss_refuse(error, "--statistic takes mean, q95, signed or max, not '%s'",
-                             names[i]);
-        wanted[s] = true;
-    }
+    const ss_statistic named[] = {SS_MEAN, SS_SIGNED, {"median", 0.5}, SS_MAX};
+    for (int i = 0; i < SS_COUNT(named); i++)
+        if (strcasecmp(text, named[i].name) == 0) {
+            *statistic = named[i];
+            return true;
+        }
+    char *rest = "";
+    bool is_quantile =
+        tolower((unsigned char)*text) == 'q' && !text[1 + strspn(text + 1, "0123456789.")];
+    double percent = is_quantile ? strtod(text + 1, &rest) : 0;
+    if (*rest || !(percent > 0 && percent < 100))
+        return ss_refuse(error,
+                         "--statistic takes mean, signed, median, max, or q and a percentage "
+                         "between 0 and 100, as in q95 or q99.9; not '%s'",
+                         text);
+    *statistic = (ss_statistic){ss_arena_printf(arena, "q%s", text + 1), percent / 100};
     return true;
 }
 
-static bool asks(const bool wanted[SS_STATISTICS], const ss_variable *measure, ss_statistic s)
+/* A weak measure is one mean, which it has under either name. */
+static bool is_new(ss_query query, const ss_query *earlier, int count)
 {
-    if (measure->extent != SS_PER_CELL)
-        return wanted[s];
-    return s == (wanted[SS_MEAN] ? SS_MEAN : SS_SIGNED) && wanted[s];
+    bool is_weak = query.measure->extent == SS_PER_CELL;
+    for (const ss_query *q = earlier; q < earlier + count; q++)
+        if (q->measure == query.measure &&
+            (is_weak || strcmp(q->statistic.name, query.statistic.name) == 0))
+            return false;
+    return !is_weak || ss_is_mean(query.statistic);
 }
 
 static const char *const *default_measures(const ss_study *study, ss_query_use use)
@@ -93,9 +112,7 @@ static const char *const *default_measures(const ss_study *study, ss_query_use u
 bool ss_queries_of(const ss_study *study, ss_names given, ss_query_use use, ss_queries *queries,
                    ss_error *error)
 {
-    bool wanted[SS_STATISTICS] = {false};
-    if (!statistics_of(*given.statistics ? given.statistics : use.statistics, wanted, error))
-        return false;
+    const char *const *statistics = *given.statistics ? given.statistics : use.statistics;
     bool by_default = !*given.measures;
     const char *const *names = by_default ? default_measures(study, use) : given.measures;
     ss_query *items = NULL;
@@ -107,14 +124,18 @@ bool ss_queries_of(const ss_study *study, ss_names given, ss_query_use use, ss_q
         if (!measure)
             return false;
         int before = count;
-        for (ss_statistic s = 0; s < SS_STATISTICS; s++)
-            if (asks(wanted, measure, s)) {
+        for (const char *const *text = statistics; *text; text++) {
+            ss_query query = {.measure = measure};
+            if (!parse_statistic(*text, &query.statistic, study->arena, error))
+                return false;
+            if (is_new(query, items, count)) {
                 items = ss_arena_grow(study->arena, items, count, sizeof *items);
-                items[count++] = (ss_query){measure, s};
+                items[count++] = query;
             }
+        }
         if (count == before && !by_default)
-            return ss_refuse(error, "%s is one number for all seeds, so it has no q95 or max",
-                             measure->name);
+            return ss_refuse(error, "%s is one number for all seeds, so it has no %s",
+                             measure->name, *statistics);
     }
     *queries = (ss_queries){items, count, by_default};
     return count > 0 || ss_refuse(error, "this file has no measure to show in that way");

@@ -9,10 +9,15 @@ typedef struct {
     ss_statistic statistic;
 } ss_query;
 
-/* Otherwise it is of absolute values. */
-static inline bool ss_query_is_signed(ss_query query)
+/* The mean of an error as it is. */
+#define SS_SIGNED ((ss_statistic){"signed", 0})
+
+/* Whether the statistic is of absolute values, as it is for errors unless it is `signed`. */
+bool ss_query_is_absolute(ss_query query);
+
+static inline bool ss_query_may_be_negative(ss_query query)
 {
-    return query.statistic == SS_SIGNED || query.measure->extent == SS_PER_CELL;
+    return query.measure->is_signed && !ss_query_is_absolute(query);
 }
 
 typedef struct {

@@ -22,6 +22,7 @@ ss_series_view ss_series_view_of(ss_study *study, const ss_series_list *list,
         if (has_theory && counts.done > 0)
             setups[started++] = ss_study_setup(study, s->cells[0]);
     }
+    view.is_dependent = has_theory && started > 0 && setups->is_dependent;
     if (has_theory && started > 1)
         view.regime = ss_regime_of(setups, started);
     return view;
@@ -31,9 +32,7 @@ ss_prediction ss_prediction_of(const ss_series_view *view, ss_query query)
 {
     if (!ss_study_built_in(view->study, query.measure->name))
         return SS_NO_PREDICTION;
-    /* Taking absolute values leaves the mean of a measure as it is only if it has no sign. */
-    bool is_expectation =
-        ss_query_is_signed(query) || (query.statistic == SS_MEAN && !query.measure->is_signed);
+    bool is_expectation = ss_is_mean(query.statistic) && !ss_query_is_absolute(query);
     return ss_predict(&view->regime, query.measure->name, is_expectation);
 }
 
@@ -89,11 +88,14 @@ static void add_notes_on_the_fit(const ss_series_view *view, ss_rate *rate)
     ss_note_if(notes, fit->outcome == SS_FITTED_POORLY, SS_NOTE_POOR_FIT);
     ss_note_if(notes, fit->outcome == SS_FITTED_UNTESTED && rate->points > 2, SS_NOTE_OFF_LINE);
     ss_note_if(notes, fit->outcome == SS_FITTED_NEARLY, SS_NOTE_NEARLY);
+    ss_note_if(notes, view->is_dependent, SS_NOTE_DEPENDENT);
     ss_note_if(notes, fit->met_floor, SS_NOTE_FLOOR);
     /* An exponent can have an interval where its points have none. */
     ss_notes_remove(notes, SS_NOTE_NO_SPREAD);
-    if (!isnan(width))
+    if (!isnan(width)) {
         ss_notes_remove(notes, SS_NOTE_FEW_SEEDS);
+        notes->more_seeds *= ss_notes_have(*notes, SS_NOTE_FEW_HITS);
+    }
 }
 
 static const char *verdict_of(const ss_rate *rate)
@@ -116,8 +118,12 @@ static const char *verdict_of(const ss_rate *rate)
     if (isnan(fit->interval.low))
         return "no interval";
     double taken_out = rate->curve.log_power ? rate->curve.log_power * fit->log_slope : 0;
-    return verdicts[ss_judge(rate->prediction, fit->interval.low - taken_out,
-                             fit->interval.high - taken_out, fit->log_slope)];
+    ss_verdict verdict = ss_judge(rate->prediction, fit->interval.low - taken_out,
+                                  fit->interval.high - taken_out, fit->log_slope);
+    /* Errors fall faster once the sample has seen most rows, whatever the learner. */
+    if (verdict == SS_FASTER && ss_notes_have(rate->notes, SS_NOTE_FINITE))
+        return "finite population";
+    return verdicts[verdict];
 }
 
 ss_rate ss_rate_of(const ss_series_view *view, ss_query query, ss_arena *arena)

@@ -13,6 +13,7 @@ typedef struct {
     const ss_series_list *list;
     const ss_series *series;
     ss_regime regime;
+    bool is_dependent; /* its draws are, which alone may leave it without a regime */
     ss_unit_counts counts;
 } ss_series_view;
 

@@ -26,7 +26,7 @@ static ss_grouping grouping_with(const ss_study *study, ss_tuning tuning, const 
 /* A key with one text, such as `iterations: 10*n`, can only vary through n. */
 static bool varies_by_itself(const ss_study *study, const ss_series_list *list)
 {
-    bool varies = list->for_columns || ss_series_are_against(list, "t");
+    bool varies = list->for_columns || list->is_traced;
     for (int axis = 0; axis < study->grid->axis_count; axis++)
         varies |= list->grouping.joins_axis[axis] != list->tuned.joins_axis[axis];
     for (int entry = 0; entry < study->grid->entry_count; entry++)
@@ -38,7 +38,7 @@ static double x_of(ss_study *study, const ss_series_list *list, const ss_subset 
 {
     int cell = subset->cells[0];
     if (subset->trace_point != SS_AT_THE_END)
-        return ss_subset_iteration(study, subset);
+        return ss_subset_progress(study, subset, list->key);
     if (!list->for_columns || ss_series_are_against(list, "n"))
         return ss_study_number(study, cell, list->key);
     if (ss_series_are_against(list, "algorithm"))
@@ -83,14 +83,13 @@ static int collect(ss_study *study, ss_series_list *list, placed_subset **member
 {
     int subset_count, count = 0;
     const ss_subset *subsets = ss_tune(study, list->tuning, &subset_count, arena);
-    bool is_traced = ss_series_are_against(list, "t");
-    int points = is_traced ? study->result->lengths[SS_PER_POINT] : 1;
+    int points = list->is_traced ? study->result->lengths[SS_PER_POINT] : 1;
     *members = SS_NEW(arena, placed_subset, (size_t)subset_count * points);
     for (int i = 0; i < subset_count; i++) {
         ss_subset subset = subsets[i];
         bool has_key = false;
         for (int point = 0; point < points; point++) {
-            subset.trace_point = is_traced ? point : SS_AT_THE_END;
+            subset.trace_point = list->is_traced ? point : SS_AT_THE_END;
             double x = x_of(study, list, &subset);
             has_key |= !isnan(x);
             (*members)[count] =
@@ -109,8 +108,10 @@ static bool check_found(const ss_series_list *list, ss_error *error)
     for (int i = 0; i < list->count; i++)
         varies = varies || list->items[i].count > 1;
     if (!varies && list->for_columns)
-        return ss_refuse(error, "--columns takes n, t, algorithm or a key of the sweep, not '%s'",
-                         list->key);
+        return ss_refuse(
+            error,
+            "--columns takes n, t, epochs, gradients, algorithm or a key of the sweep, not '%s'",
+            list->key);
     if (!varies)
         return ss_refuse(error,
                          "--against needs a key that takes several numbers in the chosen units, "
@@ -119,14 +120,31 @@ static bool check_found(const ss_series_list *list, ss_error *error)
     return list->count > 0 || ss_refuse(error, "no chosen unit has an n in that range");
 }
 
+/* A swept key of the user's own wins over a count of that name. The core's `epochs` stands in place
+ * of `iterations`, and is followed from cell to cell only if there is no trace. */
+static bool follows_a_trace(const ss_study *study, const char *key)
+{
+    const ss_grid *grid = study->grid;
+    if (strcmp(key, "epochs") != 0 && strcmp(key, "gradients") != 0)
+        return strcmp(key, "t") == 0;
+    if (study->result->lengths[SS_PER_POINT] == 0)
+        return ss_value_count(study->labels, key) == 0;
+    bool is_own = ss_settings_find(grid->problem, key);
+    for (const ss_entry *e = grid->entries; e < grid->entries + grid->entry_count; e++)
+        is_own |= ss_entry_value(e, key) && ss_entry_value(e, "iterations");
+    return !is_own || ss_value_count(study->labels, key) < 2;
+}
+
 bool ss_series_find(ss_study *study, ss_series_list *list, ss_error *error)
 {
-    if (ss_series_are_against(list, "t") && study->result->lengths[SS_PER_POINT] == 0)
-        return ss_refuse(error, "t needs a trace; run the sweep with `trace: 20` into a new file");
-    if (ss_name_is_among(list->key, list->tuning.keys))
+    list->is_traced = follows_a_trace(study, list->key);
+    if (list->is_traced && study->result->lengths[SS_PER_POINT] == 0)
+        return ss_refuse(error, "%s needs a trace; run the sweep again with `trace: 20`",
+                         list->key);
+    if (!list->is_traced && ss_name_is_among(list->key, list->tuning.keys))
         return ss_refuse(error, "'%s' is tuned, so it cannot also be followed", list->key);
     list->tuned = ss_grouping_of(study, list->tuning.keys);
-    list->grouping = grouping_with(study, list->tuning, list->key);
+    list->grouping = list->is_traced ? list->tuned : grouping_with(study, list->tuning, list->key);
     list->grouping.joins_n |= !varies_by_itself(study, list);
 
     SS_SCRATCH(scratch);
@@ -151,9 +169,9 @@ static int compare_x(const void *left, const void *right)
 const ss_subset *ss_series_counterpart(const ss_series_list *list, const ss_series *series, int i,
                                        int family)
 {
-    ss_place place = ss_grid_place(list->grouping.grid, series->group);
+    ss_place place = ss_grid_place(list->grouping.study->grid, series->group);
     place.entry = family;
-    int group = ss_grid_cell(list->grouping.grid, place);
+    int group = ss_grid_cell(list->grouping.study->grid, place);
     const ss_series *other =
         bsearch(&group, list->items, list->count, sizeof *other, compare_groups);
     const double *x =
@@ -161,20 +179,12 @@ const ss_subset *ss_series_counterpart(const ss_series_list *list, const ss_seri
     return x ? &other->subsets[x - other->x] : NULL;
 }
 
-const char *ss_series_setting(const ss_study *study, const ss_series_list *list,
-                              const ss_series *series, ss_arena *arena)
+const char *ss_series_setting(const ss_series_list *list, const ss_series *series, ss_arena *arena)
 {
-    const ss_grid *grid = study->grid;
+    ss_group_keys keys = ss_group_keys_of(&list->grouping, series->group, arena);
     const char *text = "";
-    for (int axis = 0; axis < grid->axis_count; axis++) {
-        const char *key = grid->axes[axis]->key;
-        const ss_choice *value = ss_value_in_cell(grid, series->group, key);
-        if (!list->grouping.joins_axis[axis])
-            text = ss_arena_printf(arena, "%s, %s=%s", text, key,
-                                   ss_short_value(study->labels, key, value));
-    }
-    if (!list->grouping.joins_n)
+    for (const ss_group_key *k = keys.items; k < keys.items + keys.count; k++)
         text =
-            ss_arena_printf(arena, "%s, n=%d", text, grid->n[ss_grid_place(grid, series->group).n]);
-    return *text ? text + strlen(", ") : text;
+            ss_arena_printf(arena, "%s%s%s=%s", text, *text ? ", " : "", k->name, k->value.brief);
+    return text;
 }

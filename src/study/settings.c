@@ -86,6 +86,7 @@ static const char *change_to_the_update(const ss_study *study, int cell, const s
         {ss_entry_value(entry, "plugin") != NULL, "no theorem covers a plug-in algorithm"},
         {entry_number(study, cell, entry, "sigma") > 0, "no theorem covers sigma"},
         {entry_number(study, cell, entry, "clip") > 0, "no theorem covers clip"},
+        {entry_number(study, cell, entry, "agents") > 1, "no theorem covers agents"},
         {entry_number(study, cell, entry, "y_steps") > 1, "no theorem covers y_steps"},
         {ss_entry_value(entry, "midpoint_step") != NULL, "no theorem covers midpoint_step"},
         {draws_batches && entry_has(entry, "same_batch", "true"), "no theorem covers same_batch"},
@@ -109,8 +110,10 @@ ss_setup ss_study_setup(ss_study *study, int cell)
                                      .has_y = metadata->y_size > 0,
                                      .has_simplex = metadata->has_simplex != 0};
     const char *change = change_to_the_update(study, cell, entry);
+    const ss_choice *replace = ss_grid_value(study->grid, place.variant, "replace");
     ss_setup setup = {
         .n = study->grid->n[place.n],
+        .is_dependent = replace && strcmp(replace->text, "false") == 0,
         .constants = metadata->constants,
         .x_radius = metadata->x_radius,
         .y_radius = metadata->y_radius,

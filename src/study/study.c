@@ -7,6 +7,9 @@
  * together, and kept for a series that takes them out of order. */
 enum { WINDOW_VALUES = 512, KEPT_VALUES = 1 << 18 };
 
+/* Each point of a trace reads the same cells again: those of two tuned halves, less two others. */
+enum { TRACES_AT_ONCE = 4 };
+
 typedef struct {
     double *values;
     int first, count; /* cells */
@@ -73,6 +76,11 @@ static const ss_variable *const *traces_of(const ss_result *result, ss_arena *ar
     return traces;
 }
 
+const ss_variable *ss_study_trace_of(const ss_study *study, const ss_variable *measure)
+{
+    return measure ? study->traces[measure - study->result->variables.items] : NULL;
+}
+
 ss_study ss_study_of(const ss_selection *selection, ss_arena *arena, ss_error *error)
 {
     const ss_result *result = selection->result;
@@ -108,6 +116,19 @@ static void read_window(ss_study *study, const ss_variable *variable, const wind
     }
 }
 
+/* The window of a set that has the cell, or else the one that was used longest ago. It moves to the
+ * front. */
+static window *window_for(int cell, window *set, int ways)
+{
+    int way = 0;
+    while (way < ways - 1 && (cell < set[way].first || cell >= set[way].first + set[way].count))
+        way++;
+    window found = set[way];
+    memmove(set + 1, set, way * sizeof *set);
+    *set = found;
+    return set;
+}
+
 ss_draws ss_study_draws(ss_study *study, const ss_variable *variable, int cell)
 {
     if (!variable)
@@ -115,11 +136,13 @@ ss_draws ss_study_draws(ss_study *study, const ss_variable *variable, int cell)
     ss_draws draws = {.seeds = variable->extent == SS_PER_CELL ? 1 : study->grid->seed_count,
                       .per_seed = study->result->lengths[variable->extent]};
     size_t size = ss_draws_size(draws);
-    int room = 1 + WINDOW_VALUES / (size + 1), slots = 1 + KEPT_VALUES / (room * size + 1);
+    int room = 1 + WINDOW_VALUES / (size + 1),
+        ways = variable->extent == SS_PER_POINT ? TRACES_AT_ONCE : 1;
+    int sets = 1 + KEPT_VALUES / (size * room * ways + 1);
     struct ss_windows *windows = &study->windows[variable - study->result->variables.items];
     if (!windows->slots)
-        windows->slots = SS_NEW(study->arena, window, slots);
-    window *w = &windows->slots[cell / room % slots];
+        windows->slots = SS_NEW(study->arena, window, (size_t)sets * ways);
+    window *w = window_for(cell, windows->slots + cell / room % sets * ways, ways);
     if (cell < w->first || cell >= w->first + w->count) {
         w->values = w->values ? w->values : SS_NEW(study->arena, double, room *size);
         w->first = cell - cell % room;

@@ -2,7 +2,7 @@
 #ifndef SS_STUDY_STUDY_H
 #define SS_STUDY_STUDY_H
 
-#include "stats/estimate.h"
+#include "stats/statistic.h"
 #include "study/selection.h"
 
 typedef struct {
@@ -42,6 +42,9 @@ ss_unit_counts ss_study_counts(const ss_study *study, const int cells[2]);
 
 /* NULL if the file lacks it, or has a problem's own measure under its name. */
 const ss_variable *ss_study_built_in(const ss_study *study, const char *name);
+
+/* NULL if the measure has no trace. */
+const ss_variable *ss_study_trace_of(const ss_study *study, const ss_variable *measure);
 
 /* The values as they are stored; a statistic takes them from subset.h. NaN for units that are not
  * done, and none at all for a NULL variable. They last until the variable is read again. A per-cell

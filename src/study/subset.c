@@ -11,11 +11,6 @@ ss_subset ss_subset_of(int cell)
     return (ss_subset){{cell, cell}, .trace_point = SS_AT_THE_END};
 }
 
-const ss_variable *ss_study_trace_of(const ss_study *study, const ss_variable *measure)
-{
-    return measure ? study->traces[measure - study->result->variables.items] : NULL;
-}
-
 /* Each seed's values from the cell of its half, as they are stored. */
 static ss_draws gather(ss_study *study, const ss_subset *subset, const ss_variable *variable,
                        ss_arena *arena)
@@ -39,22 +34,19 @@ static ss_draws gather(ss_study *study, const ss_subset *subset, const ss_variab
     return (ss_draws){values, seeds, per_seed};
 }
 
-/* A result file does not say, but these are the only ways to a solve in an update. */
-static bool has_inner_solve(const ss_entry *entry)
+/* Format 1 has no output_tolerance, and so does not say whether a plug-in solves. */
+static bool has_inner_solve(ss_study *study, int cell)
 {
-    const ss_choice *plugin = ss_entry_value(entry, "plugin");
-    if (!plugin)
-        return ss_name_is_among(entry->name,
-                                (const char *[]){"esp", "ppm", "gdmax", "sgdmax", NULL});
-    return !plugin->content || strstr(plugin->content, "ss_move_implicitly") ||
-           strstr(plugin->content, "ss_respond") || strstr(plugin->content, "ss_solve");
+    const ss_entry *entry = &study->grid->entries[ss_grid_place(study->grid, cell).entry];
+    if (ss_entry_value(entry, "plugin"))
+        return ss_draws_largest(ss_study_named_draws(study, "output_tolerance", cell)) != 0;
+    return ss_name_is_among(entry->name, (const char *[]){"esp", "ppm", "gdmax", "sgdmax", NULL});
 }
 
-static bool rests_on_a_solve(const ss_study *study, const ss_variable *measure, int cell)
+static bool rests_on_a_solve(ss_study *study, const ss_variable *measure, int cell)
 {
     return measure->needs & SS_NEEDS_SOLVE ||
-           (measure->needs & SS_NEEDS_OUTPUT && cell != SS_NO_CELL &&
-            has_inner_solve(&study->grid->entries[ss_grid_place(study->grid, cell).entry]));
+           (measure->needs & SS_NEEDS_OUTPUT && cell != SS_NO_CELL && has_inner_solve(study, cell));
 }
 
 static ss_note note_on_absence(const ss_variable *measure, unsigned flags)
@@ -75,7 +67,7 @@ static ss_note note_on_absence(const ss_variable *measure, unsigned flags)
     default:
         /* The units' flags do not cover the solves of a weak measure itself. */
         if (measure->extent == SS_PER_CELL)
-            return SS_NOTE_INEXACT;
+            return SS_NOTE_OPTIMUM_UNSOLVED;
         return flags & SS_FLAG_UNCERTIFIABLE && ss_is_local(measure, flags) ? SS_NOTE_UNCERTIFIABLE
                                                                             : SS_NOTE_NOT_RECORDED;
     }
@@ -95,7 +87,8 @@ typedef struct {
     double tolerance; /* 0 for a measure that rests on no solve */
 } accuracy;
 
-static void judge(const ss_variable *measure, double value, accuracy unit, ss_notes *notes)
+/* Returns the value, or NaN if it is not accurate. */
+static double judge(const ss_variable *measure, double value, accuracy unit, ss_notes *notes)
 {
     if (!isnan(unit.flags) && measure->kind != SS_BOOKKEEPING) {
         ss_note_if(notes, ss_is_local(measure, (unsigned)unit.flags) && !isnan(value),
@@ -105,9 +98,11 @@ static void judge(const ss_variable *measure, double value, accuracy unit, ss_no
     } else if (isnan(value)) {
         ss_note_if(notes, true,
                    is_new_since_format_1(measure) ? SS_NOTE_NOT_RECORDED : SS_NOTE_UNDEFINED);
-    } else {
-        ss_note_if(notes, !ss_is_accurate(value, unit.tolerance), SS_NOTE_INEXACT);
+    } else if (!ss_is_accurate(value, unit.tolerance)) {
+        ss_note_if(notes, true, SS_NOTE_INEXACT);
+        return NAN;
     }
+    return value;
 }
 
 static void judge_units(ss_study *study, const ss_subset *subset, const ss_variable *measure,
@@ -128,17 +123,18 @@ static void judge_units(ss_study *study, const ss_subset *subset, const ss_varia
                          tolerance.values ? tolerance.values[s] : 0};
         reading->resolution = fmax(reading->resolution, fmin(unit.tolerance, ss_allowed_error(0)));
         all_flags |= isnan(unit.flags) ? 0 : (unsigned)unit.flags;
-        const double *own = draws.values + (draws.seeds > 1 ? (size_t)s * draws.per_seed : 0);
+        double *own = (double *)draws.values + (draws.seeds > 1 ? (size_t)s * draws.per_seed : 0);
         for (int i = 0; i < draws.per_seed; i++)
             if (measure->extent != SS_PER_CELL || !isnan(own[i]))
-                judge(measure, own[i], unit, &reading->notes);
+                own[i] = judge(measure, own[i], unit, &reading->notes);
     }
-    if (measure->extent == SS_PER_CELL && isnan(*draws.values))
+    if (measure->extent == SS_PER_CELL && isnan(*draws.values) &&
+        !ss_notes_bar_a_value(reading->notes))
         judge(measure, NAN, (accuracy){all_flags, 0}, &reading->notes);
 }
 
-ss_reading ss_subset_read(ss_study *study, const ss_subset *subset, const ss_variable *measure,
-                          ss_arena *arena)
+ss_reading ss_subset_read_with_gaps(ss_study *study, const ss_subset *subset,
+                                    const ss_variable *measure, ss_arena *arena)
 {
     ss_reading reading = {gather(study, subset, measure, arena), subset->notes, 0};
     if (!reading.draws.values)
@@ -152,10 +148,18 @@ ss_reading ss_subset_read(ss_study *study, const ss_subset *subset, const ss_var
         ss_note_if(notes, true, SS_NOTE_WEAK_MISSING);
     else if (counts.done > 0)
         judge_units(study, subset, measure, &reading);
-    bool is_barred = ss_notes_bar_a_value(*notes);
+    return reading;
+}
+
+ss_reading ss_subset_read(ss_study *study, const ss_subset *subset, const ss_variable *measure,
+                          ss_arena *arena)
+{
+    ss_reading reading = ss_subset_read_with_gaps(study, subset, measure, arena);
+    bool is_barred = ss_notes_bar_a_value(reading.notes);
     for (size_t i = 0; is_barred && i < ss_draws_size(reading.draws); i++)
         ((double *)reading.draws.values)[i] = NAN;
-    ss_note_if(notes, measure->kind == SS_STABILITY && !is_barred, SS_NOTE_SAMPLED);
+    ss_note_if(&reading.notes, reading.draws.values && measure->kind == SS_STABILITY && !is_barred,
+               SS_NOTE_SAMPLED);
     return reading;
 }
 
@@ -182,10 +186,25 @@ double ss_subset_mean(ss_study *study, const ss_subset *subset, const char *name
     return ss_draws_mean(ss_subset_read(study, subset, variable, &scratch).draws);
 }
 
-double ss_subset_iteration(ss_study *study, const ss_subset *subset)
+/* An epoch is as many rows in batches as the sample has, which the key `epochs` counts too. */
+static double epochs_in(const ss_study *study, int cell, double t)
+{
+    double batch = study->result->metadata[cell].batch;
+    return batch > 0 ? t * batch / study->grid->n[ss_grid_place(study->grid, cell).n] : t;
+}
+
+double ss_subset_progress(ss_study *study, const ss_subset *subset, const char *unit)
 {
     SS_SCRATCH(scratch);
-    const ss_variable *iterations = ss_study_built_in(study, "iterations");
-    ss_sorted t = ss_draws_sorted(gather(study, subset, iterations, &scratch), false, &scratch);
-    return t.count > 0 && t.values[0] == t.values[t.count - 1] ? t.values[0] : NAN;
+    const char *count = strcmp(unit, "gradients") == 0 ? unit : "iterations";
+    ss_draws counts = gather(study, subset, ss_study_built_in(study, count), &scratch);
+    bool in_epochs = strcmp(unit, "epochs") == 0;
+    double least = NAN, most = NAN;
+    for (int s = 0; s < counts.seeds; s++) {
+        double own = counts.values[s];
+        own = in_epochs ? epochs_in(study, subset->cells[study->halves[s]], own) : own;
+        least = fmin(least, own);
+        most = fmax(most, own);
+    }
+    return most <= 1.01 * least ? most : NAN;
 }

@@ -27,17 +27,20 @@ typedef struct {
 ss_reading ss_subset_read(ss_study *study, const ss_subset *subset, const ss_variable *measure,
                           ss_arena *arena);
 
-/* The same, but a seed's worst_stability is raised to any of its replays that the search missed. */
+/* The same, but the values beside a gap are kept. */
+ss_reading ss_subset_read_with_gaps(ss_study *study, const ss_subset *subset,
+                                    const ss_variable *measure, ss_arena *arena);
+
+/* Like ss_subset_read, but a seed's worst_stability is raised to any of its replays that the
+ * search missed. */
 ss_reading ss_subset_read_for_a_bound(ss_study *study, const ss_subset *subset,
                                       const ss_variable *measure, ss_arena *arena);
 
 /* The mean of a variable's values as they are. NaN if the file lacks it, or it has a gap. */
 double ss_subset_mean(ss_study *study, const ss_subset *subset, const char *name);
 
-/* The t of its point of the trace. NaN if no unit has one, or its halves differ. */
-double ss_subset_iteration(ss_study *study, const ss_subset *subset);
-
-/* NULL if the measure has no trace. */
-const ss_variable *ss_study_trace_of(const ss_study *study, const ss_variable *measure);
+/* How far its runs have come at its point of the trace, in t, epochs or gradients. NaN if no unit
+ * says, or they differ by over 1%, as tuned halves may. */
+double ss_subset_progress(ss_study *study, const ss_subset *subset, const char *unit);
 
 #endif

@@ -5,6 +5,9 @@
 enum { SEEDS_FOR_TESTS = 10 };
 static const double HELD_SHARE = 0.1;
 
+/* From this n on, as a share of the population's rows, a sample holds over a quarter of them. */
+static const double LARGE_SAMPLE = 1.0 / 3;
+
 /* A signed mean within this many standard errors of 0 would mostly be kept for being too large. */
 static const double CLEAR_OF_ZERO = 3;
 
@@ -44,12 +47,28 @@ static bool is_mostly_optimization_error(ss_study *study, const ss_subset *subse
     return gap > reading.resolution && gap > ss_subset_mean(study, subset, "strong_risk") - gap;
 }
 
+/* A population of one row is a problem without noise, and stands for no other. */
+static bool covers_the_population(const ss_study *study, int cell)
+{
+    double rows = study->result->metadata[cell].rows;
+    return rows > 1 && study->grid->n[ss_grid_place(study->grid, cell).n] >= LARGE_SAMPLE * rows;
+}
+
+ss_reading ss_query_read(ss_study *study, const ss_subset *subset, ss_query query, ss_arena *arena)
+{
+    ss_reading reading = ss_subset_read(study, subset, query.measure, arena);
+    if (ss_query_is_absolute(query))
+        reading.draws = ss_draws_absolute(reading.draws, arena);
+    return reading;
+}
+
 ss_notes ss_notes_on_values(ss_study *study, const ss_subset *subset, const ss_variable *measure,
                             const ss_reading *reading)
 {
     ss_notes notes = reading->notes;
     if (isnan(ss_draws_largest(reading->draws)))
         return notes;
+    ss_note_if(&notes, covers_the_population(study, subset->cells[0]), SS_NOTE_FINITE);
     ss_note_if(&notes, is_held_by_a_radius(study, subset), SS_NOTE_PROJECTED);
     ss_note_if(&notes, measure->kind != SS_SCORE && is_mostly_optimization_error(study, subset),
                SS_NOTE_OPTIMIZATION);
@@ -62,6 +81,7 @@ static void add_notes_on_the_interval(ss_noted_estimate *summary)
 {
     const ss_estimate *y = &summary->estimate;
     ss_note_if(&summary->notes, y->support == SS_FEW_SEEDS, SS_NOTE_FEW_SEEDS);
+    ss_note_if(&summary->notes, y->support == SS_BEYOND, SS_NOTE_BEYOND);
     ss_note_if(&summary->notes, y->support == SS_FEW_HITS, SS_NOTE_FEW_HITS);
     ss_note_if(&summary->notes, y->support == SS_NO_SPREAD, SS_NOTE_NO_SPREAD);
     ss_note_if(&summary->notes, y->seeds < SEEDS_FOR_TESTS, SS_NOTE_ROUGH);
@@ -79,15 +99,14 @@ static void confine(ss_estimate *y, ss_interval range)
 
 ss_interval ss_range_of(ss_query query, bool is_difference)
 {
-    double low = ss_query_is_signed(query) ? ss_least_value(query.measure) : 0;
+    double low = ss_query_is_absolute(query) ? 0 : ss_least_value(query.measure);
     double high = ss_greatest_value(query.measure);
     return is_difference ? (ss_interval){low - high, high - low} : (ss_interval){low, high};
 }
 
 static bool is_a_mean_score(ss_query query)
 {
-    return query.measure->kind == SS_SCORE &&
-           (query.statistic == SS_MEAN || query.statistic == SS_SIGNED);
+    return query.measure->kind == SS_SCORE && ss_is_mean(query.statistic);
 }
 
 static double bracket_end(ss_study *study, const ss_variable *measure, const char *end, int cell)
@@ -103,7 +122,7 @@ static ss_estimate estimate_of(ss_study *study, const ss_subset *subset, ss_quer
     if (isnan(ss_draws_largest(draws)))
         return ss_estimate_absent();
     if (query.measure->extent != SS_PER_CELL)
-        return ss_estimate_of(draws, query.statistic, study->resamples, arena);
+        return ss_statistic_of(draws, query.statistic, study->resamples, arena);
     ss_interval bracket = {bracket_end(study, query.measure, "low", subset->cells[0]),
                            bracket_end(study, query.measure, "high", subset->cells[0])};
     return ss_estimate_bracketed(*draws.values, bracket,
@@ -114,7 +133,7 @@ ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_que
                                 ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    ss_reading reading = ss_subset_read(study, subset, query.measure, &scratch);
+    ss_reading reading = ss_query_read(study, subset, query, &scratch);
     ss_noted_estimate summary = {estimate_of(study, subset, query, reading.draws, arena),
                                  ss_notes_on_values(study, subset, query.measure, &reading),
                                  reading.resolution};
@@ -129,7 +148,8 @@ ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_que
     if (y->support == SS_FEW_HITS && fabs(y->value) <= reading.resolution)
         ss_estimate_withhold(y, SS_NO_SPREAD, 0);
     confine(y, ss_range_of(query, false));
-    summary.floor = fmax(summary.floor, (ss_query_is_signed(query) ? CLEAR_OF_ZERO : 1) * y->error);
+    bool is_noisy = ss_query_may_be_negative(query) || query.measure->extent == SS_PER_CELL;
+    summary.floor = fmax(summary.floor, (is_noisy ? CLEAR_OF_ZERO : 1) * y->error);
     add_notes_on_the_interval(&summary);
     return summary;
 }
@@ -137,18 +157,21 @@ ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_que
 ss_noted_estimate ss_summary_of_difference(ss_study *study, const ss_subset *subset,
                                            const ss_subset *other, ss_query query, ss_arena *arena)
 {
-    ss_reading first = ss_subset_read(study, subset, query.measure, arena);
-    ss_reading second = ss_subset_read(study, other, query.measure, arena);
+    if (!other || other == subset)
+        return (ss_noted_estimate){.estimate = ss_estimate_absent()};
+    ss_reading first = ss_query_read(study, subset, query, arena);
+    ss_reading second = ss_query_read(study, other, query, arena);
     ss_noted_estimate summary = {.notes = first.notes};
     ss_notes_add(&summary.notes, second.notes);
+    ss_note_if(&summary.notes, covers_the_population(study, subset->cells[0]), SS_NOTE_FINITE);
     ss_estimate *y = &summary.estimate;
     if (query.measure->extent == SS_PER_CELL) {
         ss_estimate both[] = {estimate_of(study, subset, query, first.draws, arena),
                               estimate_of(study, other, query, second.draws, arena)};
-        *y = ss_estimate_difference_of_brackets(both);
+        *y = ss_estimate_less(both, false);
     } else {
-        *y = ss_estimate_difference(first.draws, second.draws, query.statistic, study->resamples,
-                                    arena);
+        *y = ss_statistic_difference(first.draws, second.draws, query.statistic, study->resamples,
+                                     arena);
     }
     if (isnan(y->value))
         return summary;

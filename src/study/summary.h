@@ -12,6 +12,9 @@ typedef struct {
     double floor; /* up to which its size cannot be told from 0 */
 } ss_noted_estimate;
 
+/* The reading that the query's statistic is taken of. */
+ss_reading ss_query_read(ss_study *study, const ss_subset *subset, ss_query query, ss_arena *arena);
+
 /* Those of the reading, and those on the runs behind it. They hold whatever the statistic. */
 ss_notes ss_notes_on_values(ss_study *study, const ss_subset *subset, const ss_variable *measure,
                             const ss_reading *reading);
@@ -20,7 +23,8 @@ ss_notes ss_notes_on_values(ss_study *study, const ss_subset *subset, const ss_v
 ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_query query,
                                 ss_arena *arena);
 
-/* The statistic of one subset less that of another, both on the seeds that both have. */
+/* The statistic of one subset less that of another, both on the seeds that both have. It is absent
+ * if the other is NULL, or the same. */
 ss_noted_estimate ss_summary_of_difference(ss_study *study, const ss_subset *subset,
                                            const ss_subset *other, ss_query query, ss_arena *arena);
 

@@ -15,34 +15,50 @@ static int by_group(const void *left, const void *right)
     return a->group != b->group ? a->group - b->group : a->cell - b->cell;
 }
 
-/* The mean on one half, with the sign at which less is better. Infinite if a seed there diverged,
- * and NaN if there is no mean. */
-static double loss_on(ss_study *study, const ss_variable *by, int cell, int half)
+/* The mean of --by on one half, with the sign at which less is better. */
+typedef struct {
+    double mean;     /* infinite if a seed diverged, and NaN if none is done */
+    bool has_gaps;   /* so that the mean is only the best that it could be */
+    bool is_partial; /* some seeds are pending or failed */
+} loss;
+
+static loss loss_on(ss_study *study, const ss_variable *by, int cell, int half)
 {
     SS_SCRATCH(scratch);
     ss_subset only = ss_subset_of(cell);
     only.cells[!half] = SS_NO_CELL;
-    if (ss_study_counts(study, only.cells).diverged > 0)
-        return INFINITY;
-    double mean = ss_draws_mean(ss_subset_read(study, &only, by, &scratch).draws);
-    return ss_higher_is_better(by) ? -mean : mean;
+    ss_unit_counts counts = ss_study_counts(study, only.cells);
+    if (counts.diverged > 0)
+        return (loss){.mean = INFINITY};
+    ss_reading reading = ss_subset_read_with_gaps(study, &only, by, &scratch);
+    double sign = ss_higher_is_better(by) ? -1 : 1, sum = 0, count = 0;
+    for (size_t i = 0; i < ss_draws_size(reading.draws); i++)
+        if (!isnan(reading.draws.values[i])) {
+            sum += sign * reading.draws.values[i];
+            count++;
+        }
+    double all = (double)counts.done * reading.draws.per_seed;
+    bool has_gaps = count < all && (count == 0 || ss_notes_bar_a_value(reading.notes));
+    double best = sign < 0 ? -ss_greatest_value(by) : ss_least_value(by);
+    return (loss){has_gaps ? (sum + (all - count) * best) / all : sum / count, has_gaps,
+                  counts.unfinished > 0};
 }
 
+/* A setting whose values have gaps may be the best, unless it loses whatever they hold. */
 static int best_on(ss_study *study, const ss_variable *by, const candidate *candidates, int count,
                    int half, ss_notes *notes)
 {
     int best = candidates->cell;
-    double least = NAN;
-    bool any_unranked = false;
+    loss least = {.mean = NAN};
     for (const candidate *c = candidates; c < candidates + count; c++) {
-        double loss = loss_on(study, by, c->cell, half);
-        any_unranked |= isnan(loss);
-        if (!isnan(loss) && !(loss >= least)) {
-            least = loss;
+        loss own = loss_on(study, by, c->cell, half);
+        ss_note_if(notes, own.is_partial, SS_NOTE_UNRANKED);
+        if (!isnan(own.mean) && !(own.mean >= least.mean)) {
+            least = own;
             best = c->cell;
         }
     }
-    ss_note_if(notes, any_unranked, isfinite(least) ? SS_NOTE_UNRANKED : SS_NOTE_NOT_TUNED);
+    ss_note_if(notes, least.has_gaps || isnan(least.mean), SS_NOTE_NOT_TUNED);
     return best;
 }
 

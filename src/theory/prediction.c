@@ -233,7 +233,8 @@ ss_regime ss_regime_of(const ss_setup *setups, int count)
     double tau = growth(setups, last, last->iterations / setups->iterations);
     unsigned of_every_cell = ~0U;
     for (const ss_setup *s = setups; s <= last; s++) {
-        if (!isfinite(s->constants.L) || !same_problem(s, last) || s->rule != last->rule)
+        if (s->is_dependent || !isfinite(s->constants.L) || !same_problem(s, last) ||
+            s->rule != last->rule)
             return (ss_regime){0};
         of_every_cell &= metadata_of_cell(s);
     }

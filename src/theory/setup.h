@@ -43,6 +43,7 @@ bool ss_step_schedules_agree(ss_step_schedule a, ss_step_schedule b);
 
 typedef struct {
     double n;
+    bool is_dependent; /* the draws of a sample are, which only E and B allow */
     ss_constants constants;
     double x_radius, y_radius;
     double saddle_variance; /* of f over z, at the population's saddle point */

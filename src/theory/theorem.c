@@ -186,6 +186,8 @@ ss_bound ss_bound_of(ss_bound_kind kind, const ss_setup *s, ss_bound_levels leve
         return (ss_bound){E.value, NAN, NAN, 2 * s->constants.M, E.why_not};
     if (kind == SS_BOUND_STABILITY)
         return (ss_bound){B.value, NAN, NAN, ss_setup_diameter(s), B.why_not};
+    if (s->is_dependent)
+        return (ss_bound){NAN, NAN, NAN, NAN, "needs independent draws, and so replace: true"};
     return part_of_theorem(kind, s, levels, observed, E, B);
 }
 

@@ -14,7 +14,7 @@ def small_run(algorithms, n=(16, 32, 64, 128), seeds=50, problem=None, **more):
     return run_sweep(sweep)
 
 
-def only(rows, **wanted):
+def only(rows, /, **wanted):
     (row,) = [row for row in rows if wanted.items() <= row.items()]
     return row
 

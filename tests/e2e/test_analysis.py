@@ -33,11 +33,20 @@ def paper(tmp_path_factory):
 
 
 STATISTICS = {
-    "mean": lambda values: np.abs(values).mean(),
-    "q95": lambda values: np.quantile(np.abs(values), 0.95),
+    "mean": np.mean,
     "signed": np.mean,
-    "max": lambda values: np.abs(values).max(),
+    "median": np.median,
+    "q95": lambda values: np.quantile(values, 0.95),
+    "q99.9": lambda values: np.quantile(values, 0.999),
+    "q2.5": lambda values: np.quantile(values, 0.025),
+    "max": np.max,
 }
+EACH_STATISTIC = [f"--statistic={name}" for name in STATISTICS]
+
+
+def expected(statistic, measure, values):
+    is_size = measure.endswith("_error") and statistic != "signed"
+    return STATISTICS[statistic](np.abs(values) if is_size else values)
 
 
 def test_the_default_fit_leaves_out_the_transient_of_eg(paper):
@@ -60,14 +69,16 @@ def test_a_given_range_is_kept_and_its_faults_are_named(paper):
     assert "fails the lack-of-fit test" in eg["notes"] and "optimization error" in eg["notes"]
 
 
-@pytest.mark.parametrize("statistic", STATISTICS)
 @pytest.mark.parametrize("measure", ["plain_error", "uniform_stability"])
-def test_an_exponent_is_the_least_squares_slope(paper, measure, statistic):
-    values = [STATISTICS[statistic](cell) for cell in stored(paper, measure)[0]]
-    slope, intercept = np.polyfit(np.log(SIZES), np.log(values / np.log(SIZES)), 1)
-    row = fit(paper, measure, "--min-n", 1, "--log-power", 1, statistic=statistic, algorithm="esp")
-    assert row["exponent"] == pytest.approx(-slope, rel=1e-10)
-    assert row["constant"] == pytest.approx(math.exp(intercept), rel=1e-10)
+def test_an_exponent_is_the_least_squares_slope(paper, measure):
+    options = ["--measure", measure, "--min-n", 1, "--log-power", 1, "--where", "algorithm=esp"]
+    rows = records("fit", paper, *options, *EACH_STATISTIC)
+    for statistic in STATISTICS:
+        values = [expected(statistic, measure, cell) for cell in stored(paper, measure)[0]]
+        slope, intercept = np.polyfit(np.log(SIZES), np.log(values / np.log(SIZES)), 1)
+        row = only(rows, statistic=statistic)
+        assert row["exponent"] == pytest.approx(-slope, rel=1e-10)
+        assert row["constant"] == pytest.approx(math.exp(intercept), rel=1e-10)
 
 
 def test_an_interval_is_that_of_a_plain_bootstrap(paper):
@@ -91,7 +102,9 @@ def test_the_default_view_is_short_and_latex_is_a_table(paper):
 
 def test_each_row_of_table_1_is_judged_by_its_own_statistic():
     gda = {"name": "gda", "step": "mu/beta^2", "iterations": 200, "output": "last"}
-    path = small_run(["esp", gda], [64, 128, 256, 512], 4000, {"shift": [0, 1]}, replays=0)
+    measures = ["plain_error", "primal_error", "weak_risk", "saddle_variance"]
+    path = small_run(["esp", gda], [64, 128, 256, 512], 4000, {"shift": [0, 1]}, replays=0,
+                     measures=measures)
     quiet, noisy = (fit(path, "plain_error", algorithm="esp", shift=shift) for shift in (0, 1))
     assert (quiet["predicted_exponent"], quiet["verdict"]) == (1, "consistent")
     assert noisy["exponent"] == pytest.approx(0.5, abs=0.07)
@@ -248,7 +261,7 @@ def test_diverged_units_are_named():
 @pytest.mark.parametrize("command", ["fit", "table", "bounds", "plot"])
 def test_every_analysis_says_what_it_leaves_out(command):
     path = small_run(["esp", {"name": "gda", "step": 1e308, "iterations": 9}], problem={"shift": 9})
-    options = ["--measure", "risk", "--overwrite"] if command == "plot" else []
+    options = ["--measure", "risk", "--format", "json"] if command == "plot" else []
     warning = "200 of 400 units: 200 diverged, 0 pending"
     assert warning in saddlesweep(command, path, *options).stderr
     assert "units" not in saddlesweep(command, path, *options, "--where", "algorithm=esp").stderr
@@ -297,18 +310,51 @@ def test_a_weak_measure_has_no_pairs_and_is_shown_once_if_named_twice(paper):
     assert row["difference"] == pytest.approx(row["value"] - esp["value"]) and row["pairs"] is None
 
 
-@pytest.mark.parametrize("statistic", STATISTICS)
-def test_table_has_each_statistic(paper, statistic):
-    rows = records("table", paper, "--measure", "strong_error", "--statistic", statistic)
-    expected = STATISTICS[statistic](stored(paper, "strong_error")[2, 0])
-    assert only(rows, algorithm="eg", n=5)["value"] == pytest.approx(expected, rel=1e-10)
+@pytest.mark.parametrize("measure", ["strong_error", "empirical_risk"])
+def test_table_has_each_statistic_and_only_errors_lose_their_sign(paper, measure):
+    values = stored(paper, measure)[2, 0]
+    assert measure == "strong_error" or values.max() < 0
+    rows = records("table", paper, "--measure", measure, "--where", "n=5", *EACH_STATISTIC)
+    for statistic in STATISTICS:
+        row = only(rows, algorithm="eg", statistic=statistic)
+        assert row["value"] == pytest.approx(expected(statistic, measure, values), rel=1e-10)
+
+
+def test_a_negative_risk_keeps_its_rank():
+    problem = {"name": "auc", "dim": 3, "rows": 200}
+    algorithms = ["esp", {"name": "sgda", "iterations": 20}]
+    path = run_sweep({"problem": problem, "n": 50, "seeds": 20, "replays": 0, "measures": ["risk"],
+                      "algorithms": algorithms})
+    exact, brief = stored(path, "risk")[:, 0].mean(axis=-1)
+    assert exact < brief < 0
+    row = only(records("table", path, "--versus", "esp"), algorithm="sgda")
+    assert (row["value"], row["difference"]) == pytest.approx((brief, brief - exact))
+    assert row["high"] < 0 < row["difference_low"]
+
+
+def test_a_sample_that_covers_its_population_is_noted_and_never_faster():
+    """On a strongly convex problem, these steps beat the 1/sqrt(n) that is proved for them."""
+    sgda = {"name": "sgda", "step": "3/sqrt(T)", "iterations": "n"}
+    problem = {"name": "classifier", "dim": 2, "rows": [200, 5000], "mu_x": 1, "radius": 1}
+    path = run_sweep({"problem": problem, "n": [60, 120, 240, 480], "seeds": 40, "replays": 0,
+                      "measures": ["excess_primal_risk"], "algorithms": [sgda]})
+    noted = {(r["rows"], r["n"]) for r in records("table", path) if "finite pop" in r["notes"]}
+    assert noted == {(200, 120), (200, 240), (200, 480)}
+    small, large = (fit(path, "excess_primal_risk", "--min-n", 1, rows=r) for r in (200, 5000))
+    assert (small["verdict"], large["verdict"]) == ("finite population", "faster")
+    assert "finite pop" in small["notes"] and "finite pop" not in large["notes"]
+    assert "finite pop" in saddlesweep("plot", path, "--format", "json").stderr
 
 
 @pytest.mark.parametrize(
     "arguments, cause",
     [
         (["fit", "--measure", "x"], "it has"),
-        (["fit", "--statistic", "median"], "median"),
+        (["fit", "--statistic", "mode"], "'mode'"),
+        (["fit", "--statistic", "q999"], "q99.9"),
+        (["fit", "--statistic", "q0"], "'q0'"),
+        (["fit", "--statistic", "q1e1"], "'q1e1'"),
+        (["table", "--against", "gradients"], "trace"),
         (["fit", "--measure", "weak_risk", "--statistic", "q95"], "no q95"),
         (["fit", "--min-n", "1000"], "range"),
         (["fit", "--measure", "risk,plain_error"], "repeat --measure"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from analysed import stored
 from harness import records, saddlesweep
 from stored import SWEEP, exported, load, run
 
@@ -14,6 +15,11 @@ def path(tmp_path_factory):
         return run(algorithms=[*SWEEP["algorithms"], steps]).resolve()
 
 
+@pytest.fixture(scope="module")
+def results(path):
+    return load(path)
+
+
 @pytest.mark.parametrize(
     "table, name, count",
     [
@@ -23,13 +29,13 @@ def path(tmp_path_factory):
         ("cells", "weak_risk_high", 16),
     ],
 )
-def test_each_table_has_the_stored_numbers_to_the_bit(path, table, name, count):
-    stored = load(path)[name].to_series()
+def test_each_table_has_the_stored_numbers_to_the_bit(path, results, table, name, count):
+    values = results[name].to_series()
     rows = exported(path, "--table", table)
-    keys = [(r["algorithm"], *(float(r[d]) for d in stored.index.names[1:])) for r in rows]
+    keys = [(r["algorithm"], *(float(r[d]) for d in values.index.names[1:])) for r in rows]
     assert len(set(keys)) == len(rows) == count
     found = [float(row[name] or "nan") for row in rows]
-    assert np.array_equal(found, [stored[key] for key in keys], equal_nan=True)
+    assert np.array_equal(found, [values[key] for key in keys], equal_nan=True)
 
 
 @pytest.mark.parametrize(
@@ -73,5 +79,6 @@ def test_a_label_stays_text():
     label = '=1+1,"η"'
     run(algorithms=[{"name": "gda", "label": label}], trace=0)
     assert {row["algorithm"] for row in exported("out.h5")} == {"'" + label}
-    assert records("status", "out.h5")[0]["algorithm"] == load("out.h5").algorithm.item() == label
+    assert records("status", "out.h5")[0]["algorithm"] == label
+    assert stored("out.h5", "algorithm")[0].decode() == label
     assert "without a trace" in saddlesweep("export", "out.h5", "--table=trace", expect=2).stderr

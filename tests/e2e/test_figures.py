@@ -8,6 +8,13 @@ import numpy as np
 import pytest
 from analysed import fit, only, read_csv, small_run, stored
 from harness import records, run_sweep, saddlesweep
+from saddlesweep.files import save
+
+
+def texts_of(figure):
+    """Draws it as `plot` does, but without starting another Python."""
+    save(figure, "drawn.svg", 3.4)
+    return set(ElementTree.parse("drawn.svg").getroot().itertext())
 
 
 @pytest.mark.heavy
@@ -33,46 +40,42 @@ def test_plot_draws_each_kind_beside_its_numbers():
     Path(made[0]).write_text("edited")
     assert "--overwrite" in saddlesweep(*options, expect=2).stderr
     assert Path(made[0]).read_text() == "edited"
-    saddlesweep(*options, "--overwrite")
+    saddlesweep(*options, "--overwrite", "--kind", "rate")
     assert Path(made[0]).read_bytes() == first
 
 
-@pytest.mark.heavy
 def test_a_short_axis_has_plain_labels_and_a_size_is_called_one():
     path = small_run(["esp"], [20, 40, 80, 160], 4)
-    saddlesweep("plot", path, "--measure", "empirical_risk", "--format", "svg")
-    drawing = ElementTree.parse("figures/empirical_risk.svg").getroot()
-    texts = set(drawing.itertext())
-    assert {"20", "50", "100", "mean |empirical risk|", "5% to 95% of values"} <= texts
+    (figure,) = records("plot", path, "--measure=plain_error", "--kind=rate", "--statistic=q99.5")
+    assert figure["stem"] == "figures/plain_error-q99.5"
+    wanted = {"20", "50", "100", "99.5% quantile of |plain error|", "5% to 95% of values"}
+    assert wanted <= texts_of(figure)
 
 
-@pytest.mark.heavy
 def test_many_series_get_figures_with_safe_names():
     gda = {"name": "gda", "iterations": [1, 2, 3, 4, 5]}
     path = small_run([gda], [4, 8], 4, {"mu": ["1/n", "1*n"]})
-    saddlesweep("plot", path, "--measure", "weak_risk", "-o", "a/b", "--format", "pdf")
-    assert {"weak_risk-mu=1_n.pdf", "weak_risk-mu=1_n+2.pdf"} <= set(os.listdir("a/b"))
-
-
-def test_plot_passes_on_the_notes_of_its_slopes():
-    spiral = {"name": "gda", "step": 0.5, "iterations": 500}
-    path = small_run([spiral, "esp"], problem={"mu": 0}, replays=0)
-    assert "held by the projection" in saddlesweep("plot", path, "--measure", "risk").stderr
-    rows = read_csv("figures/risk.csv")
-    assert {row["algorithm"] for row in rows if "projection" in row["notes"]} == {"gda"}
-
-
-def texts_of(path):
-    return set(ElementTree.parse(path).getroot().itertext())
+    figures = records("plot", path, "--measure", "weak_risk", "-o", "a/b")
+    assert {"a/b/weak_risk-mu=1_n", "a/b/weak_risk-mu=1_n+2"} <= {f["stem"] for f in figures}
 
 
 @pytest.mark.heavy
+def test_plot_passes_on_the_notes_of_its_slopes():
+    spiral = {"name": "gda", "step": 0.5, "iterations": 500}
+    path = small_run([spiral, "esp"], problem={"mu": 0}, replays=0, measures=["risk"])
+    done = saddlesweep("plot", path, "--kind", "rate", "-o", "a/b", "--format", "pdf")
+    assert "held by the projection" in done.stderr
+    assert sorted(os.listdir("a/b")) == ["risk.csv", "risk.pdf"]
+    rows = read_csv("a/b/risk.csv")
+    assert {row["algorithm"] for row in rows if "projection" in row["notes"]} == {"gda"}
+
+
 def test_a_score_has_a_linear_axis_and_no_slope():
     sgda = {"name": "sgda", "iterations": 200, "step": 0.0009486832980505138, "batch": [1, 2]}
     sweep = {"problem": {"name": "auc", "dim": 3, "rows": 100}, "n": [10, 100, 1000], "seeds": 20}
-    path = run_sweep({**sweep, "algorithms": [sgda], "measures": ["auc"]})
-    assert saddlesweep("plot", path, "--format", "svg").stdout.split() == ["figures/auc.svg"]
-    texts = texts_of("figures/auc.svg")
+    (figure,) = records("plot", run_sweep({**sweep, "algorithms": [sgda], "measures": ["auc"]}))
+    texts = texts_of(figure)
+    assert figure["stem"] == "figures/auc"
     assert {"mean AUC", "95% interval", "sgda(batch=2)"} <= texts
     assert "5% to 95% of values" not in texts  # since the two bands overlap
     assert not any("slope" in text for text in texts)
@@ -108,6 +111,30 @@ def test_against_t_follows_the_trace():
     assert [row["value"] for row in figure["rows"]] == pytest.approx(means)
     assert [row["curve"] for row in figure["rows"]] == pytest.approx(10000 / t)
     assert np.isfinite(records("table", path, "--against", "t")[-1]["high"])
+
+
+def test_epochs_and_gradients_follow_the_trace():
+    """An update of EG takes two batches."""
+    algorithms = [
+        {"name": "sgda", "batch": 2, "iterations": 20, "step": 0.1},
+        {"name": "eg", "batch": 4, "iterations": 10, "step": 0.1},
+        {"name": "gda", "iterations": 2, "step": 0.1},
+        "esp",
+    ]
+    trace = {"points": 2, "spacing": "linear"}
+    path = small_run(algorithms, [16], 10, trace=trace, replays=0, measures=["risk"])
+    means = stored(path, "trace_risk")[:3, 0].mean(axis=1)
+    counts = {"epochs": [1.25, 2.5, 1.25, 2.5, 1, 2], "gradients": [20, 40, 40, 80, 16, 32]}
+    for key, x in counts.items():
+        rows = records("table", path, "--against", key, "--versus", "sgda")
+        assert [row[key] for row in rows] == x
+        assert [row["value"] for row in rows] == pytest.approx(means.ravel())
+        (figure,) = records("plot", path, "--against", key, "--curve", f"2*{key}")
+        assert [row["curve"] / 2 for row in figure["rows"]] == x
+    assert rows[2]["difference"] == pytest.approx(means[1, 0] - means[0, 1])
+    assert fit(path, "risk", "--against", "gradients", algorithm="eg")["against"] == "gradients"
+    (row,) = records("table", path, "--columns", "epochs", "--where", "algorithm=eg")
+    assert list(row) == ["algorithm", "epochs=1.25", "epochs=2.5", "notes"]
 
 
 def test_one_seed_is_fitted_past_a_flat_start():

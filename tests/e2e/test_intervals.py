@@ -52,6 +52,12 @@ def test_a_maximum_and_a_quantile_have_intervals_of_their_own():
     assert (quantile["low"], quantile["high"]) == (values[int(low) - 1], values[int(high)])
     (few,) = table(path, "strong_risk", "--statistic", "q95", "--where", "seed=0..19")
     assert (few["low"], few["more_seeds"]) == (None, 39)
+    median, q99, q999 = table(path, "strong_risk", *(f"--statistic={s}" for s in
+                                                     ("median", "q99", "q99.9")))
+    low, high = stats.binom.interval(0.95, 100, 0.5)
+    assert (median["low"], median["high"]) == (values[int(low) - 1], values[int(high)])
+    assert (q99["low"], q99["more_seeds"]) == (None, 200) and "reach" not in q99["notes"]
+    assert "too few seeds to reach" in q999["notes"]
 
 
 def test_the_one_tolerance_of_format_1_holds_back_only_what_rests_on_a_solve():

@@ -1,12 +1,14 @@
 """table --columns, and the labels that people see."""
 
+import json
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import h5py
 import pytest
-from analysed import only, small_run, stored, table
+from analysed import SMALL, only, small_run, stored, table
 from harness import ROOT, records, run_sweep, saddlesweep, with_own_measure
 
 ARTICLE = r"""\documentclass{article}
@@ -39,6 +41,8 @@ def test_columns_round_each_value_to_its_error():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_tables_compile_and_fit_an_article():
     label = r"[a]_b & 50% \bad{ #1 ~^$"
+    others = "".join(map(chr, [*range(0xa0, 0x180), *range(0x391, 0x3f6), *range(0x2010, 0x2290)]))
+    others = re.sub("[\u2028\u2029]", "", others + "ж字😀")
     algorithms = ["esp", {"name": "sgda", "label": label, "iterations": 30, "step": [0.1, 0.3]}]
     path = small_run(algorithms, [2**k for k in range(2, 14)], 12, replays=1)
     tables = [
@@ -52,12 +56,30 @@ def test_latex_tables_compile_and_fit_an_article():
     ]
     assert all("\\toprule" in text and "\\pm" in text for text in tables)
     assert [text.count("\nesp &") for text in tables[:2]] == [1, 1]
-    Path("paper.tex").write_text(ARTICLE % "\n".join(tables))
+    labels = ["η=0.1 ≤ ε² é", *(others[i:i + 3] for i in range(0, len(others), 3))]
+    entries = [{"name": "gda", "iterations": 1 + i, "label": text} for i, text in enumerate(labels)]
+    sweep = {"problem": SMALL, "n": 2, "seeds": 1, "measures": ["risk"], "algorithms": entries}
+    path = run_sweep(json.dumps(sweep, ensure_ascii=False), out="labels.h5")
+    lines = saddlesweep("table", path, "--format", "latex").stdout.splitlines()
+    cells = [line.partition(" & ")[0] + r"\par" for line in lines[4:4 + len(labels)]]
+    assert cells[0].startswith(r"${\eta}$=0.1 ${\leq}$ ${\varepsilon}$${^2}$ é")
+    assert "U+1F600" in cells[-1]
+    Path("paper.tex").write_text(ARTICLE % "\n".join(tables + cells))
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"],
-        stdin=subprocess.DEVNULL, capture_output=True, text=True,
+        stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
     )
     assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+
+
+def test_each_field_asks_for_its_own_seeds():
+    path = small_run(["esp"], [4, 8], 20, replays=0, measures=["risk"])
+    with h5py.File(path, "r+") as file:
+        file["status"][0, 1, 12:] = 0
+    options = ["table", path, "--statistic", "q95", "--columns", "n"]
+    assert re.findall(r"\+\d+", saddlesweep(*options).stdout) == ["+39", "+47"]
+    (row,) = records(*options)
+    assert row["notes"].endswith("; n=4 needs about 39 more seeds; n=8 needs about 47 more seeds")
 
 
 def test_labels_are_as_short_as_tells_them_apart():
@@ -91,9 +113,9 @@ def test_a_table_of_several_pages_has_each_row_once():
 
 def test_a_score_has_a_short_interval_and_no_margin_that_leaves_its_range():
     sweep = {"problem": {"name": "logistic", "dim": 3, "rows": 200}, "n": list(range(2, 30)),
-             "seeds": 5, "replays": 0, "algorithms": ["esp"], "measures": ["empirical_accuracy"]}
+             "seeds": 8, "replays": 0, "algorithms": ["esp"], "measures": ["empirical_accuracy"]}
     path = run_sweep(sweep)
-    errors = stored(path, "empirical_accuracy")[0].std(axis=-1, ddof=1) / 5**0.5
+    errors = stored(path, "empirical_accuracy")[0].std(axis=-1, ddof=1) / 8**0.5
     (fields,) = table(path, "empirical_accuracy", "--columns", "n")
     reaches, past_one = [], []
     for row, error in zip(table(path, "empirical_accuracy"), errors):
@@ -101,11 +123,13 @@ def test_a_score_has_a_short_interval_and_no_margin_that_leaves_its_range():
             reaches.append((row["value"] - row["low"]) / error)
             if 2 * row["value"] - row["low"] > 1:
                 past_one.append(fields[f"n={row['n']}"])
-    assert max(reaches) == pytest.approx(1.5 * 2.776445)
+    assert max(reaches) == pytest.approx(1.5 * 2.364624)
     assert past_one and all(re.fullmatch(r"\S+ \+\S+ -\S+", field) for field in past_one)
 
 
-NOT_RECORDED = "no value where the measure was not recorded for some seed"
+NOT_RECORDED = (
+    "no value where the measure was not recorded for some seed: name it in measures and run again"
+)
 
 
 def test_a_measure_that_a_merged_file_lacked_is_called_not_recorded():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from analysed import fit, only, small_run, stored, table
+from analysed import SMALL, fit, only, small_run, stored, table
 from harness import records, run_sweep, saddlesweep
 
 
@@ -55,8 +55,9 @@ def test_each_half_is_reported_at_the_best_of_the_other():
 def test_a_score_is_better_when_higher_and_an_axis_can_be_tuned():
     problem = {"name": "logistic", "dim": 20, "rows": 300, "mu_x": [0.001, 0.1, 10]}
     sweep = {"problem": problem, "n": 30, "seeds": 10, "algorithms": ["esp"]}
-    path = run_sweep({**sweep, "measures": ["accuracy"]})
-    assert "needs --by" in saddlesweep("table", path, "--tune", "mu_x", expect=2).stderr
+    path = run_sweep({**sweep, "measures": ["accuracy", "excess_primal_risk"]})
+    refusal = saddlesweep("table", path, "--tune", "mu_x", expect=2).stderr
+    assert "needs --by" in refusal and "mu_x changes the problem" in refusal
     (row,) = table(path, "accuracy", "--tune", "mu_x", "--by", "accuracy")
     accuracy = stored(path, "accuracy")[0, :, 0]
     assert row["value"] == pytest.approx(cross_fitted(-accuracy, accuracy)[0].mean())
@@ -77,9 +78,27 @@ def test_a_diverged_value_loses_and_of_equals_the_first_wins():
 def test_series_that_tuning_would_give_one_label_name_what_differs():
     sgda = {"name": "sgda", "iterations": 20}
     algorithms = [{**sgda, "step": [0.01, 0.3]}, {**sgda, "step": 0.3, "sigma": 0.1}]
-    path = small_run(algorithms, [16], 4, replays=0)
-    rows = table(path, "risk", "--tune", "step", "--versus", "sgda(sigma=0.1)")
+    path = small_run(algorithms, [16], 4, replays=0, measures=["risk"])
+    assert "needs --by" in saddlesweep("table", path, "--tune", "step", expect=2).stderr
+    rows = table(path, "risk", "--tune", "step", "--by", "risk", "--versus", "sgda(sigma=0.1)")
     assert [row["algorithm"] for row in rows] == ["sgda", "sgda(sigma=0.1)"]
     assert [row["pairs"] for row in rows] == [4, None]
-    rows = table(path, "risk", "--tune", "step", "--versus", "sgda")
+    rows = table(path, "risk", "--tune", "step", "--by", "risk", "--versus", "sgda")
     assert [row["pairs"] for row in rows] == [None, 4]
+
+
+@pytest.mark.parametrize("lacking, chosen", [(0.3, []), (0.001, [0.3])])
+def test_a_setting_with_gaps_is_passed_over_only_if_it_cannot_be_the_best(lacking, chosen):
+    """Two seeds, one in each half, have the measure that decides at only one of the steps."""
+    gda = {"name": "gda", "iterations": 50, "output": "last"}
+    sweep = {"problem": {**SMALL, "shift": 1}, "n": 100, "replays": 0}
+    both, other = ["risk", "excess_primal_risk"], 0.001 if lacking == 0.3 else 0.3
+    parts = [(lacking, [0, 1], ["risk"]), (lacking, [2, 3, 4, 5], both), (other, 6, both)]
+    for i, (step, seeds, measures) in enumerate(parts):
+        entry = {**gda, "step": step, "label": f"h{step}"}
+        run_sweep({**sweep, "seeds": seeds, "measures": measures, "algorithms": [entry]},
+                  out=f"{i}.h5")
+    saddlesweep("merge", "0.h5", "1.h5", "2.h5", "-o", "all.h5")
+    (row,) = table("all.h5", "risk", "--tune", "step")
+    assert row["chosen"] == chosen
+    assert (row["value"] is None) == ("give another --by" in row["notes"]) == (not chosen)

@@ -1,6 +1,7 @@
 /* How often the 95% intervals that are given cover a truth known in closed form. With the argument
- * `all` it runs ten times the trials and prints the tables of docs/statistics.md. */
+ * `all` it runs ten times the trials and prints the tables of docs/evidence.md. */
 #include "stats/power_law.h"
+#include "stats/statistic.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
@@ -30,10 +31,9 @@ static double near_normal(double u, double spread)
     return 1 + spread * (pow(u, 0.135) - pow(1 - u, 0.135)) / 0.1975; /* Tukey's lambda law */
 }
 
-static double exponential(double u, double unused)
+static double exponential(double u, double shift)
 {
-    (void)unused;
-    return -log1p(-u);
+    return shift - log1p(-u);
 }
 
 static double lognormal(double u, double sigma)
@@ -76,6 +76,7 @@ static const distribution laws[] = {
     {"near normal", near_normal, 0.2, 1, .replays = 1},
     {"exponential", exponential, 0, 1, .replays = 1},
     {"exponential, 7 alike replays", exponential, 0, 1, .replays = 7, .likeness = 0.5},
+    {"10 + exponential", exponential, 10, 11, .replays = 1, .fewest_seeds = 10},
     {"lognormal, sigma 1", lognormal, 1, 1.6487212707, .replays = 1},
     {"lognormal, sigma 2", lognormal, 2, 7.3890560989, .replays = 1, .fewest_seeds = 25},
     {"Pareto, exponent 2.5", pareto, 2.5, 2.5 / 1.5, .replays = 1, .fewest_seeds = 10},
@@ -119,18 +120,19 @@ static ss_interval about(ss_interval interval, double truth)
 
 static double truth_of(const setting *s)
 {
-    return s->statistic == SS_Q95 ? s->law->at(0.95, s->law->shape) : s->law->mean;
+    return ss_is_mean(s->statistic) ? s->law->mean
+                                    : s->law->at(s->statistic.probability, s->law->shape);
 }
 
 static ss_interval one_value(const setting *s, ss_arena *arena)
 {
     ss_draws draws = draw(s->law, s->seeds, 1, arena);
-    return about(ss_estimate_of(draws, s->statistic, s->resamples, arena).interval, truth_of(s));
+    return about(ss_statistic_of(draws, s->statistic, s->resamples, arena).interval, truth_of(s));
 }
 
 static ss_interval score(const setting *s, ss_arena *arena)
 {
-    ss_estimate mean = ss_mean_estimate(draw(s->law, s->seeds, 1, arena), true, arena);
+    ss_estimate mean = ss_mean_estimate(draw(s->law, s->seeds, 1, arena), arena);
     ss_narrow_to_a_share(&mean);
     return about(mean.interval, truth_of(s));
 }
@@ -142,7 +144,7 @@ static ss_estimate paired_difference(const setting *s, ss_arena *arena)
     for (size_t i = 0; i < ss_draws_size(first); i++)
         if (i / first.per_seed % 2)
             ((double *)second.values)[i] = first.values[i] / 2;
-    return ss_estimate_difference(first, second, s->statistic, s->resamples, arena);
+    return ss_statistic_difference(first, second, s->statistic, s->resamples, arena);
 }
 
 static ss_interval difference(const setting *s, ss_arena *arena)
@@ -165,12 +167,12 @@ static ss_interval exponent(const setting *s, ss_arena *arena)
     ss_estimate y[POINTS];
     for (int i = 0; i < POINTS; i++) {
         distribution at_n = *s->law;
-        bool thins = at_n.at == last_iterate && s->statistic == SS_MEAN;
+        bool thins = at_n.at == last_iterate && ss_is_mean(s->statistic);
         double growth = pow(2, i);
         at_n.shape *= thins ? growth / 2 : 1;
         x[i] = thins ? at_n.shape + 9 : growth;
         ss_draws draws = draw(&at_n, s->seeds, thins ? 1 : 1 / growth, arena);
-        y[i] = ss_estimate_of(draws, s->statistic, s->resamples, arena);
+        y[i] = ss_statistic_of(draws, s->statistic, s->resamples, arena);
     }
     ss_curve curve = {.count = POINTS, .x = x, .y = y, .floor = (double[POINTS]){0}};
     return about(ss_power_law_fit(&curve).interval, 1);
@@ -192,20 +194,26 @@ static tally simulate(experiment *run, const setting *s)
     return t;
 }
 
+typedef struct {
+    const char *title;
+    experiment *run;
+    ss_statistic statistic;
+    const distribution *among;
+} trial_kind;
+
 /* Each setting must be consistent with 90%, or so seldom give an interval that under 5% of its
- * trials mislead. All together must reach the `least` share. */
-static void assert_coverage(experiment *run, ss_statistic statistic, const distribution *among,
-                            double least, const char *title)
+ * trials mislead. All together must reach 93%, or 90% for scores. */
+static void assert_coverage(void **state)
 {
+    const trial_kind *kind = *state;
     tally all = {0};
     int failures = 0;
-    if (effort > 1)
-        printf("\n%s of %s: %% covered (%% given)\n", title, ss_statistic_names[statistic]);
-    for (const distribution *law = among; law->name; law++) {
+    for (const distribution *law = kind->among; law->name; law++) {
         for (int i = 0; i < SS_COUNT(seed_counts); i++) {
             SS_SCRATCH(arena);
-            setting s = {law, seed_counts[i], statistic, ss_resamples_new(seed_counts[i], &arena)};
-            tally t = simulate(run, &s);
+            setting s = {law, seed_counts[i], kind->statistic,
+                         ss_resamples_new(seed_counts[i], &arena)};
+            tally t = simulate(kind->run, &s);
             int missed = t.given - t.covered;
             bool is_low = missed > 0.05 * t.trials && s.seeds >= law->fewest_seeds &&
                           gsl_cdf_binomial_Q(missed - 1, 0.1, t.given) < 0.01;
@@ -220,37 +228,42 @@ static void assert_coverage(experiment *run, ss_statistic statistic, const distr
     }
     print_message("%d of %d covered, in %d trials\n", all.covered, all.given, all.trials);
     assert_int_equal(failures, 0);
-    assert_true(all.covered >= least * all.given && all.given >= 0.2 * all.trials);
+    assert_true(all.covered >= (kind->among == scores ? 0.9 : 0.93) * all.given);
+    assert_true(all.given >= (kind->statistic.probability < 0.99 ? 0.2 : 0.05) * all.trials);
 }
 
-#define COVERAGE_TEST(run, statistic, among, least)                                                \
-    static void run##_##statistic(void **state)                                                    \
+static const trial_kind kinds[] = {
+    {"a mean", one_value, {"mean", 0}, laws},
+    {"a difference of means", difference, {"mean", 0}, laws},
+    {"the exponent of a mean", exponent, {"mean", 0}, laws},
+    {"a mean score", score, {"mean", 0}, scores},
+    {"a difference of mean scores", score_difference, {"mean", 0}, scores},
+#define QUANTILE(name, p)                                                                          \
+    {"a " name, one_value, {name, p}, laws},                                                       \
+        {"a difference of " name "s", difference, {name, p}, laws},                                \
     {                                                                                              \
-        (void)state;                                                                               \
-        assert_coverage(run, statistic, among, least, #run);                                       \
+        "the exponent of a " name, exponent, {name, p}, laws                                       \
     }
+    QUANTILE("q95", 0.95),
+    QUANTILE("median", 0.5),
+    QUANTILE("q99", 0.99),
+    QUANTILE("q10", 0.1),
+};
 
-COVERAGE_TEST(one_value, SS_MEAN, laws, 0.93)
-COVERAGE_TEST(one_value, SS_Q95, laws, 0.93)
-COVERAGE_TEST(difference, SS_MEAN, laws, 0.93)
-COVERAGE_TEST(difference, SS_Q95, laws, 0.93)
-COVERAGE_TEST(exponent, SS_MEAN, laws, 0.93)
-COVERAGE_TEST(exponent, SS_Q95, laws, 0.93)
-COVERAGE_TEST(score, SS_MEAN, scores, 0.9)
-COVERAGE_TEST(score_difference, SS_MEAN, scores, 0.9)
+enum { USUAL_KINDS = 9 }; /* The others run only with `all`. */
 
 int main(int argc, char **argv)
 {
     (void)argv;
     effort = argc > 1 ? 10 : 1;
     random_numbers = gsl_rng_alloc(gsl_rng_taus2);
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_value_SS_MEAN),  cmocka_unit_test(one_value_SS_Q95),
-        cmocka_unit_test(difference_SS_MEAN), cmocka_unit_test(difference_SS_Q95),
-        cmocka_unit_test(exponent_SS_MEAN),   cmocka_unit_test(exponent_SS_Q95),
-        cmocka_unit_test(score_SS_MEAN),      cmocka_unit_test(score_difference_SS_MEAN),
-    };
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    struct CMUnitTest tests[SS_COUNT(kinds)];
+    for (int i = 0; i < SS_COUNT(kinds); i++)
+        tests[i] = (struct CMUnitTest){.name = kinds[i].title,
+                                       .test_func = assert_coverage,
+                                       .initial_state = (void *)&kinds[i]};
+    int failed = _cmocka_run_group_tests("coverage", tests,
+                                         effort > 1 ? SS_COUNT(kinds) : USUAL_KINDS, NULL, NULL);
     gsl_rng_free(random_numbers);
     return failed;
 }

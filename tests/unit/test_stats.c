@@ -1,7 +1,9 @@
 /* Estimates against values worked out on paper, and intervals against simulated sweeps. */
 #include "stats/power_law.h"
+#include "stats/statistic.h"
 
 #include <complex.h>
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <setjmp.h>
@@ -12,25 +14,67 @@
 
 #define assert_near(value, expected, margin) assert_true(fabs((value) - (expected)) <= (margin))
 
+#define Q95 ((ss_statistic){"q95", 0.95})
+#define MEDIAN ((ss_statistic){"median", 0.5})
+
 static ss_estimate estimate(ss_draws draws, ss_statistic statistic, ss_arena *arena)
 {
-    return ss_estimate_of(draws, statistic, ss_resamples_new(draws.seeds, arena), arena);
+    return ss_statistic_of(draws, statistic, ss_resamples_new(draws.seeds, arena), arena);
 }
 
 static void statistics_skip_missing_values(void **state)
 {
     (void)state;
     SS_SCRATCH(arena);
-    ss_draws draws = {(double[]){1, -2, NAN, 3, -10}, 5, 1};
+    ss_draws with_signs = {(double[]){1, -2, NAN, 3, -10}, 5, 1};
+    ss_draws draws = ss_draws_absolute(with_signs, &arena);
     ss_estimate mean = estimate(draws, SS_MEAN, &arena);
     assert_int_equal(mean.seeds, 4);
     assert_near(mean.value, 4, 1e-15);
     assert_near(mean.error, sqrt(50.0 / 3 / 4), 1e-15);
     assert_near(mean.interval.low, 4 - 3.182446 * sqrt(50.0 / 12), 1e-5);
-    assert_near(estimate(draws, SS_SIGNED, &arena).value, -2, 1e-15);
-    assert_near(estimate(draws, SS_Q95, &arena).value, 3 + 0.85 * 7, 1e-13);
+    assert_near(estimate(with_signs, SS_MEAN, &arena).value, -2, 1e-15);
+    assert_near(estimate(draws, Q95, &arena).value, 3 + 0.85 * 7, 1e-13);
     assert_near(estimate(draws, SS_MAX, &arena).value, 10, 0);
-    assert_near(ss_quantile(ss_draws_sorted(draws, false, &arena), 0.5), -0.5, 1e-15);
+    assert_near(ss_quantile(ss_draws_sorted(with_signs, &arena), 0.5), -0.5, 1e-15);
+    assert_near(estimate(with_signs, MEDIAN, &arena).value, -0.5, 1e-15);
+    assert_near(estimate(with_signs, (ss_statistic){"q10", 0.1}, &arena).value, -7.6, 1e-14);
+}
+
+static void a_few_close_values_get_about_students_interval(void **state)
+{
+    (void)state;
+    SS_SCRATCH(arena);
+    for (int seeds = 3; seeds <= 5; seeds++) {
+        double values[] = {4.68, 3.9, 3.91, 3.92, 3.9};
+        ss_estimate mean = estimate((ss_draws){values, seeds, 1}, SS_MEAN, &arena);
+        double student = ss_student_t(seeds - 1) * mean.error;
+        assert_in_range(100 * ss_estimate_margin(&mean) / student + 0.5, 100, 120);
+    }
+}
+
+/* The values are their own ranks, so the binomial law gives the exact coverage. */
+static void every_interval_of_a_quantile_covers_95_percent(void **state)
+{
+    (void)state;
+    SS_SCRATCH(arena);
+    double ranks[400];
+    for (int i = 0; i < SS_COUNT(ranks); i++)
+        ranks[i] = i + 1;
+    const struct {
+        double probability;
+        int fewest;
+    } cases[] = {{0.01, 299}, {0.25, 11}, {0.5, 6}, {0.9, 29}, {0.95, 59}, {0.99, 299}};
+    for (int c = 0; c < SS_COUNT(cases); c++)
+        for (int n = cases[c].fewest - 1; n < cases[c].fewest + 100; n += 1 + n % 7 * (n > 299)) {
+            double p = cases[c].probability;
+            ss_estimate y = estimate((ss_draws){ranks, n, 1}, (ss_statistic){"", p}, &arena);
+            assert_near(y.more_seeds, n < cases[c].fewest, 0);
+            if (n >= cases[c].fewest)
+                assert_true(gsl_cdf_binomial_P(y.interval.high - 1, p, n) -
+                                gsl_cdf_binomial_P(y.interval.low - 1, p, n) >=
+                            0.95);
+        }
 }
 
 static void replays_of_one_seed_count_as_one(void **state)
@@ -64,9 +108,14 @@ static void a_quantile_has_its_asymptotic_error(void **state)
         values[s] = gsl_rng_uniform(random);
     gsl_rng_free(random);
     ss_draws draws = {values, SEEDS, 1};
-    ss_estimate q95 = estimate(draws, SS_Q95, &arena);
-    assert_near(q95.value, ss_quantile(ss_draws_sorted(draws, true, &arena), 0.95), 1e-15);
+    ss_estimate q95 = estimate(draws, Q95, &arena);
+    assert_near(q95.value, ss_quantile(ss_draws_sorted(draws, &arena), 0.95), 1e-15);
     assert_near(q95.error / sqrt(0.95 * 0.05 / SEEDS), 1, 0.25);
+
+    for (int s = 0; s < SEEDS; s++)
+        values[s] = s % 1024 < 256 ? values[s] : NAN; /* So resamples differ in size. */
+    ss_estimate median = estimate(draws, MEDIAN, &arena);
+    assert_near(median.error / sqrt(0.25 / median.seeds), 1, 0.2);
 }
 
 enum { POINTS = 12, SEEDS = 100, SWEEPS = 1000 };
@@ -99,14 +148,14 @@ static int sweeps_that_cover_1(double (*law)(double n), ss_statistic statistic)
             double values[SEEDS], scale = law(sizes[i]);
             for (int s = 0; s < SEEDS; s++)
                 values[s] = scale * gsl_ran_chisq(random, 50);
-            y[i] = ss_estimate_of((ss_draws){values, SEEDS, 1}, statistic, resamples, &scratch);
+            y[i] = ss_statistic_of((ss_draws){values, SEEDS, 1}, statistic, resamples, &scratch);
         }
         ss_curve curve = {.count = POINTS, .x = sizes, .y = y, .floor = (double[POINTS]){0}};
         ss_interval interval = ss_power_law_fit(&curve).interval;
         covered += interval.low <= 1 && 1 <= interval.high;
     }
     gsl_rng_free(random);
-    print_message("%s: %d of %d\n", ss_statistic_names[statistic], covered, SWEEPS);
+    print_message("%s: %d of %d\n", statistic.name, covered, SWEEPS);
     return covered;
 }
 
@@ -114,14 +163,14 @@ static void intervals_cover_a_pure_power_law(void **state)
 {
     (void)state;
     assert_in_range(sweeps_that_cover_1(esp_law, SS_MEAN), 920, 980);
-    assert_in_range(sweeps_that_cover_1(esp_law, SS_Q95), 920, 980);
+    assert_in_range(sweeps_that_cover_1(esp_law, Q95), 920, 980);
 }
 
 static void intervals_cover_after_a_transient(void **state)
 {
     (void)state;
     assert_in_range(sweeps_that_cover_1(eg_law, SS_MEAN), 920, 980);
-    assert_in_range(sweeps_that_cover_1(eg_law, SS_Q95), 920, 980);
+    assert_in_range(sweeps_that_cover_1(eg_law, Q95), 920, 980);
 }
 
 /* Points that lie exactly on a law, but claim errors of 1%. */
@@ -187,6 +236,17 @@ static void points_in_the_floor_are_left_out(void **state)
     assert_int_equal(fit_exact(esp_law, (ss_curve){0}, esp_law(10)).outcome, SS_LOST_IN_FLOOR);
 }
 
+static double crossing_law(double n)
+{
+    return (n < 10 ? 0.5 : -0.5) / n;
+}
+
+static void points_of_the_other_sign_are_left_out(void **state)
+{
+    (void)state;
+    assert_near(sizes[fit_exact(crossing_law, (ss_curve){0}, 0).first], 11, 0);
+}
+
 static void a_log_factor_is_taken_out(void **state)
 {
     (void)state;
@@ -201,6 +261,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(statistics_skip_missing_values),
+        cmocka_unit_test(a_few_close_values_get_about_students_interval),
+        cmocka_unit_test(every_interval_of_a_quantile_covers_95_percent),
+        cmocka_unit_test(points_of_the_other_sign_are_left_out),
         cmocka_unit_test(replays_of_one_seed_count_as_one),
         cmocka_unit_test(pairing_cancels_shared_noise),
         cmocka_unit_test(a_quantile_has_its_asymptotic_error),

@@ -4,23 +4,27 @@
 #include <inttypes.h>
 
 static const ss_option options[] = {
-    {.name = "table", .value = "NAME", .help = "units (the default), replays, trace or cells"},
+    {.name = "table",
+     .value = "NAME",
+     .help = "units (the default), replays, trace, cells or pending"},
     {0},
 };
 
-static const char *const table_names[] = {"units", "replays", "trace", "cells", NULL};
+static const char *const table_names[] = {"units", "replays", "trace", "cells", "pending", NULL};
 
 typedef struct {
     ss_extent extent;
     const char *index; /* the column that counts a unit's rows */
     const char *needs; /* in the sweep */
+    bool of_pending;   /* It names those units, and has no values. */
 } table_kind;
 
 static const table_kind tables[] = {
-    {SS_PER_UNIT, NULL, NULL},
-    {SS_PER_REPLAY, "replay", "replays"},
-    {SS_PER_POINT, "point", "a trace"},
-    {SS_PER_CELL, NULL, NULL},
+    {.extent = SS_PER_UNIT},
+    {SS_PER_REPLAY, "replay", .needs = "replays"},
+    {SS_PER_POINT, "point", .needs = "a trace"},
+    {.extent = SS_PER_CELL},
+    {SS_PER_UNIT, .of_pending = true},
 };
 
 /* Numbers of one variable that are read at a time. */
@@ -49,7 +53,8 @@ static void export_unit(const exporter *out, int64_t unit, int64_t at)
     int cell = (int)(unit / grid->seed_count), seed = (int)(unit % grid->seed_count);
     int status = (uint8_t)result->status[unit];
     if (!out->selection->cells[cell] || !out->selection->seeds[seed] ||
-        (out->table->index && status != SS_DONE && status != SS_DIVERGED))
+        (out->table->index && status != SS_DONE && status != SS_DIVERGED) ||
+        (out->table->of_pending && status != SS_PENDING))
         return;
     for (int i = 0; i < out->length; i++) {
         ss_report_cell(out->report, grid, cell);
@@ -57,6 +62,8 @@ static void export_unit(const exporter *out, int64_t unit, int64_t at)
         ss_report_text(out->report, "status", ss_status_word(status));
         if (out->table->index)
             ss_report_number(out->report, out->table->index, i);
+        if (out->table->of_pending)
+            ss_report_number(out->report, "unit", (double)unit);
         report_values(out, at * out->length + i);
         ss_report_end_row(out->report);
     }
@@ -119,7 +126,7 @@ static bool export_table(const ss_selection *selection, const table_kind *table,
     };
     if (out.length == 0)
         return ss_refuse(error, "that table is empty: the sweep was run without %s", table->needs);
-    for (int i = 0; i < result->variables.count; i++)
+    for (int i = 0; i < result->variables.count && !table->of_pending; i++)
         if (result->variables.items[i].extent == table->extent)
             out.variables[out.count++] = &result->variables.items[i];
     warn_of_unfinished(result);
@@ -144,9 +151,10 @@ const ss_command ss_export_command = {
     .fewest_operands = 1,
     .most_operands = 1,
     .summary = "Print the results as tidy CSV, one row for each unit",
-    .details = "The other tables have a row for each replay, for each point of the trace, and for "
-               "each\ncell (an algorithm at one n and axis value), with its weak measures and "
-               "constants.",
+    .details =
+        "The other tables have a row for each replay, for each point of the trace, and for "
+        "each\ncell (an algorithm at one n and axis value), with its weak measures and constants.\n"
+        "`pending` names the units that are not run or fail their checksum.",
     .options = {options, ss_result_options},
     .run = export,
 };

@@ -68,12 +68,12 @@ static void put_rate(printer *out, const ss_series_view *view, ss_query query)
 {
     SS_SCRATCH(scratch);
     ss_rate rate = ss_rate_of(view, query, &scratch);
-    ss_report_group(out->report, view->study, &view->list->grouping, view->series->group);
+    ss_report_group(out->report, &view->list->grouping, view->series->group);
     ss_report_chosen(out->report, view->study, view->list->tuning, view->series->subsets,
                      view->series->count);
     ss_report_text(out->report, "measure", query.measure->name);
     ss_report_text(out->report, out->format == SS_FORMAT_TABLE ? "stat" : "statistic",
-                   ss_statistic_names[query.statistic]);
+                   query.statistic.name);
     if (ss_format_is_for_people(out->format))
         put_summary(out, view, &rate, &scratch);
     else
@@ -97,7 +97,7 @@ static void put_series(printer *out, const ss_series_view *view, ss_queries quer
         }
     for (int i = 0; is_short && !main_predicted && i < queries.count; i++) {
         ss_query q = queries.items[i];
-        if (out->any_statistic && q.statistic == SS_MEAN && !ss_prediction_of(view, q).source)
+        if (out->any_statistic && ss_is_mean(q.statistic) && !ss_prediction_of(view, q).source)
             q.statistic = SS_SIGNED;
         if (!is_main(q) && ss_prediction_of(view, q).source)
             put_rate(out, view, q);
@@ -156,9 +156,8 @@ const ss_command ss_fit_command = {
     .most_operands = 1,
     .summary = "Fit rates in n, with confidence intervals, beside those of the theory",
     .details =
-        "Fits statistic = constant * n^(-exponent), by default to the mean and the 95% quantile "
-        "of\n"
-        "the absolute value, over the widest range of large n that passes a lack-of-fit test.\n"
+        "Fits statistic = constant * n^(-exponent), by default to the mean and the 95% quantile,\n"
+        "over the widest range of large n that passes a lack-of-fit test.\n"
         "A table has the main measures; CSV and JSON have all of them.",
     .options = {ss_query_options, ss_fit_options, ss_result_options, ss_format_options},
     .run = run,

@@ -142,12 +142,12 @@ static bool is_a_folders_name(const char *folder, ss_error *error)
 
 /* A legend has no room for them. The one on sampled stabilities would come with every plot, and
  * every command tells of missing weak measures. */
-static void warn_of_notes(ss_notes notes, ss_arena *arena)
+static void warn_of_notes(ss_notes notes)
 {
     fflush(stdout);
     for (ss_note note = 0; note < SS_NOTES; note++)
         if (ss_notes_have(notes, note) && note != SS_NOTE_SAMPLED && note != SS_NOTE_WEAK_MISSING)
-            fprintf(stderr, "saddlesweep: in some series: %s\n", ss_note_text(notes, note, arena));
+            fprintf(stderr, "saddlesweep: in some series: %s\n", ss_note_texts[note]);
 }
 
 static bool write_files(const plot *p, bool overwrite, ss_error *error)
@@ -184,7 +184,7 @@ static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_erro
         ss_put_figures_json(study, &p.set, stdout);
     else if (!write_files(&p, ss_option_text(arguments, "overwrite"), error))
         return false;
-    warn_of_notes(p.set.notes, study->arena);
+    warn_of_notes(p.set.notes);
     return true;
 }
 

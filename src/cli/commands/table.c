@@ -1,5 +1,4 @@
-#include "cli/commands/table.h"
-
+#include "cli/commands/table_columns.h"
 #include "cli/options/study.h"
 #include "cli/report/escape.h"
 
@@ -11,16 +10,6 @@ static const ss_option table_options[] = {
     {.name = "columns", .value = "KEY", .help = "one row for each algorithm, and n or KEY across"},
     {0},
 };
-
-ss_noted_estimate ss_table_difference(const ss_tabulation *table, const ss_series *series, int i,
-                                      ss_query query, ss_arena *arena)
-{
-    const ss_subset *own = &series->subsets[i];
-    const ss_subset *other = ss_series_counterpart(&table->list, series, i, table->versus);
-    if (!other || other == own)
-        return (ss_noted_estimate){.estimate = ss_estimate_absent()};
-    return ss_summary_of_difference(table->study, own, other, query, arena);
-}
 
 static void put_difference(ss_report *report, ss_format format, ss_query query, ss_estimate d)
 {
@@ -41,7 +30,7 @@ static void put_place(const ss_tabulation *table, ss_report *report, const ss_se
     const ss_subset *subset = &series->subsets[i];
     ss_grouping grouping = list->grouping;
     grouping.joins_n = false;
-    ss_report_group(report, table->study, &grouping, subset->cells[0]);
+    ss_report_group(report, &grouping, subset->cells[0]);
     if (!ss_series_are_against(list, "n"))
         ss_report_number(report, list->key, series->x[i]);
     ss_report_chosen(report, table->study, list->tuning, subset, 1);
@@ -56,7 +45,7 @@ static void put_row(ss_tabulation *table, ss_report *report, const ss_series *se
     put_place(table, report, series, i);
     if (!ss_format_is_for_people(table->format) || table->queries.count > 1) {
         ss_report_text(report, "measure", query.measure->name);
-        ss_report_text(report, "statistic", ss_statistic_names[query.statistic]);
+        ss_report_text(report, "statistic", query.statistic.name);
     }
     ss_report_number(report, "value", summary.estimate.value);
     ss_report_number(report, "low", summary.estimate.interval.low);
@@ -67,13 +56,15 @@ static void put_row(ss_tabulation *table, ss_report *report, const ss_series *se
     ss_report_number(report, "diverged", counts.diverged);
     ss_report_hide_if_empty(report);
     if (table->versus >= 0) {
-        ss_noted_estimate difference = ss_table_difference(table, series, i, query, &scratch);
+        const ss_subset *other = ss_series_counterpart(&table->list, series, i, table->versus);
+        ss_noted_estimate difference =
+            ss_summary_of_difference(table->study, &series->subsets[i], other, query, &scratch);
         put_difference(report, table->format, query, difference.estimate);
         ss_notes_add(&summary.notes, difference.notes);
     }
     double more_seeds = summary.notes.more_seeds;
-    ss_report_number(report, "more_seeds", more_seeds > 0 ? more_seeds : NAN);
-    ss_report_hide_if_empty(report);
+    if (!ss_format_is_for_people(table->format))
+        ss_report_number(report, "more_seeds", more_seeds > 0 ? more_seeds : NAN);
     ss_report_notes(report, &table->footnotes, summary.notes);
     ss_report_end_row(report);
 }
@@ -130,16 +121,15 @@ static void put_footnotes(const ss_tabulation *table)
     bool has_columns = table->list.for_columns, any_size = false;
     for (const ss_query *q = table->queries.items; q < table->queries.items + table->queries.count;
          q++)
-        any_size |= q->measure->is_signed && !ss_query_is_signed(*q);
+        any_size |= ss_query_is_absolute(*q);
     if (table->format == SS_FORMAT_TABLE)
         putchar('\n');
     ss_query first = *table->queries.items;
     if (table->queries.count == 1)
-        put_footnote(table,
-                     ss_arena_printf(arena, "value: %s of ", ss_statistic_names[first.statistic]),
+        put_footnote(table, ss_arena_printf(arena, "value: %s of ", first.statistic.name),
                      first.measure->name, ".");
     if (any_size)
-        put_footnote(table, "mean, q95 and max are of the absolute value; ", "",
+        put_footnote(table, "An error is taken by its absolute value; ", "",
                      "--statistic signed keeps the sign.");
     put_footnote(table, has_columns ? "+-: to the farther end of the " : "low to high: ", "",
                  "95% interval.");

@@ -1,8 +1,10 @@
-#include "cli/commands/table.h"
+#include "cli/commands/table_columns.h"
+
 #include "cli/report/booktabs.h"
 #include "cli/report/escape.h"
 #include "cli/report/rounded.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_COLUMNS = 1000 };
@@ -27,8 +29,9 @@ static const char *heading_of(const ss_tabulation *table, const ss_series *serie
     int cell = series->subsets[i].cells[0];
     if (ss_series_are_against(list, "algorithm"))
         return ss_group_label(&list->tuned, cell).brief;
-    if (ss_series_are_against(list, "n") || ss_series_are_against(list, "t"))
-        return ss_arena_printf(study->arena, "%s=%.0f", list->key, series->x[i]);
+    if (ss_series_are_against(list, "n") || list->is_traced)
+        return ss_arena_printf(study->arena, "%s=%.*g", list->key,
+                               series->x[i] == floor(series->x[i]) ? 16 : 6, series->x[i]);
     const ss_choice *value = ss_value_in_cell(study->grid, cell, list->key);
     const char *text = ss_short_value(study->labels, list->key, value);
     return value->content ? text : ss_arena_printf(study->arena, "%s=%s", list->key, text);
@@ -61,40 +64,32 @@ static void add_text(wide_table *l, const char *text)
     add_field(l, l->table->format == SS_FORMAT_LATEX ? ss_latex_of(text, l->arena) : text);
 }
 
-/* What names a row or, with no series, the headings of that. */
-static void add_stub(wide_table *l, const ss_series *series, ss_query query)
+/* What names a row, or the headings of that. */
+static void add_stub(wide_table *l, const ss_series *series, ss_query query, bool as_headings)
 {
-    const ss_study *study = l->table->study;
-    const ss_grid *grid = study->grid;
     const ss_series_list *list = &l->table->list;
-    if (!ss_series_are_against(list, "algorithm"))
-        add_text(l, series ? ss_group_label(&list->grouping, series->group).brief : "algorithm");
-    for (int axis = 0; axis < grid->axis_count; axis++) {
-        const char *key = grid->axes[axis]->key;
-        if (!list->grouping.joins_axis[axis])
-            add_text(l, !series ? key
-                                : ss_short_value(study->labels, key,
-                                                 ss_value_in_cell(grid, series->group, key)));
-    }
-    if (!list->grouping.joins_n && (grid->n_count > 1 || ss_series_are_against(list, "algorithm")))
-        add_text(l, !series ? "n"
-                            : ss_arena_printf(l->arena, "%d",
-                                              grid->n[ss_grid_place(grid, series->group).n]));
+    bool has_algorithms = !ss_series_are_against(list, "algorithm");
+    if (has_algorithms)
+        add_text(l,
+                 as_headings ? "algorithm" : ss_group_label(&list->grouping, series->group).brief);
+    ss_group_keys keys = ss_group_keys_of(&list->grouping, series->group, l->arena);
+    /* The last is then n, which says nothing if the file has only one. */
+    keys.count -= has_algorithms && !list->grouping.joins_n && l->table->study->grid->n_count == 1;
+    for (const ss_group_key *k = keys.items; k < keys.items + keys.count; k++)
+        add_text(l, as_headings ? k->name : k->value.brief);
     ss_queries queries = l->table->queries;
     if (queries.items[queries.count - 1].measure != queries.items->measure)
-        add_text(l, series ? query.measure->name : "measure");
+        add_text(l, as_headings ? "measure" : query.measure->name);
     if (queries.count > 1 && queries.items[1].measure == queries.items->measure)
-        add_text(l, series ? ss_statistic_names[query.statistic] : "statistic");
+        add_text(l, as_headings ? "statistic" : query.statistic.name);
 }
 
-static const char *value_field(wide_table *l, ss_query query, ss_noted_estimate summary,
-                               ss_notes *row_notes)
+static const char *value_field(wide_table *l, ss_query query, ss_noted_estimate summary)
 {
     ss_tabulation *table = l->table;
     bool latex = table->format == SS_FORMAT_LATEX;
     ss_interval range = ss_range_of(query, table->versus >= 0);
     const char *text = ss_rounded_estimate(&summary.estimate, range, latex, l->arena);
-    ss_notes_add(row_notes, summary.notes);
     if (!ss_format_is_for_people(table->format))
         return text;
     if (!latex)
@@ -104,25 +99,37 @@ static const char *value_field(wide_table *l, ss_query query, ss_noted_estimate 
     return *letters ? ss_arena_printf(l->arena, "%s\\textsuperscript{%s}", text, letters) : text;
 }
 
+static ss_noted_estimate summary_at(const ss_tabulation *table, const ss_series *series, int i,
+                                    ss_query query, ss_arena *arena)
+{
+    const ss_subset *own = &series->subsets[i];
+    if (table->versus < 0)
+        return ss_summary_of(table->study, own, query, arena);
+    const ss_subset *other = ss_series_counterpart(&table->list, series, i, table->versus);
+    return ss_summary_of_difference(table->study, own, other, query, arena);
+}
+
 static void add_row(wide_table *l, const ss_series *series, ss_query query,
                     const table_column *columns, int count)
 {
-    ss_tabulation *table = l->table;
     ss_notes notes = {0};
-    add_stub(l, series, query);
+    const char *seeds_to_add = "";
+    add_stub(l, series, query, false);
     for (int c = 0, i = 0; c < count; c++) {
         SS_SCRATCH(scratch);
         ss_noted_estimate summary = {.estimate = ss_estimate_absent()};
-        if (i < series->count && series->x[i] == columns[c].x) {
-            summary = table->versus >= 0
-                          ? ss_table_difference(table, series, i, query, &scratch)
-                          : ss_summary_of(table->study, &series->subsets[i], query, &scratch);
-            i++;
-        }
-        add_field(l, value_field(l, query, summary, &notes));
+        if (i < series->count && series->x[i] == columns[c].x)
+            summary = summary_at(l->table, series, i++, query, &scratch);
+        add_field(l, value_field(l, query, summary));
+        notes.bits |= summary.notes.bits;
+        if (summary.notes.more_seeds > 0)
+            seeds_to_add =
+                ss_arena_printf(l->arena, "%s; %s needs about %.0f more seeds", seeds_to_add,
+                                columns[c].heading, summary.notes.more_seeds);
     }
-    if (!ss_format_is_for_people(table->format))
-        add_field(l, ss_notes_text(notes, l->arena));
+    if (!ss_format_is_for_people(l->table->format))
+        add_field(l,
+                  ss_arena_printf(l->arena, "%s%s", ss_notes_text(notes, l->arena), seeds_to_add));
 }
 
 static void put_report(const wide_table *l, int width)
@@ -144,7 +151,7 @@ bool ss_table_put_columns(ss_tabulation *table, ss_error *error)
     if (count > MOST_COLUMNS)
         return ss_refuse(error, "that would be over %d columns; choose some with --where",
                          MOST_COLUMNS);
-    add_stub(&l, NULL, *table->queries.items);
+    add_stub(&l, table->list.items, *table->queries.items, true);
     int stub = (int)l.count;
     for (int c = 0; c < count; c++)
         add_text(&l, columns[c].heading);

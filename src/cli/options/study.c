@@ -50,10 +50,12 @@ bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *
 
 const ss_option ss_query_options[] = {
     {.name = "measure", .value = "NAME", .help = "such as plain_error; may be repeated"},
-    {.name = "statistic", .value = "NAME", .help = "mean, q95, signed or max; may be repeated"},
+    {.name = "statistic",
+     .value = "NAME",
+     .help = "mean, signed, median, max or any qNN; repeatable"},
     {.name = "against",
      .value = "KEY",
-     .help = "in place of n: a swept number, or t for the trace"},
+     .help = "in place of n: a swept number; t, epochs or gradients for the trace"},
     {.name = "tune", .value = "KEY", .help = "take its best value, such as step; may be repeated"},
     {.name = "by", .value = "MEASURE", .help = "that decides what is best (excess_primal_risk)"},
     {0},
@@ -66,7 +68,7 @@ bool ss_option_queries(const ss_arguments *arguments, const ss_study *study,
     ss_names given = {ss_option_texts(arguments, "measure", study->arena).items,
                       ss_option_texts(arguments, "statistic", study->arena).items};
     use.is_tuned = *list->tuning.keys;
-    use.is_traced = ss_series_are_against(list, "t");
+    use.is_traced = list->is_traced;
     return ss_queries_of(study, given, use, queries, error);
 }
 
@@ -76,6 +78,12 @@ const ss_option ss_fit_options[] = {
     {.name = "log-power", .value = "A", .help = "take out a fixed factor (log n)^A"},
     {0},
 };
+
+static bool is_an_axis(const ss_grid *grid, const char *key)
+{
+    const ss_setting *setting = ss_settings_find(grid->problem, key);
+    return setting && setting->is_axis;
+}
 
 static bool read_tuning(const ss_arguments *arguments, const ss_study *study, ss_tuning *tuning,
                         ss_error *error)
@@ -91,6 +99,12 @@ static bool read_tuning(const ss_arguments *arguments, const ss_study *study, ss
             return ss_refuse(error,
                              "--tune needs a key that takes several values in the file's sweep, "
                              "and '%s' does not",
+                             keys[i]);
+    for (int i = 0; i < given.count && !by; i++)
+        if (is_an_axis(study->grid, keys[i]))
+            return ss_refuse(error,
+                             "--tune needs --by MEASURE here: %s changes the problem, so name a "
+                             "measure that means the same at each value, such as unseen_accuracy",
                              keys[i]);
     if (study->seed_count < 2)
         return ss_refuse(error,

@@ -60,14 +60,60 @@ static const char *const latex_spelling[128] = {
     ['<'] = "\\textless{}",
     ['>'] = "\\textgreater{}",
     ['|'] = "\\textbar{}",
+    ['"'] = "\\texttt{\\char34}",
+    ['`'] = "{`}",
     ['['] = "{[}",
     ['*'] = "{*}",
 };
 
+/* Characters that pdflatex sets as they are, with no package loaded. */
+static const char latex_letters[] =
+    "¡£§©®°¿ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"
+    "ĀāĂăĆćĈĉĊċČčĎďĒēĔĕĖėĚěĜĝĞğĠġĢģĤĥĨĩĪīĬĭİıĴĵĶķĹĺĻļĽľŁłŃńŅņŇňŌōŎŏŐőŒœŔŕŖŗŘřŚśŜŝŞşŠš"
+    "ŢţŤťŨũŪūŬŭŮůŰűŴŵŶŷŸŹźŻżŽžȘșȚț\u00a0–—‘’“”†‡•…€™";
+
+/* Those that it has only in math mode, each followed by its spelling there and a blank. */
+static const char latex_symbols[] =
+    "α\\alpha β\\beta γ\\gamma δ\\delta ε\\varepsilon ϵ\\epsilon ζ\\zeta η\\eta θ\\theta "
+    "ϑ\\vartheta ι\\iota κ\\kappa λ\\lambda μ\\mu µ\\mu ν\\nu ξ\\xi οo π\\pi ρ\\rho ς\\varsigma "
+    "σ\\sigma τ\\tau υ\\upsilon φ\\varphi ϕ\\phi χ\\chi ψ\\psi ω\\omega "
+    "Γ\\Gamma Δ\\Delta Θ\\Theta Λ\\Lambda Ξ\\Xi Π\\Pi Σ\\Sigma Υ\\Upsilon Φ\\Phi Ψ\\Psi Ω\\Omega "
+    "ΑA ΒB ΕE ΖZ ΗH ΙI ΚK ΜM ΝN ΟO ΡP ΤT ΧX "
+    "−- ±\\pm ×\\times ÷\\div ·\\cdot ≤\\leq ≥\\geq ≠\\neq ≈\\approx ∼\\sim ∝\\propto ∈\\in "
+    "∞\\infty √\\surd ∇\\nabla ∂\\partial ∆\\Delta ℓ\\ell ‖\\| →\\rightarrow ←\\leftarrow ′' "
+    "⁰^0 ¹^1 ²^2 ³^3 ⁴^4 ⁵^5 ⁶^6 ⁷^7 ⁸^8 ⁹^9 ⁺^+ ⁻^- ½1/2 "
+    "₀_0 ₁_1 ₂_2 ₃_3 ₄_4 ₅_5 ₆_6 ₇_7 ₈_8 ₉_9 ₜ_t ₓ_x ";
+
+/* Writes the character that starts here, which is not ASCII, and returns its length. One that
+ * pdflatex lacks is shown by its code there, and is left to the font in XeLaTeX and LuaLaTeX. */
+static int put_latex_character(const unsigned char *at, FILE *out)
+{
+    char character[5] = {(char)*at};
+    unsigned code = *at;
+    int length = 1;
+    for (; length < 4 && (at[length] & 0xc0) == 0x80; length++) {
+        character[length] = (char)at[length];
+        code = code << 6 | (at[length] & 0x3f);
+    }
+    const char *symbol = strstr(latex_symbols, character);
+    if (length == 1)
+        putc_unlocked('?', out); /* It is not UTF-8. */
+    else if (symbol)
+        fprintf(out, "${%.*s}$", (int)strcspn(symbol + length, " "), symbol + length);
+    else if (strstr(latex_letters, character))
+        fputs(character, out);
+    else
+        fprintf(out, "\\ifdefined\\Umathchar %s\\else[U+%04X]\\fi{}", character,
+                code & ((1U << (5 * length + 1)) - 1));
+    return length;
+}
+
 void ss_put_latex(const char *text, FILE *out)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < 128 && latex_spelling[*at])
+        if (*at >= 128)
+            at += put_latex_character(at, out) - 1;
+        else if (latex_spelling[*at])
             fputs(latex_spelling[*at], out);
         else if (strchr("#$%&_{}", *at))
             fprintf(out, "\\%c", *at);

@@ -22,7 +22,7 @@ void ss_put_figure_csv(const ss_study *study, const ss_figure_set *set, const ss
     SS_SCRATCH(scratch);
     ss_report *report = ss_report_new(out, SS_FORMAT_CSV, &scratch);
     for (const ss_figure_row *row = figure->rows; row < figure->rows + figure->row_count; row++) {
-        ss_report_group(report, study, &set->list.grouping, row->series->group);
+        ss_report_group(report, &set->list.grouping, row->series->group);
         ss_report_number(report, set->list.key, row->x);
         put_numbers(report, study, set, figure, row);
     }
@@ -39,9 +39,8 @@ static void put_json_rows(const ss_study *study, const ss_figure_set *set, const
         ss_report_number(report, "place", row->place);
         ss_report_text(report, "algorithm", label.full);
         ss_report_text(report, "label", label.brief);
-        ss_report_text(
-            report, "setting",
-            *figure->title ? "" : ss_series_setting(study, &set->list, row->series, &scratch));
+        ss_report_text(report, "setting",
+                       *figure->title ? "" : ss_series_setting(&set->list, row->series, &scratch));
         ss_report_number(report, "x", row->x);
         ss_report_number(report, "is_local", ss_notes_have(row->notes, SS_NOTE_LOCAL));
         ss_report_number(report, "is_rare", ss_notes_have(row->notes, SS_NOTE_FEW_HITS));
@@ -69,13 +68,15 @@ static void put_json_figure(const ss_study *study, const ss_figure_set *set,
     put_member("stem", figure->stem, out);
     put_member("kind", figure->kind->name, out);
     put_member("measure", measure->name, out);
-    put_member("statistic",
-               measure->extent == SS_PER_CELL ? "" : ss_statistic_names[figure->query.statistic],
+    put_member("statistic", measure->extent == SS_PER_CELL ? "" : figure->query.statistic.name,
                out);
     put_member("key", set->list.key, out);
     put_member("title", figure->title, out);
     put_flag("is_signed", measure->is_signed, out);
+    put_flag("is_error", measure->kind == SS_ERROR, out);
+    put_flag("is_absolute", ss_query_is_absolute(figure->query), out);
     put_flag("is_score", measure->kind == SS_SCORE, out);
+    put_flag("is_traced", set->list.is_traced, out);
     put_flag("linear_trace", study->grid->recording.trace_is_linear, out);
     fputs("\"curves\": [", out);
     for (int i = 0; figure->kind->takes_curves && set->curves[i]; i++) {

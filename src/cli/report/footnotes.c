@@ -2,7 +2,7 @@
 
 #include "cli/report/escape.h"
 
-static const char alphabet[] = "abcdefghijklmnopqrstuvwxyzABCDEF";
+static const char alphabet[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 const char *ss_footnote_letters(ss_footnotes *footnotes, ss_notes notes, ss_arena *arena)
 {
@@ -14,6 +14,8 @@ const char *ss_footnote_letters(ss_footnotes *footnotes, ss_notes notes, ss_aren
     for (int i = 0, count = 0; i < footnotes->count; i++)
         if (ss_notes_have(notes, footnotes->lettered[i]))
             letters[count++] = alphabet[i];
+    if (notes.more_seeds > 0)
+        return ss_arena_printf(arena, "%s+%.0f", letters, notes.more_seeds);
     return letters;
 }
 
@@ -37,17 +39,21 @@ void ss_report_notes(ss_report *report, ss_footnotes *footnotes, ss_notes notes)
 }
 
 /* A letter is typeset in a LaTeX table, so its meaning must be too. */
+static void put_footnote(const char *mark, const char *text, ss_format format)
+{
+    if (format != SS_FORMAT_LATEX) {
+        printf("(%s) %s\n", mark, text);
+        return;
+    }
+    printf("\\par{\\footnotesize (%s) ", mark);
+    ss_put_latex(text, stdout);
+    puts("\\par}");
+}
+
 void ss_put_footnotes(const ss_footnotes *footnotes, ss_format format)
 {
-    SS_SCRATCH(scratch);
-    for (int i = 0; i < footnotes->count; i++) {
-        const char *text = ss_note_text(footnotes->all, footnotes->lettered[i], &scratch);
-        if (format != SS_FORMAT_LATEX) {
-            printf("(%c) %s\n", alphabet[i], text);
-            continue;
-        }
-        printf("\\par{\\footnotesize (%c) ", alphabet[i]);
-        ss_put_latex(text, stdout);
-        puts("\\par}");
-    }
+    for (int i = 0; i < footnotes->count; i++)
+        put_footnote((char[]){alphabet[i], 0}, ss_note_texts[footnotes->lettered[i]], format);
+    if (footnotes->all.more_seeds > 0)
+        put_footnote("+N", "it needs about N more seeds", format);
 }

@@ -12,7 +12,7 @@ typedef struct {
     int count;
 } ss_footnotes;
 
-/* Such as "ac"; "" if there are no notes. */
+/* Such as "ac", or "ac+39" with the seeds to add; "" if there are no notes. */
 const char *ss_footnote_letters(ss_footnotes *footnotes, ss_notes notes, ss_arena *arena);
 
 /* "holds (ac)", or either part alone; NULL if there is neither. */

@@ -2,21 +2,14 @@
 
 #include <math.h>
 
-void ss_report_group(ss_report *report, const ss_study *study, const ss_grouping *grouping,
-                     int cell)
+void ss_report_group(ss_report *report, const ss_grouping *grouping, int cell)
 {
-    const ss_grid *grid = study->grid;
+    SS_SCRATCH(scratch);
     ss_label label = ss_group_label(grouping, cell);
     ss_report_label(report, "algorithm", label.brief, label.full, NAN);
-    for (int axis = 0; axis < grid->axis_count; axis++) {
-        const char *key = grid->axes[axis]->key;
-        const ss_choice *value = ss_value_in_cell(grid, cell, key);
-        if (!grouping->joins_axis[axis])
-            ss_report_label(report, key, ss_short_value(study->labels, key, value), value->text,
-                            value->number);
-    }
-    if (!grouping->joins_n)
-        ss_report_number(report, "n", grid->n[ss_grid_place(grid, cell).n]);
+    ss_group_keys keys = ss_group_keys_of(grouping, cell, &scratch);
+    for (const ss_group_key *k = keys.items; k < keys.items + keys.count; k++)
+        ss_report_label(report, k->name, k->value.brief, k->value.full, k->number);
 }
 
 /* "0.1" for one key, and "step=0.1,batch=4" for several. */

@@ -6,8 +6,7 @@
 #include "study/series.h"
 
 /* Names a cell's group by all that does not vary in it: algorithm, the axes and n. */
-void ss_report_group(ss_report *report, const ss_study *study, const ss_grouping *grouping,
-                     int cell);
+void ss_report_group(ss_report *report, const ss_grouping *grouping, int cell);
 
 /* The column `chosen`, if anything is tuned: each value that one of the subsets has. */
 void ss_report_chosen(ss_report *report, const ss_study *study, ss_tuning tuning,
