@@ -1,0 +1,139 @@
+"""A sampler is a distribution: its samples, their population, and that population's error."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import command, run_sweep, saddlesweep, write_sweep
+from scipy import stats
+
+from . import measures
+from .compare import assert_agree, inspect, model_of, read, recompute, results
+
+REGRESSION = {"plugin": str(Path(__file__).with_name("drawn_regression.c"))}
+LOGISTIC = {"name": "logistic", "dim": 3, "rows": "fresh"}
+SGDA = {"name": "sgda", "step": 0.3, "iterations": 30}
+FOLDS = 16
+
+
+def regression(n, seeds, names, algorithms=("esp",), **keys):
+    return {"problem": {**REGRESSION, **keys}, "n": n, "seeds": seeds, "replays": 0,
+            "measures": names, "algorithms": list(algorithms)}
+
+
+def as_set(rows):
+    return {row.tobytes() for row in rows}
+
+
+def test_a_population_is_the_samples_of_a_block():
+    first, last, beyond = (inspect(LOGISTIC, SGDA, 40, seed) for seed in (0, 127, 128))
+    population = as_set(first["population"])
+    assert len(population) == 128 * 40 and first["problem_block"] == 128
+    np.testing.assert_array_equal(first["population"], last["population"])
+    assert as_set(first["sample"]) | as_set(last["sample"]) <= population
+    assert len(as_set(first["sample"]) | as_set(last["sample"])) == 2 * 40
+    assert not population & (as_set(beyond["population"]) | as_set(first["replacement"]))
+
+
+def test_a_population_has_128_draws_for_each_feature():
+    unit = inspect({**LOGISTIC, "dim": 50}, SGDA, 7)
+    assert len(unit["population"]) == 7 * unit["problem_block"] >= 128 * 50
+
+
+@pytest.mark.parametrize("scale", ["unit", "standard"])
+def test_measures_and_their_sampling_errors_are_recomputed(scale):
+    problem, seed = {**LOGISTIC, "scale": scale}, 3
+    unit = inspect(problem, SGDA, 40, seed)
+    model = model_of(problem, unit)
+    pool = inspect({**problem, "rows": 4096}, SGDA, 40)["population"]
+    expected = recompute(model, SGDA, unit)
+    outputs = np.hstack([expected["x"], expected["y"]])
+    x, y = model.split(outputs[0])
+    for k, other in enumerate(outputs[1:]):
+        rows = np.vstack([pool, unit["sample"][unit["replaced"][k]], unit["replacement"][k]])
+        changes = model.f(x, y, rows) - model.f(*model.split(other), rows)
+        expected["uniform_stability"][k] = abs(changes).max()
+
+    block = model.population
+    fold = np.split(block, FOLDS)[(seed + 1) % FOLDS]
+    saddle = model.split(model.saddle(block))
+    best_x, best_y = model.best_x(y, block), model.best_y(x, block)
+    on_rows = {
+        "risk": lambda rows: model.f(x, y, rows).mean(),
+        "plain_error": lambda rows: model.f(x, y, rows).mean(),
+        "excess_primal_risk": lambda rows: np.mean(model.f(x, best_y, rows)
+                                                   - model.f(*saddle, rows)),
+        "strong_error": lambda rows: np.mean(model.f(x, best_y, rows) - model.f(best_x, y, rows)),
+        "accuracy": lambda rows: model.scores(x, rows)["accuracy"],
+    }
+    for name, measure in on_rows.items():
+        expected[f"sampling_error_{name}"] = (measure(fold) - measure(block)) / np.sqrt(FOLDS - 1)
+    assert_agree(unit, expected, 2e-9)
+    if scale == "standard":  # The scaler is that of the 4,096 draws, so these are only near it.
+        assert 1e-3 < abs(block[:, :3].std(0) - 1).max() < 0.05
+    toward_fold = (model.operator(outputs[0], fold) - model.operator(outputs[0], block)) / 15**0.5
+    model.operator = lambda v, rows, plain=model.operator: plain(v, rows) + toward_fold
+    np.testing.assert_allclose(unit["gradient_norm"] + unit["sampling_error_gradient_norm"],
+                               measures.gradient_norm(model, outputs[0], block), rtol=1e-9)
+
+
+@pytest.mark.parametrize("problem", [
+    {"name": "groups", "dim": 3, "rows": "fresh", "scale": "auto"},  # which has its own solver
+    {**REGRESSION, "dim": 4},
+], ids=["groups", "regression"])
+def test_a_unit_has_the_same_bits_alone_as_in_a_grid_on_two_ranks(problem):
+    names = ["excess_primal_risk", "plain_error", "uniform_stability", "worst_stability"]
+    algorithms = ["esp", {**SGDA, "step": 0.05}]
+    sweep = {"problem": problem, "n": [8, 33], "seeds": [{"from": 125, "to": 129}], "replays": 1,
+             "trace": 2, "measures": names, "algorithms": algorithms}
+    grid = results(sweep, ranks=2)
+    alone = results({**sweep, "n": 33, "seeds": [128]})
+    fewer = results({**sweep, "n": 33, "seeds": [127], "measures": names[2:3]})
+    for name in ["x", *names, "sampling_error_plain_error", "trace_sampling_error_plain_error"]:
+        assert np.isfinite(alone[name][1]).all()
+        np.testing.assert_array_equal(grid[name][:, 1, 3], alone[name][:, 0, 0], name)
+    np.testing.assert_array_equal(grid[names[2]][:, 1, 2], fewer[names[2]][:, 0, 0])
+
+
+def test_samples_do_not_depend_on_the_objective():
+    other = inspect({"name": "auc", "dim": 3, "rows": "fresh"}, {"name": "esp"}, 40, replays=5)
+    unit = inspect(LOGISTIC, SGDA, 40)
+    np.testing.assert_array_equal(unit["sample"], other["sample"])
+    np.testing.assert_array_equal(unit["replacement"], other["replacement"][:2])
+
+
+def test_a_file_on_a_pool_grows_on_it():
+    pooled = regression(10, 4, ["risk"], dim=3, rows=4096)
+    run_sweep({**pooled, "seeds": 2}, out="grown.h5")
+    grown = read(run_sweep(regression(10, 4, ["risk"], dim=3), out="grown.h5"))
+    np.testing.assert_array_equal(grown["risk"], results(pooled)["risk"])
+    assert "sampling_error_risk" not in grown
+
+
+def test_stabilities_need_no_population():
+    """This one would take 1 GB."""
+    sweep = regression(10000, 1, ["uniform_stability"], [{**SGDA, "step": 1e-3}], dim=100)
+    process = subprocess.Popen(command("run", write_sweep({**sweep, "replays": 1}), "--quiet"))
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0 and usage.ru_maxrss < 300_000
+    assert np.isfinite(read("sweep.h5")["uniform_stability"]).all()
+
+
+@pytest.mark.parametrize("n, advice", [(10**7, "a number of `rows` would make that smaller"),
+                                       (10**8, "on fresh draws n may be at most 10000000")])
+def test_a_population_beyond_the_memory_is_refused(n, advice):
+    sweep = write_sweep(regression(n, 1, ["risk"], dim=1000))
+    assert advice in saddlesweep("run", sweep, expect=2).stderr
+
+
+def test_heavy_tails_are_kept():
+    """One pass with these steps gives the sample's mean. A pool of 4,096 rows has a variance, and
+    would give means that are normal."""
+    n, entry = 4000, {"name": "sgda", "step": "1/(2*t)", "iterations": "n", "sampling": "shuffle",
+                      "output": "last"}
+    errors = results(regression(n, 500, ["empirical_risk"], [entry], dim=2, nu=1.5))["x"] - 1
+    expected = np.random.default_rng(0).standard_t(1.5, (500, n)).mean(1)
+    assert stats.ks_2samp(errors.ravel(), expected).pvalue > 0.01
+    assert stats.kurtosistest(errors.ravel()).pvalue < 1e-6
