@@ -49,10 +49,13 @@ ss_estimate ss_estimate_bracketed(double value, ss_interval bracket, int seeds)
 static double paired_variance(const ss_estimate *terms, const double *factors, int count)
 {
     double variance = 0;
-    for (int j = 0; j < terms->spread_count; j++) {
+    int longest = 0; /* They differ where the terms' blocks of fresh draws do. */
+    for (int i = 0; i < count; i++)
+        longest = terms[i].spread_count > longest ? terms[i].spread_count : longest;
+    for (int j = 0; j < longest; j++) {
         double spread = 0;
         for (int i = 0; i < count; i++)
-            spread += factors[i] * terms[i].spread[j];
+            spread += j < terms[i].spread_count ? factors[i] * terms[i].spread[j] : 0;
         variance += spread * spread;
     }
     return variance;

@@ -1,5 +1,7 @@
 #include "study/summary.h"
 
+#include "study/sampling_error.h"
+
 #include <math.h>
 
 enum { SEEDS_FOR_TESTS = 10 };
@@ -142,6 +144,7 @@ ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_que
         return summary;
     if (is_a_mean_score(query))
         ss_narrow_to_a_share(y);
+    *y = ss_with_sampling_error(study, subset, NULL, query, *y, arena);
     if (subset->is_tuned)
         *y = ss_estimate_widened(*y, TUNING_WIDENS, arena);
     /* More seeds are no help to a mean that is only the error of its solves. */
@@ -177,6 +180,7 @@ ss_noted_estimate ss_summary_of_difference(ss_study *study, const ss_subset *sub
         return summary;
     if (is_a_mean_score(query))
         ss_limit_the_stretch(y);
+    *y = ss_with_sampling_error(study, subset, other, query, *y, arena);
     if (subset->is_tuned || other->is_tuned)
         *y = ss_estimate_widened(*y, TUNING_WIDENS, arena);
     confine(y, ss_range_of(query, true));
