@@ -29,7 +29,7 @@ static double median_of(ss_draws errors)
  *
  * The folds' differences from their block add up to 0. So what is left of the errors' sum is that
  * no seed's fold holds its own sample, as its population does: it shows the bias. */
-static void add_block(block_folds *folds, ss_sampling s, int first, int end, double share,
+static void add_block(block_folds *folds, ss_sampling_errors s, int first, int end, double share,
                       fold_centre *centre)
 {
     SS_SCRATCH(scratch);
@@ -53,7 +53,7 @@ static void add_block(block_folds *folds, ss_sampling s, int first, int end, dou
     folds->seen += seen;
 }
 
-static int end_of_block(ss_sampling s, int first)
+static int end_of_block(ss_sampling_errors s, int first)
 {
     int end = first;
     while (end < s.count && s.seeds[end] / s.block_seeds == s.seeds[first] / s.block_seeds)
@@ -61,7 +61,7 @@ static int end_of_block(ss_sampling s, int first)
     return end;
 }
 
-static double values_among(ss_sampling s, int first, int end)
+static double values_among(ss_sampling_errors s, int first, int end)
 {
     int count = 0;
     for (int i = first; i < end; i++)
@@ -69,7 +69,7 @@ static double values_among(ss_sampling s, int first, int end)
     return count;
 }
 
-static block_folds folds_of(ss_sampling s, fold_centre *centre, ss_arena *arena)
+static block_folds folds_of(ss_sampling_errors s, fold_centre *centre, ss_arena *arena)
 {
     size_t blocks = 0;
     for (int first = 0; first < s.count; first = end_of_block(s, first))
@@ -94,7 +94,8 @@ static void support_by_shared_error(ss_estimate *y)
     y->interval = (ss_interval){y->value - margin, y->value + margin};
 }
 
-ss_estimate ss_mean_with_sampling_error(ss_estimate mean, ss_sampling sampling, ss_arena *arena)
+ss_estimate ss_mean_with_sampling_error(ss_estimate mean, ss_sampling_errors sampling,
+                                        ss_arena *arena)
 {
     SS_SCRATCH(scratch);
     if (!mean.spread)
@@ -123,7 +124,7 @@ ss_estimate ss_mean_with_sampling_error(ss_estimate mean, ss_sampling sampling, 
 }
 
 /* It moves as the typical seed does, whatever a few far ones do. */
-ss_estimate ss_quantile_with_sampling_error(ss_estimate quantile, ss_sampling sampling,
+ss_estimate ss_quantile_with_sampling_error(ss_estimate quantile, ss_sampling_errors sampling,
                                             ss_arena *arena)
 {
     SS_SCRATCH(scratch);

@@ -41,7 +41,8 @@ ss_estimate ss_with_sampling_error(ss_study *study, const ss_subset *subset, con
     add_errors(study, subset, query, &variables.items[column], 1, errors);
     if (other)
         add_errors(study, other, query, &variables.items[column], -1, errors);
-    const ss_sampling sampling = {study->grid->seeds, study->grid->seed_count, (int)block, errors};
+    const ss_sampling_errors sampling = {study->grid->seeds, study->grid->seed_count, (int)block,
+                                         errors};
     return ss_is_mean(query.statistic) ? ss_mean_with_sampling_error(y, sampling, arena)
                                        : ss_quantile_with_sampling_error(y, sampling, arena);
 }
