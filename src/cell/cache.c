@@ -4,7 +4,6 @@
 
 #include "random/stream.h"
 
-#include <math.h>
 #include <search.h>
 #include <string.h>
 #include <xxhash.h>
@@ -87,14 +86,14 @@ static uint64_t mix(uint64_t key, const void *bytes, size_t size)
 static int pack_form(ss_row_form form)
 {
     return form.labelled | form.intercept << 1 | form.grouped << 2 | form.may_be_sparse << 3 |
-           (int)form.scale << 4;
+           (int)form.scale << 4 | (int)form.labels << 8 | form.classes << 12;
 }
 
 const ss_dataset *ss_cache_file(ss_cache *cache, const ss_data_request *request, ss_error *error)
 {
-    const char *texts[] = {request->path,  request->label,  request->positive,
-                           request->group, request->ignore, request->columns};
-    const int choices[] = {pack_form(request->form), request->missing};
+    const char *texts[] = {request->path,  request->test_path, request->label,  request->positive,
+                           request->group, request->ignore,    request->columns};
+    const int choices[] = {pack_form(request->form), request->missing, request->spelling};
     uint64_t key = mix(0, choices, sizeof choices);
     for (int i = 0; i < SS_COUNT(texts); i++)
         key = mix(key, texts[i], texts[i] ? strlen(texts[i]) + 1 : 0);
@@ -106,27 +105,13 @@ const ss_dataset *ss_cache_file(ss_cache *cache, const ss_data_request *request,
     return e->dataset;
 }
 
-/* A unit vector s, labelled +1 with probability sigmoid(2 sqrt(dim) s_1). */
-static void synthetic_row(const ss_params *unused, int dim, ss_random *random, double *z)
-{
-    (void)unused;
-    double squares = 0;
-    ss_normals(random, z, dim);
-    for (int j = 0; j < dim; j++)
-        squares += z[j] * z[j];
-    double scale = squares > 0 ? 1 / sqrt(squares) : 0;
-    for (int j = 0; j < dim; j++)
-        z[j] *= scale;
-    z[dim] = ss_uniform(random) < 1 / (1 + exp(-2 * sqrt(dim) * z[0])) ? 1 : -1;
-}
-
 static const ss_sampler *draw_rows(ss_sampler given, int count, ss_random *random, double *values,
                                    ss_arena *arena)
 {
     ss_sampler *sampler = ss_arena_copy(arena, &given, 1, sizeof given);
     const size_t width = given.dim + given.form.labelled;
     for (int i = 0; i < count; i++)
-        given.sample(given.params, given.dim, random, values + i * width);
+        ss_sampler_draw_plain(sampler, random, values + i * width);
     ss_sampler_fit(sampler, values, count, arena);
     return sampler;
 }
@@ -149,7 +134,7 @@ ss_drawn_rows ss_cache_drawn_rows(ss_cache *cache, const ss_problem *problem,
         problem->populate(params, count, &random, &(ss_memory){&scratch}, values);
     else
         e->sampler =
-            draw_rows((ss_sampler){problem->sample ? problem->sample : synthetic_row,
+            draw_rows((ss_sampler){problem->sample,
                                    ss_arena_copy(&cache->arena, params, 1, problem->params_size),
                                    dim, .form = form},
                       count, &random, values, &cache->arena);

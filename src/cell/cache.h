@@ -47,7 +47,7 @@ typedef struct ss_seed_block {
 const ss_dataset *ss_cache_file(ss_cache *cache, const ss_data_request *request, ss_error *error);
 
 typedef struct {
-    const ss_dataset *dataset;
+    const ss_dataset *dataset; /* NULL if a row's class is none of the form's */
     const ss_sampler *sampler; /* of more rows like those; NULL if they are not independent */
 } ss_drawn_rows;
 

@@ -3,132 +3,11 @@
 #include "cell/cache.h"
 #include "cell/check_problem.h"
 #include "cell/isotropy.h"
-#include "cell/keys.h"
+#include "cell/rows.h"
 #include "data/narrow.h"
 #include "domain/domain.h"
-#include "sample/fresh.h"
 
 #include <math.h>
-
-/* In a synthetic data set: 16 GB. */
-static const double MOST_NUMBERS = 0x1p31;
-
-/* The rows of a block of fresh draws must have ids. */
-enum { LARGEST_FRESH_SAMPLE = 10000000 };
-
-/* Keys that would be silently ignored are refused. */
-static bool refuse_unused(const ss_key_table *table, const char *const *names, const char *why,
-                          const char **blamed, ss_error *error)
-{
-    for (; *names; names++) {
-        bool own = ss_key_find(table->keys, *names) < table->own_count;
-        if (!own && !ss_key_is_default(table, *names)) {
-            *blamed = *names;
-            return ss_refuse(error, "%s %s", *names, why);
-        }
-    }
-    return true;
-}
-
-static ss_row_form form_of(const ss_key_table *table, const ss_problem *problem)
-{
-    const ss_value *scale = ss_key_value(table, "scale"),
-                   *intercept = ss_key_value(table, "intercept");
-    ss_row_form form = {.labelled = problem->data == SS_LABELLED_ROWS,
-                        .scale = scale->text ? (ss_scale)scale->number : SS_SCALE_NONE,
-                        .may_be_sparse = problem->takes_sparse_rows};
-    form.intercept = problem->takes_intercept &&
-                     (intercept->text ? intercept->number != 0 : form.scale == SS_SCALE_AUTO);
-    form.grouped = form.labelled && problem->takes_groups;
-    return form;
-}
-
-static bool read_rows(ss_instance *instance, const ss_key_table *table, ss_cache *cache,
-                      const char **blamed, ss_error *error)
-{
-    if (!refuse_unused(table, (const char *const[]){"dim", "rows", NULL},
-                       "is for synthetic rows, and cannot be used with `data`", blamed, error))
-        return false;
-    ss_data_request request = {.path = instance->data_path,
-                               .form = form_of(table, instance->problem),
-                               .label = ss_key_value(table, "label")->text,
-                               .positive = ss_key_value(table, "positive")->text,
-                               .group = ss_key_value(table, "group")->text,
-                               .ignore = ss_key_value(table, "ignore")->text,
-                               .columns = ss_key_value(table, "columns")->text,
-                               .missing = (ss_missing)ss_key_value(table, "missing")->number};
-    instance->dataset = ss_cache_file(cache, &request, error);
-    *blamed = instance->dataset ? NULL : "data";
-    return instance->dataset;
-}
-
-static bool may_draw_afresh(const ss_instance *instance, ss_error *error)
-{
-    if (instance->problem->populate)
-        return ss_refuse(error, "rows cannot be fresh, since those of %s are not independent draws",
-                         instance->problem->name);
-    return instance->shape.n <= LARGEST_FRESH_SAMPLE ||
-           ss_refuse(error,
-                     "on fresh draws n may be at most %d; give a number of `rows`, for a finite "
-                     "population",
-                     LARGEST_FRESH_SAMPLE);
-}
-
-static bool draw_rows(ss_instance *instance, const ss_key_table *table, ss_cache *cache,
-                      const char **blamed, ss_error *error)
-{
-    const ss_problem *problem = instance->problem;
-    if (problem->data == SS_RAW_ROWS && !problem->sample && !problem->populate)
-        return ss_refuse(error, "%s needs `data`", problem->name);
-    if (!refuse_unused(table,
-                       (const char *const[]){"label", "positive", "group", "ignore", "columns",
-                                             "missing", NULL},
-                       "needs `data`", blamed, error))
-        return false;
-    double rows = ss_key_value(table, "rows")->number,
-           dim = problem->features ? problem->features(instance->params)
-                                   : ss_key_value(table, "dim")->number;
-    const bool is_fresh = rows == 0;
-    *blamed = "rows";
-    if (is_fresh && !may_draw_afresh(instance, error))
-        return false;
-    if (is_fresh)
-        rows =
-            problem->takes_means ? ss_fewest_draws(instance->shape.n, (int)dim) : SS_FEWEST_DRAWS;
-    if (rows * dim > MOST_NUMBERS)
-        return ss_refuse(error, "rows times %s is %.0f; the limit is %.0f",
-                         problem->features ? "the size of z" : "dim", rows * dim, MOST_NUMBERS);
-    *blamed = NULL;
-    ss_row_form form = form_of(table, problem);
-    form.may_be_sparse &= !is_fresh;
-    const ss_drawn_rows drawn =
-        ss_cache_drawn_rows(cache, problem, instance->params, (int)rows, (int)dim, form);
-    instance->dataset = drawn.dataset;
-    instance->source.sampler = is_fresh ? drawn.sampler : NULL;
-    instance->last_block = ss_cache_last_block(cache);
-    return true;
-}
-
-static bool find_data(ss_instance *instance, const ss_key_table *table, ss_cache *cache,
-                      ss_arena *arena, const char **blamed, ss_error *error)
-{
-    if (instance->problem->data == SS_EXACT_MEAN) {
-        instance->dim = instance->shape.dim = (int)ss_key_value(table, "dim")->number;
-        return true;
-    }
-    instance->data_path = ss_key_value(table, "data")->text;
-    if (!(instance->data_path ? read_rows : draw_rows)(instance, table, cache, blamed, error))
-        return false;
-    ss_rows rows = ss_dataset_rows(instance->dataset);
-    if (instance->source.sampler) /* The zeros of some draws say nothing of the next. */
-        rows.start = NULL, rows.column = NULL, rows.nonzero = rows.label = NULL;
-    instance->shape.rows = ss_arena_copy(arena, &rows, 1, sizeof rows);
-    instance->shape.dim = rows.dim;
-    const ss_value *dim = ss_key_value(table, "dim");
-    instance->dim = instance->problem->features && dim->text ? (int)dim->number : rows.dim;
-
-    return true;
-}
 
 static bool set_up(ss_instance *instance, ss_params *params, ss_error *error)
 {
@@ -174,7 +53,8 @@ static void open_source(ss_instance *instance)
                                    shape->rows ? shape->rows->width : shape->dim,
                                    shape->rows,
                                    population->mean,
-                                   .sampler = instance->source.sampler};
+                                   .sampler = instance->source.sampler,
+                                   .distinct = instance->source.distinct};
 }
 
 ss_instance ss_plain_instance(const ss_instance *instance)
@@ -274,7 +154,8 @@ bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_
                               .params = params,
                               .shape.n = request->n,
                               .shortcuts = request->recording.shortcuts};
-    if (!params || !find_data(instance, &table, cache, arena, blamed, error) ||
+    if (!params ||
+        !ss_find_rows(instance, &table, request->recording.replays, cache, blamed, error) ||
         !set_up(instance, params, error) || !join_population(instance, cache, error))
         return false;
     instance->compact = compact_instance(instance, cache, arena);

@@ -25,7 +25,8 @@ static const ss_key *hidden_key(const ss_key_table *table, const char *name)
 static bool may_be_own(ss_key own)
 {
     return own.type == SS_KEY_COUNT &&
-           (strcmp(own.name, "dim") == 0 || strcmp(own.name, "rows") == 0);
+           (strcmp(own.name, "dim") == 0 || strcmp(own.name, "rows") == 0 ||
+            strcmp(own.name, "classes") == 0);
 }
 
 void ss_key_table_add(ss_key_table *table, const ss_key *keys)

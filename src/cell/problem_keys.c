@@ -1,8 +1,13 @@
 /* The keys that the core adds to those of a problem. */
 #include "cell/keys.h"
 
-static const char *const missing_words[] = {
-    [SS_MISSING_REFUSE] = "refuse", [SS_MISSING_DROP] = "drop", [SS_MISSING_MEAN] = "mean", NULL};
+#include "data/levels.h"
+
+static const char *const missing_words[] = {[SS_MISSING_REFUSE] = "refuse",
+                                            [SS_MISSING_DROP] = "drop",
+                                            [SS_MISSING_MEAN] = "mean",
+                                            [SS_MISSING_LEVEL] = "level",
+                                            NULL};
 static const char *const scale_words[] = {[SS_SCALE_UNIT] = "unit",
                                           [SS_SCALE_STANDARD] = "standard",
                                           [SS_SCALE_NONE] = "none",
@@ -25,25 +30,36 @@ static const ss_key rows_keys[] = {
     {"rows", SS_KEY_COUNT, "4096", SS_POSITIVE,
      "synthetic rows; or `fresh`, for new draws in every sample",
      .words = (const char *const[]){"fresh", NULL}, .largest = SS_MAX_ROWS},
+    {"replace", SS_KEY_CHOICE, "true", .help = "whether a sample may hold a row more than once",
+     .words = switch_words},
+    {0},
+};
+
+static const ss_key class_keys[] = {
+    {"classes", SS_KEY_COUNT, "3", SS_POSITIVE, "of the synthetic rows", .largest = SS_MAX_LEVELS},
     {0},
 };
 
 static const ss_key file_keys[] = {
+    {"columns", SS_KEY_NAMES, .help = "the columns to use, in order; by default all but ids"},
     {"ignore", SS_KEY_NAMES, .help = "columns to leave out"},
     {"missing", SS_KEY_CHOICE, "refuse", .help = "what to do about a missing cell",
      .words = missing_words},
+    {"spelling", SS_KEY_CHOICE,
+     .help = "whether words that differ in letter case, outer blanks or a full stop are the same",
+     .words = (const char *const[]){"loose", "exact", NULL}},
     {0},
 };
 
 static const ss_key labelled_keys[] = {
     {"label", SS_KEY_TEXT, .help = "the column of the labels: its name, or its number from 1"},
-    {"positive", SS_KEY_TEXT,
-     .help = "the label that counts as +1, against all others; by default the larger of two"},
     {0},
 };
 
-static const ss_key raw_keys[] = {
-    {"columns", SS_KEY_NAMES, .help = "the columns that make up z, in order; by default all"},
+static const ss_key sign_keys[] = {
+    {"positive", SS_KEY_TEXT,
+     .help =
+         "the labels that count as +1, as in 7, `6 or 7` or 6..8; by default the larger of two"},
     {0},
 };
 
@@ -55,7 +71,7 @@ static const ss_key intercept_keys[] = {
 };
 
 static const ss_key group_keys[] = {
-    {"group", SS_KEY_TEXT, .help = "the column of the groups; by default they are the two classes"},
+    {"group", SS_KEY_TEXT, .help = "the column of the groups, or several, as in `site and class`"},
     {0},
 };
 
@@ -71,21 +87,24 @@ void ss_problem_key_table(ss_key_table *table, const ss_problem *problem, const 
     ss_key_table_add(table, problem->populate ? NULL : data_keys);
     ss_key_table_add(table, problem->features ? NULL : dim_keys);
     ss_key_table_add(table, rows_keys);
+    const bool labelled = problem->data == SS_LABELLED_ROWS,
+               signs = labelled && problem->labels == SS_SIGNS;
+    ss_key_table_add(table, labelled && problem->labels == SS_CLASSES ? class_keys : NULL);
     if (problem->populate)
         return;
     ss_key_table_add(table, file_keys);
-    const bool labelled = problem->data == SS_LABELLED_ROWS;
     const ss_key scale_keys[] = {
-        {"scale", SS_KEY_CHOICE, labelled ? "unit" : "none",
+        {"scale", SS_KEY_CHOICE, signs ? "unit" : "none",
          .help =
              "rows to norm 1, columns to mean 0 and variance 1, neither, or what suits the rows",
          .words = scale_words},
         {0},
     };
-    ss_key_table_add(table, labelled ? labelled_keys : raw_keys);
+    ss_key_table_add(table, labelled ? labelled_keys : NULL);
+    ss_key_table_add(table, signs ? sign_keys : NULL);
     ss_key_table_add(table, labelled || problem->auto_scale ? scale_keys : NULL);
     ss_key_table_add(table, problem->takes_intercept ? intercept_keys : NULL);
-    ss_key_table_add(table, labelled && problem->takes_groups ? group_keys : NULL);
+    ss_key_table_add(table, labelled || problem->takes_groups ? group_keys : NULL);
 }
 
 const ss_key *ss_problem_keys(const ss_problem *problem, ss_arena *arena)

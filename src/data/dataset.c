@@ -1,7 +1,5 @@
 #include "data/pack.h"
 
-#include "data/scale.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -10,8 +8,9 @@
 struct ss_dataset {
     size_t bytes;
     size_t values, start, column, nonzero, label, group, group_share, description, feature_names;
+    size_t test; /* a data set of its own */
     uint64_t hash;
-    int count, dim, width, groups;
+    int count, dim, width, groups, classes;
     bool has_intercept;
     double largest_norm, positive_share;
 };
@@ -40,28 +39,41 @@ bool ss_packs_dense(const ss_sparse *rows, ss_row_form form)
     return !form.may_be_sparse || !packs_sparse(rows, form);
 }
 
-static ss_dataset lay_out(const ss_scaler *scaler, ss_row_form form, const ss_data_origin *origin)
+static double positive_share(const ss_sparse *rows)
 {
-    const ss_sparse *rows = scaler->rows;
+    int positives = 0;
+    for (int i = 0; i < rows->count; i++)
+        positives += rows->label[i] > 0;
+    return (double)positives / rows->count;
+}
+
+/* The rows of `model` decide how they are held. */
+static ss_dataset lay_out(const ss_data_part *origin, const ss_sparse *model,
+                          const ss_scaler *scaler, ss_row_form form)
+{
+    const ss_sparse *rows = origin->rows;
     const size_t count = rows->count;
     ss_dataset head = {
         .bytes = sizeof head,
         .hash = origin->hash,
         .count = rows->count,
         .dim = rows->dim + form.intercept,
-        .width = rows->dim + form.intercept + form.labelled + form.grouped,
-        .groups = rows->group ? rows->groups : 2 * form.grouped,
+        .width = ss_row_width(form, rows->dim),
+        .groups = rows->group    ? rows->groups
+                  : form.grouped ? (int)fmax(2, rows->classes)
+                                 : 0,
+        .classes = rows->classes,
         .has_intercept = form.intercept,
-        .positive_share = form.labelled ? (double)ss_sparse_positives(rows) / rows->count : NAN,
+        .positive_share = form.labelled && form.labels == SS_SIGNS ? positive_share(rows) : NAN,
     };
-    if (ss_packs_dense(rows, form))
+    if (ss_packs_dense(model, form))
         head.values = reserve(&head, count * head.width, sizeof(double));
-    if (packs_sparse(rows, form)) {
-        const size_t entries = scaler->most_entries + count * form.intercept;
+    if (packs_sparse(model, form)) {
+        const size_t entries = ss_scaler_most_entries(scaler, rows) + count * form.intercept;
         head.start = reserve(&head, count + 1, sizeof(int64_t));
         head.column = reserve(&head, entries, sizeof(int32_t));
         head.nonzero = reserve(&head, entries, sizeof(double));
-        head.label = form.labelled ? reserve(&head, count, sizeof(double)) : 0;
+        head.label = head.width > head.dim ? reserve(&head, count, sizeof(double)) : 0;
     }
     if (form.grouped) {
         head.group = reserve(&head, count, sizeof(int32_t));
@@ -72,12 +84,13 @@ static ss_dataset lay_out(const ss_scaler *scaler, ss_row_form form, const ss_da
     return head;
 }
 
-static void store_groups(ss_dataset *dataset, const ss_sparse *rows)
+static void store_groups(ss_dataset *dataset, const ss_sparse *rows, ss_label_kind labels)
 {
     int32_t *group = part(dataset, dataset->group);
     double *share = part(dataset, dataset->group_share);
     for (int i = 0; i < rows->count; i++) {
-        group[i] = rows->group ? (int32_t)rows->group[i] : rows->label[i] > 0;
+        const double label = rows->label ? rows->label[i] : 0;
+        group[i] = rows->group ? rows->group[i] : ss_group_of_label(label, labels, rows->classes);
         share[group[i]]++;
     }
     for (int g = 0; g < dataset->groups; g++)
@@ -108,36 +121,44 @@ static void store_sparse(ss_dataset *dataset, int i, const ss_sparse *row, const
         ((double *)part(dataset, dataset->label))[i] = label[i];
 }
 
-static void store_rows(ss_dataset *dataset, const ss_scaler *scaler)
+static void store_rows(ss_dataset *dataset, const ss_sparse *rows, const ss_scaler *scaler)
 {
     SS_SCRATCH(scratch);
-    ss_sparse row = ss_sparse_new(0, dataset->dim, dataset->dim, false, &scratch);
+    ss_sparse row = ss_sparse_new(0, dataset->dim, dataset->dim, &scratch);
     for (int i = 0; i < dataset->count; i++) {
         row.entries = 0;
-        ss_scaler_put_row(scaler, i, &row);
+        ss_scaler_put_row(scaler, rows, i, &row);
         if (dataset->has_intercept)
             ss_sparse_put(&row, dataset->dim - 1, 1);
         const double norm = (double)ss_sparse_norm(&row, 0, row.entries);
         dataset->largest_norm = fmax(dataset->largest_norm, norm);
         if (dataset->values)
-            store_dense(dataset, i, &row, scaler->rows->label);
+            store_dense(dataset, i, &row, rows->label);
         if (dataset->start)
-            store_sparse(dataset, i, &row, scaler->rows->label);
+            store_sparse(dataset, i, &row, rows->label);
     }
 }
 
-const ss_dataset *ss_dataset_pack(const ss_sparse *rows, ss_row_form form, ss_data_origin origin,
-                                  ss_arena *arena)
+static void store(ss_dataset *dataset, const ss_data_part *origin, const ss_scaler *scaler,
+                  ss_row_form form)
 {
-    SS_SCRATCH(scratch);
-    const ss_scaler scaler = ss_scaler_fit(rows, form.scale, &scratch);
-    ss_dataset head = lay_out(&scaler, form, &origin);
-    ss_dataset *dataset = memcpy(ss_arena_alloc(arena, head.bytes, 1), &head, sizeof head);
     if (form.grouped)
-        store_groups(dataset, rows);
-    store_rows(dataset, &scaler);
-    memcpy(part(dataset, head.description), origin.description, strlen(origin.description));
-    memcpy(part(dataset, head.feature_names), origin.feature_names, strlen(origin.feature_names));
+        store_groups(dataset, origin->rows, form.labels);
+    store_rows(dataset, origin->rows, scaler);
+    stpcpy(part(dataset, dataset->description), origin->description);
+    stpcpy(part(dataset, dataset->feature_names), origin->feature_names);
+}
+
+const ss_dataset *ss_dataset_pack(const ss_data_part *data, const ss_data_part *test,
+                                  const ss_scaler *scaler, ss_row_form form, ss_arena *arena)
+{
+    ss_dataset head = lay_out(data, data->rows, scaler, form);
+    const ss_dataset test_head = test ? lay_out(test, data->rows, scaler, form) : (ss_dataset){0};
+    head.test = test ? reserve(&head, test_head.bytes, 1) : 0;
+    ss_dataset *dataset = memcpy(ss_arena_alloc(arena, head.bytes, 1), &head, sizeof head);
+    store(dataset, data, scaler, form);
+    if (test)
+        store(memcpy((char *)dataset + head.test, &test_head, sizeof head), test, scaler, form);
     return dataset;
 }
 
@@ -145,15 +166,25 @@ const ss_dataset *ss_dataset_from_rows(const double *values, int count, int dim,
                                        ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    ss_sparse rows = ss_sparse_new(count, (size_t)count * dim, dim, form.labelled, &scratch);
+    ss_sparse rows = ss_sparse_new(count, (size_t)count * dim, dim, &scratch);
+    double *label = form.labelled ? SS_NEW(&scratch, double, count) : NULL;
     for (int i = 0; i < count; i++) {
         for (int j = 0; j < dim; j++)
             ss_sparse_put(&rows, j, *values++);
-        ss_sparse_end_row(&rows, form.labelled ? *values++ : 0);
+        ss_sparse_end_row(&rows);
+        if (label)
+            label[i] = *values++;
+        if (label && form.labels == SS_CLASSES && !ss_is_class(label[i], form.classes))
+            return NULL;
     }
+    rows.label = label;
+    rows.classes = !label || form.labels == SS_TARGETS ? 0
+                   : form.labels == SS_SIGNS           ? 2
+                                                       : form.classes;
+    const ss_scaler scaler = ss_scaler_fit(&rows, form.scale, &scratch);
     const char *description = ss_arena_printf(&scratch, "%d rows, %d features", count, dim);
-    const ss_data_origin origin = {description, "", .hash = 0};
-    return ss_dataset_pack(&rows, form, origin, arena);
+    return ss_dataset_pack(&(ss_data_part){&rows, description, "", .hash = 0}, NULL, &scaler, form,
+                           arena);
 }
 
 size_t ss_dataset_bytes(const ss_dataset *dataset)
@@ -178,7 +209,13 @@ ss_rows ss_dataset_rows(const ss_dataset *dataset)
         .groups = dataset->groups,
         .group = part(dataset, dataset->group),
         .group_share = part(dataset, dataset->group_share),
+        .classes = dataset->classes,
     };
+}
+
+const ss_dataset *ss_dataset_test(const ss_dataset *dataset)
+{
+    return part(dataset, dataset->test);
 }
 
 uint64_t ss_dataset_hash(const ss_dataset *dataset)

@@ -5,6 +5,7 @@
 #include <archive.h>
 #include <errno.h>
 #include <gsl/gsl_minmax.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -96,27 +97,74 @@ static bool append(growing_text *text, const void *block, size_t size, ss_error 
     return check_format(text->path, text->bytes, memchr(block, '\0', size), error);
 }
 
-/* zlib undoes gzip and passes all else on. libarchive could do that too, but it skips gzip's
- * checksum, and one damaged file in ten would then be read with wrong numbers. */
+/* What libarchive reads: the file, with gzip undone. libarchive could do that too, but it skips
+ * gzip's checksum, and one damaged file in ten would then be read with wrong numbers. zlib's gzread
+ * would take a damaged member, and some files that are cut short, for the end. */
 typedef struct {
-    gzFile file;
-    char block[BLOCK_BYTES];
-} gzip_stream;
+    FILE *file;
+    bool is_gzip, in_member;
+    z_stream gzip;  /* Its input is what is left of `stored`, whatever the format. */
+    int64_t passed; /* bytes */
+    unsigned char stored[BLOCK_BYTES], unpacked[BLOCK_BYTES];
+} byte_source;
+
+/* False at the end of the file. */
+static bool fetch(byte_source *source)
+{
+    if (source->gzip.avail_in == 0) {
+        source->gzip.next_in = source->stored;
+        source->gzip.avail_in = fread(source->stored, 1, BLOCK_BYTES, source->file);
+    }
+    return source->gzip.avail_in > 0;
+}
+
+/* Returns the size of the next block, which is 0 at the end, or -1 for damage. Zeros may pad the
+ * members, as they do on tape. */
+static la_ssize_t inflate_block(byte_source *source)
+{
+    z_stream *gzip = &source->gzip;
+    gzip->next_out = source->unpacked;
+    gzip->avail_out = BLOCK_BYTES;
+    while (gzip->avail_out == BLOCK_BYTES && (fetch(source) || source->in_member)) {
+        if (!source->in_member && *gzip->next_in == 0) {
+            gzip->next_in++, gzip->avail_in--;
+            continue;
+        }
+        const int status = inflate(gzip, Z_NO_FLUSH);
+        source->in_member = status == Z_OK;
+        if (!source->in_member && (status != Z_STREAM_END || inflateReset(gzip) != Z_OK))
+            return -1;
+    }
+    return BLOCK_BYTES - gzip->avail_out;
+}
 
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block)
 {
-    gzip_stream *stream = context;
-    *block = stream->block;
-    int size = gzread(stream->file, stream->block, BLOCK_BYTES), status;
-    const int cause = errno;
-    gzerror(stream->file, &status);
-    if (status == Z_OK)
+    byte_source *source = context;
+    la_ssize_t size = 0;
+    *block = source->is_gzip ? source->unpacked : source->stored;
+    if (source->is_gzip) {
+        size = inflate_block(source);
+    } else if (fetch(source)) {
+        size = source->gzip.avail_in;
+        source->gzip.avail_in = 0;
+    }
+    source->passed += size;
+    if (size >= 0 && !ferror(source->file))
         return size;
-    archive_set_error(archive, status == Z_ERRNO ? cause : 0, "bad gzip data");
+    archive_set_error(archive, ferror(source->file) ? errno : 0, "bad gzip data");
     return ARCHIVE_FATAL;
 }
 
-static bool unpack(struct archive *archive, gzip_stream *stream, growing_text *text,
+/* libarchive stops without a word where the next member of a file does not start as it should. */
+static bool has_bytes_left(struct archive *archive, byte_source *source)
+{
+    const void *block;
+    return source->passed > archive_filter_bytes(archive, -1) ||
+           read_block(archive, source, &block) != 0;
+}
+
+static bool unpack(struct archive *archive, byte_source *source, growing_text *text,
                    ss_error *error)
 {
     archive_read_support_filter_bzip2(archive);
@@ -125,7 +173,7 @@ static bool unpack(struct archive *archive, gzip_stream *stream, growing_text *t
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     struct archive_entry *entry;
-    int status = archive_read_open(archive, stream, NULL, read_block, NULL);
+    int status = archive_read_open(archive, source, NULL, read_block, NULL);
     if (status == ARCHIVE_OK)
         status = archive_read_next_header(archive, &entry);
     while (status == ARCHIVE_OK) {
@@ -136,34 +184,41 @@ static bool unpack(struct archive *archive, gzip_stream *stream, growing_text *t
         if (status == ARCHIVE_OK && !append(text, block, size, error))
             return false;
     }
-    if (status == ARCHIVE_EOF)
+    if (status == ARCHIVE_EOF && !has_bytes_left(archive, source))
         return true;
-    const char *cause = archive_error_string(archive);
-    if (archive_errno(archive) == EISDIR || archive_errno(archive) == EIO)
+    const char *cause = status == ARCHIVE_EOF ? "other bytes follow the packed text"
+                                              : archive_error_string(archive);
+    if (ferror(source->file))
         return ss_refuse(error, "cannot read %s: %s", text->path, strerror(archive_errno(archive)));
     return ss_refuse(error, "cannot unpack %s, which is damaged or cut short: %s", text->path,
                      cause ? cause : "no cause is given");
 }
 
-char *ss_data_file_text(const char *path, size_t limit, size_t *size, ss_error *error)
+ss_file_text ss_data_file_text(const char *path, size_t limit, ss_error *error)
 {
+    enum { GZIP_ONLY = 16 + MAX_WBITS };
     SS_SCRATCH(scratch);
-    gzip_stream *stream = SS_NEW(&scratch, gzip_stream, 1);
-    stream->file = gzopen(path, "rbe");
-    if (!stream->file) {
-        ss_error_set(error, SS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
-    }
+    byte_source *source = SS_NEW(&scratch, byte_source, 1);
+    source->file = fopen(path, "rbe");
     struct stat found;
-    const size_t stored = stat(path, &found) == 0 && S_ISREG(found.st_mode) ? found.st_size : 0;
+    if (!source->file || fstat(fileno(source->file), &found) != 0 ||
+        (!fetch(source) && ferror(source->file))) {
+        ss_error_set(error, SS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+        if (source->file)
+            fclose(source->file);
+        return (ss_file_text){0};
+    }
+    source->is_gzip = memcmp(source->stored, "\x1f\x8b", 2) == 0;
+    inflateInit2(&source->gzip, GZIP_ONLY); /* If it fails, so does inflate. */
     growing_text text = {.path = path, .limit = limit};
     struct archive *archive = archive_read_new();
-    const bool read = make_room(&text, stored, error) && unpack(archive, stream, &text, error);
+    const bool read = make_room(&text, S_ISREG(found.st_mode) ? found.st_size : 0, error) &&
+                      unpack(archive, source, &text, error);
     archive_read_free(archive);
-    gzclose(stream->file);
-    *size = text.size;
+    inflateEnd(&source->gzip);
+    fclose(source->file);
     if (read)
-        return text.bytes;
+        return (ss_file_text){text.bytes, text.size};
     free(text.bytes);
-    return NULL;
+    return (ss_file_text){0};
 }

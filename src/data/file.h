@@ -6,8 +6,13 @@
 
 #include <stddef.h>
 
-/* All that comes out of the file or pipe, followed by its only NUL. More than `limit` bytes are
- * refused. The caller frees it: it is the largest thing in a reading, and is needed the least. */
-char *ss_data_file_text(const char *path, size_t limit, size_t *size, ss_error *error);
+typedef struct {
+    char *bytes; /* followed by their only NUL; NULL for no text */
+    size_t size;
+} ss_file_text;
+
+/* All that comes out of the file or pipe. More than `limit` bytes are refused. The caller frees
+ * them: they are the largest thing in a reading, and are needed the least. */
+ss_file_text ss_data_file_text(const char *path, size_t limit, ss_error *error);
 
 #endif

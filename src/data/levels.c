@@ -19,8 +19,8 @@ static int place_of(const ss_levels *levels, double cell)
 int ss_levels_find(const ss_levels *levels, double cell)
 {
     const int place = place_of(levels, cell);
-    const bool found = place < levels->count &&
-                       ss_cell_bits(levels->cells[levels->index[place]]) == ss_cell_bits(cell);
+    const bool found =
+        place < levels->count && ss_cells_equal(levels->cells[levels->index[place]], cell);
     return found ? levels->index[place] : -1;
 }
 
@@ -41,10 +41,7 @@ bool ss_levels_add(ss_levels *levels, double cell, ss_arena *arena)
 
 static int compare_cells(const void *left, const void *right, void *words)
 {
-    const ss_token a = ss_dictionary_token(words, *(const double *)left),
-                   b = ss_dictionary_token(words, *(const double *)right);
-    const int order = ss_token_compare(a, b);
-    return order || a.kind != SS_TOKEN_TEXT ? order : memcmp(a.text, b.text, a.length);
+    return ss_cells_compare(words, *(const double *)left, *(const double *)right);
 }
 
 void ss_levels_sort(ss_levels *levels, const ss_dictionary *words, ss_arena *arena)

@@ -19,8 +19,8 @@ bool ss_levels_add(ss_levels *levels, double cell, ss_arena *arena);
 /* The cell's number, or -1. */
 int ss_levels_find(const ss_levels *levels, double cell);
 
-/* Numbers the levels again, so that the order of the rows plays no part: missing, then numbers by
- * value, then words by the alphabet. */
+/* Numbers the levels again, in the order of ss_cells_compare, so that that of the rows plays no
+ * part. */
 void ss_levels_sort(ss_levels *levels, const ss_dictionary *words, ss_arena *arena);
 
 #endif

@@ -1,19 +1,18 @@
 /* The LIBSVM format: on each line a label, then index:value for the nonzero features. */
-#include "data/classes.h"
 #include "data/number.h"
+#include "data/reader.h"
 
 #include <gsl/gsl_minmax.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Until the whole file is read, column 0 has the label, if that is passed raw, and the feature
- * with index i is in column i + 1. */
+/* Until the whole file is read, column 0 has the label, and index i is in column i + 1. */
 enum { LABEL_COLUMN = 0 };
 
-typedef struct {
+typedef struct ss_libsvm {
     ss_reader *reader;
-    ss_classes classes;
+    ss_token_kind label_kind; /* of the first that is not missing */
     long line;
     int lowest, highest; /* index */
 } libsvm;
@@ -108,16 +107,16 @@ static bool read_feature(libsvm *file, const char **at, int *index, ss_error *er
     return true;
 }
 
-static bool check_label(const libsvm *file, ss_token label, ss_error *error)
+static bool check_label(libsvm *file, ss_token label, ss_error *error)
 {
     const ss_reader *reader = file->reader;
+    const bool labelled = reader->request->form.labelled;
     if (label.kind == SS_TOKEN_MISSING)
-        return ss_reader_allows_missing(reader, file->line, "the label", error);
+        return labelled || ss_reader_allows_missing(reader, file->line, "the label", error);
     /* Labels may be words, but a word among numbers is a stray line. */
-    const ss_classes *classes = &file->classes;
-    bool fits = reader->request->form.labelled
-                    ? classes->count == 0 || label.kind == classes->value[0].kind
-                    : label.kind == SS_TOKEN_NUMBER;
+    if (file->label_kind == SS_TOKEN_MISSING)
+        file->label_kind = labelled ? label.kind : SS_TOKEN_NUMBER;
+    const bool fits = label.kind == file->label_kind;
     if (memchr(label.text, ':', label.length))
         return ss_refuse_line(reader, file->line, error, "the line has no label before %s",
                               ss_token_show(label, reader->arena));
@@ -135,15 +134,13 @@ static bool read_row(libsvm *file, const char **at, ss_error *error)
     *at = ss_skip_blanks(*at + label.length);
     if (is_query(*at))
         *at = ss_skip_blanks(end_of_word(*at));
-    if (!rows->label)
-        ss_sparse_put(rows, LABEL_COLUMN, label.number);
+    ss_sparse_put(rows, LABEL_COLUMN, ss_reader_cell(file->reader, label));
     int index = -1;
     for (; !ends_row(**at); *at = ss_skip_blanks(*at))
         if (!read_feature(file, at, &index, error))
             return false;
     file->highest = GSL_MAX(file->highest, index);
-    return ss_reader_end_row(file->reader, ss_classes_add(&file->classes, label, file->line),
-                             error);
+    return ss_reader_end_row(file->reader, file->line, error);
 }
 
 /* Takes the column that a key names. */
@@ -167,27 +164,38 @@ static bool take(const libsvm *file, const char *key, ss_token name, bool *taken
     return taken[*column] = true;
 }
 
-/* Leaves the rows with their features, as `ignore`, `group` and `columns` ask. */
-static bool select_columns(const libsvm *file, ss_error *error)
+static bool choose_groups(const libsvm *file, bool *taken, ss_roles *roles, ss_error *error)
+{
+    const ss_reader *reader = file->reader;
+    const char *key = reader->request->group;
+    ss_token names = {0}, name;
+    for (ss_next_name(&key, &names); ss_next_item(&names, " and ", &name);) {
+        int *column = ss_add_group_column(reader, roles, error);
+        if (column && reader->request->form.labelled && ss_is_word_for_label(name))
+            *column = SS_FINAL_LABEL;
+        else if (!column || !take(file, "group", name, taken, column, error))
+            return false;
+    }
+    return true;
+}
+
+/* As `ignore`, `group` and `columns` ask. */
+static bool choose_roles(const libsvm *file, ss_roles *roles, ss_error *error)
 {
     SS_SCRATCH(scratch);
     ss_reader *reader = file->reader;
     ss_data_request keys = *reader->request;
-    const int width = reader->rows.dim = file->highest + 2;
+    const int width = reader->rows.dim;
     bool *taken = SS_NEW(&scratch, bool, width);
-    int *features = SS_NEW(&scratch, int, width), column, dim = 0;
+    int *features = roles->features = SS_NEW(reader->arena, int, width + 1), column, dim = 0;
     ss_token name;
     while (ss_next_name(&keys.ignore, &name)) {
         if (!take(file, "ignore", name, taken, &column, error))
             return false;
         ss_reader_leave_out(reader, ss_token_show(name, reader->arena), "ignored");
     }
-    if (ss_next_name(&keys.group, &name)) {
-        if (!take(file, "group", name, taken, &column, error))
-            return false;
-        ss_reader_take_groups(reader, column,
-                              ss_arena_printf(reader->arena, "feature %d", column - 1));
-    }
+    if (!choose_groups(file, taken, roles, error))
+        return false;
     while (ss_next_name(&keys.columns, &name))
         if (!take(file, "columns", name, taken, &features[dim++], error))
             return false;
@@ -196,27 +204,66 @@ static bool select_columns(const libsvm *file, ss_error *error)
             features[dim++] = column;
     if (!keys.columns && !keys.form.labelled && !taken[LABEL_COLUMN])
         features[dim++] = LABEL_COLUMN;
-    ss_sparse_select(&reader->rows, features, dim);
+    roles->feature_count = dim;
     return true;
+}
+
+/* Such a file leaves out zeros, so its last indices may be lacking, or be ones that the first file
+ * never has. */
+static void follow_first(const libsvm *file)
+{
+    ss_reader *reader = file->reader;
+    const libsvm *first = reader->first->libsvm;
+    reader->roles = reader->first->roles;
+    reader->rows.dim = GSL_MAX(file->highest, first->highest) + 2;
+    if (file->highest > first->highest)
+        ss_reader_leave_out(reader,
+                            ss_arena_printf(reader->arena, "indices above %d", first->highest),
+                            "not in the first file");
+    if (file->lowest < first->lowest)
+        ss_reader_leave_out(reader, "index 0", "not in the first file");
+}
+
+static void take_columns(ss_reader *reader)
+{
+    const ss_roles *roles = &reader->roles;
+    ss_arena *arena = reader->arena;
+    if (reader->request->form.labelled)
+        reader->labels = (ss_partition){
+            1, .columns = {ss_reader_cells(reader, LABEL_COLUMN, "the label", arena)}};
+    reader->groups.count = roles->group_count;
+    for (int c = 0; c < roles->group_count; c++) {
+        const int column = roles->groups[c];
+        if (column != SS_FINAL_LABEL)
+            reader->groups.columns[c] = ss_reader_cells(
+                reader, column,
+                column ? ss_arena_printf(arena, "feature %d", column - 1) : "the label", arena);
+    }
+    ss_sparse_select(&reader->rows, roles->features, roles->feature_count);
 }
 
 bool ss_read_libsvm(ss_reader *reader, ss_error *error)
 {
-    const ss_data_request *request = reader->request;
-    if (request->label)
+    if (reader->request->label)
         return ss_refuse_line(reader, 0, error,
                               "a LIBSVM file has its label first on each line; remove `label`");
     size_t lines = ss_reader_lines(reader), entries = ss_reader_count(reader, ':') + lines;
     ss_reader_start_rows(reader, lines, entries, reader->longest_line, 0);
-    libsvm file = {.reader = reader, .classes = ss_classes_new(request), .lowest = 1};
+    libsvm *file = SS_NEW(reader->arena, libsvm, 1);
+    *file = (libsvm){.reader = reader, .lowest = 1};
     for (const char *at = reader->text; *at; at = ss_next_line(at)) {
-        file.line++;
+        file->line++;
         at = ss_skip_blanks(at);
-        if (!ends_row(*at) && !read_row(&file, &at, error))
+        if (!ends_row(*at) && !read_row(file, &at, error))
             return false;
     }
-    if (!select_columns(&file, error))
+    reader->libsvm = file;
+    reader->format = file->lowest ? "LIBSVM" : "LIBSVM, indices from 0";
+    reader->rows.dim = file->highest + 2;
+    if (reader->first)
+        follow_first(file);
+    else if (!choose_roles(file, &reader->roles, error))
         return false;
-    reader->format = file.lowest ? "LIBSVM" : "LIBSVM, indices from 0";
-    return !request->form.labelled || ss_classes_finish(&file.classes, NULL, reader, error);
+    take_columns(reader);
+    return true;
 }

@@ -2,18 +2,20 @@
 #ifndef SS_DATA_PACK_H
 #define SS_DATA_PACK_H
 
-#include "data/sparse.h"
+#include "data/scale.h"
 
-/* What a data set keeps besides its rows. */
+/* The rows of one file, and what a data set keeps besides. */
 typedef struct {
+    const ss_sparse *rows;
     const char *description, *feature_names;
     uint64_t hash;
-} ss_data_origin;
+} ss_data_part;
 
 /* Whether the data set will hold every value, zeros too. */
 bool ss_packs_dense(const ss_sparse *rows, ss_row_form form);
 
-const ss_dataset *ss_dataset_pack(const ss_sparse *rows, ss_row_form form, ss_data_origin origin,
-                                  ss_arena *arena);
+/* `test` may be NULL. Its rows are scaled and held as the others are. */
+const ss_dataset *ss_dataset_pack(const ss_data_part *data, const ss_data_part *test,
+                                  const ss_scaler *scaler, ss_row_form form, ss_arena *arena);
 
 #endif

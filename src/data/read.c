@@ -1,8 +1,6 @@
 #include "data/read.h"
 
 #include "base/memory_limit.h"
-#include "data/file.h"
-#include "data/levels.h"
 #include "data/pack.h"
 #include "data/reader.h"
 
@@ -18,35 +16,14 @@ enum {
     MAX_SPREAD_VALUES = 1000000000 /* in a dense copy of sparse rows */
 };
 
-/* Returns what was done, for the description. */
-static const char *mend_missing(ss_reader *reader)
-{
-    ss_missing missing = reader->request->missing;
-    if (missing == SS_MISSING_REFUSE)
-        return "";
-    int dropped = ss_sparse_drop_missing(&reader->rows, missing == SS_MISSING_DROP);
-    long filled = ss_sparse_fill_missing(&reader->rows);
-    const char *done = "";
-    if (dropped)
-        done = ss_arena_printf(reader->arena, "; incomplete rows dropped: %d", dropped);
-    if (filled)
-        done = ss_arena_printf(reader->arena, "%s; values filled with means: %ld", done, filled);
-    return done;
-}
-
-static bool check_rows(const ss_reader *reader, ss_error *error)
+static bool check_features(const ss_reader *reader, ss_error *error)
 {
     const ss_sparse *rows = &reader->rows;
-    int positives = ss_sparse_positives(rows);
-    if (rows->count == 0)
-        return ss_refuse_line(reader, 0, error, "no row is complete, so `missing` leaves none");
     if (rows->dim == 0)
         return ss_refuse_line(reader, 0, error, "no column is left to be a feature");
     if (rows->dim > SS_MAX_DIM)
         return ss_refuse_line(reader, 0, error, "%d features are more than the limit of %d",
                               rows->dim, SS_MAX_DIM);
-    if (rows->label && (positives == 0 || positives == rows->count))
-        return ss_refuse_line(reader, 0, error, "the rows that `missing` leaves are of one class");
     return true;
 }
 
@@ -54,7 +31,8 @@ static bool check_memory(const ss_reader *reader, ss_error *error)
 {
     const ss_sparse *rows = &reader->rows;
     const ss_row_form form = reader->request->form;
-    const bool dense = ss_packs_dense(rows, form), spread = dense && ss_sparse_is_sparse(rows);
+    const ss_sparse *model = reader->first ? &reader->first->rows : rows;
+    const bool dense = ss_packs_dense(model, form), spread = dense && ss_sparse_is_sparse(model);
     const double values = (double)rows->count * rows->dim;
     const double needed = dense ? values * sizeof(double) : (double)rows->entries * SS_ENTRY_BYTES;
     const double limit = fmin(ss_bytes_allowed(1) - (double)ss_reader_bytes(reader),
@@ -70,64 +48,69 @@ static bool check_memory(const ss_reader *reader, ss_error *error)
                           rows->count, rows->dim, needed / 1e9, fmax(0, limit) / 1e9, why);
 }
 
-/* Turns the cells of the group column into numbers from 0, and describes the groups. */
-static bool number_groups(ss_reader *reader, ss_error *error)
+static uint64_t hash_of_row(const ss_sparse *rows, int i)
 {
-    ss_sparse *rows = &reader->rows;
-    ss_arena *arena = reader->arena;
-    ss_levels levels = {0};
-    for (int i = 0; i < rows->count; i++)
-        if (!ss_levels_add(&levels, rows->group[i], arena))
-            return ss_refuse_line(reader, 0, error, "%s has more groups than the limit of %d",
-                                  reader->group, SS_MAX_LEVELS);
-    ss_levels_sort(&levels, &reader->words, arena);
-    for (int i = 0; i < rows->count; i++)
-        rows->group[i] = ss_levels_find(&levels, rows->group[i]);
-    rows->groups = levels.count;
-    ss_list names = {0};
-    for (int g = 0; g < levels.count; g++)
-        ss_list_add(&names,
-                    ss_token_show(ss_dictionary_token(&reader->words, levels.cells[g]), arena),
-                    arena);
-    reader->group =
-        ss_arena_printf(arena, "%d group%s in %s: %s", levels.count, ss_plural(levels.count),
-                        reader->group, ss_list_text(&names, arena));
-    return true;
+    const int64_t first = rows->start[i], length = rows->start[i + 1] - first;
+    uint64_t hash = rows->label ? ss_cell_bits(rows->label[i]) : 0;
+    hash += rows->group ? rows->group[i] : 0;
+    hash = XXH3_64bits_withSeed(rows->column + first, length * sizeof *rows->column, hash);
+    return XXH3_64bits_withSeed(rows->value + first, length * sizeof *rows->value, hash);
 }
 
-static const char *describe(const ss_reader *reader, const char *mended)
+/* Adds the rows to a hash table if `add`. Returns how many it had already. */
+static int count_known_rows(const ss_sparse *rows, uint64_t *table, size_t size, bool add)
+{
+    int known = 0;
+    for (int i = 0; i < rows->count; i++) {
+        const uint64_t hash = hash_of_row(rows, i) | 1;
+        size_t at = hash % size;
+        while (table[at] && table[at] != hash)
+            at = at + 1 < size ? at + 1 : 0;
+        known += table[at] != 0;
+        table[at] = add ? hash : table[at];
+    }
+    return known;
+}
+
+/* A row that is called unseen, or a test row, may have a twin in the sample. */
+static void note_duplicates(ss_reader *data, ss_reader *test)
+{
+    SS_SCRATCH(scratch);
+    const size_t size = 2 * (size_t)data->rows.count + 1;
+    uint64_t *table = SS_NEW(&scratch, uint64_t, size);
+    const int repeats = count_known_rows(&data->rows, table, size, true),
+              shared = test ? count_known_rows(&test->rows, table, size, false) : 0;
+    if (repeats)
+        ss_reader_note(data, "%d duplicate row%s", repeats, ss_plural(repeats));
+    if (shared)
+        ss_reader_note(test, "%d row%s also in the first file", shared, ss_plural(shared));
+}
+
+static ss_data_part describe(ss_reader *reader)
 {
     const ss_sparse *rows = &reader->rows;
     ss_arena *arena = reader->arena;
-    const char *text = ss_arena_printf(arena, "%d rows, %d feature%s (%s)", rows->count, rows->dim,
-                                       ss_plural(rows->dim), reader->format);
-    if (rows->label) {
-        int positives = ss_sparse_positives(rows);
-        text = ss_arena_printf(arena, "%s; %s, %d positive (%.3g%%)", text, reader->label,
-                               positives, 100.0 * positives / rows->count);
-    }
-    if (reader->group)
-        text = ss_arena_printf(arena, "%s; %s", text, reader->group);
-    if (reader->encoded)
-        text = ss_arena_printf(arena, "%s; %s", text, reader->encoded);
+    const char *names = reader->feature_names ? reader->feature_names : "";
     if (reader->left_out.count)
-        text = ss_arena_printf(arena, "%s; left out: %s", text,
-                               ss_list_text(&reader->left_out, arena));
-    return ss_arena_printf(arena, "%s%s%s", text, mended,
-                           reader->request->form.intercept ? "; an intercept is added" : "");
+        ss_reader_note(reader, "left out: %s", ss_list_text(&reader->left_out, arena));
+    if (reader->request->form.intercept && !reader->first) {
+        ss_reader_note(reader, "%s", "an intercept is added");
+        names = *names ? ss_arena_printf(arena, "%sintercept\n", names) : names;
+    }
+    const char *description =
+        ss_arena_printf(arena, "%d row%s, %d feature%s (%s)%s", rows->count, ss_plural(rows->count),
+                        rows->dim, ss_plural(rows->dim), reader->format, reader->notes);
+    return (ss_data_part){rows, description, names, reader->hash};
 }
 
-/* Returns their hash, and finds the longest. */
-static uint64_t survey_lines(ss_reader *reader)
+static void survey_lines(ss_reader *reader)
 {
-    uint64_t hash = 0;
     const char *text = reader->text;
     for (size_t length; *(text += strspn(text, "\r\n")); text += length) {
         length = strcspn(text, "\r\n");
-        hash = XXH3_64bits_withSeed(text, length, hash);
+        reader->hash = XXH3_64bits_withSeed(text, length, reader->hash);
         reader->longest_line = GSL_MAX(reader->longest_line, length);
     }
-    return hash;
 }
 
 static bool read_format(ss_reader *reader, ss_error *error)
@@ -135,49 +118,70 @@ static bool read_format(ss_reader *reader, ss_error *error)
     if (reader->longest_line > MAX_LINE_BYTES)
         return ss_refuse_line(reader, 0, error, "a line is past the limit of %d bytes",
                               MAX_LINE_BYTES);
-    if (ss_is_arff(reader->text))
-        return ss_read_arff(reader, error);
-    return ss_is_libsvm(reader->text) ? ss_read_libsvm(reader, error)
-                                      : ss_read_table(reader, error);
+    static const struct {
+        const char *name;
+        bool (*is)(const char *text);
+        bool (*read)(ss_reader *reader, ss_error *error);
+    } formats[] = {{"an ARFF file", ss_is_arff, ss_read_arff},
+                   {"a LIBSVM file", ss_is_libsvm, ss_read_libsvm},
+                   {"a table", NULL, ss_read_table}};
+    int found = 0;
+    while (formats[found].is && !formats[found].is(reader->text))
+        found++;
+    reader->kind = formats[found].name;
+    if (reader->first && reader->first->kind != reader->kind)
+        return ss_refuse_line(reader, 0, error, "this is %s, but %s is %s; save both in one format",
+                              reader->kind, reader->first->path, reader->first->kind);
+    return formats[found].read(reader, error);
 }
 
 /* Leaves the reader with rows to pack, and with no more need of the text. */
-static bool read_rows(ss_reader *reader, ss_data_origin *origin, ss_error *error)
+static bool read_rows(ss_reader *reader, ss_file_text text, ss_error *error)
 {
-    if (strncmp(reader->text, "\ufeff", 3) == 0) {
-        reader->text += 3;
-        reader->bytes -= 3;
-    }
-    const uint64_t hash = survey_lines(reader);
-    if (!read_format(reader, error))
-        return false;
-    const char *mended = mend_missing(reader);
-    if (!check_rows(reader, error) || !check_memory(reader, error) ||
-        (reader->group && !number_groups(reader, error)))
-        return false;
-    const char *names = reader->feature_names;
-    if (names && reader->request->form.intercept)
-        names = ss_arena_printf(reader->arena, "%sintercept\n", names);
-    *origin = (ss_data_origin){describe(reader, mended), names ? names : "", hash};
-    return true;
+    const size_t mark = strncmp(text.bytes, "\ufeff", 3) == 0 ? 3 : 0;
+    reader->text = text.bytes + mark;
+    reader->bytes = text.size - mark;
+    reader->notes = "";
+    survey_lines(reader);
+    return read_format(reader, error) && check_features(reader, error) &&
+           ss_mend_missing(reader, error) && ss_assign_labels(reader, error) &&
+           ss_assign_groups(reader, error) && check_memory(reader, error);
 }
 
-const ss_dataset *ss_dataset_parse(const ss_data_request *request, char *text, size_t bytes,
-                                   ss_arena *arena, ss_error *error)
+const ss_dataset *ss_dataset_parse(const ss_data_request *request, ss_file_text data,
+                                   ss_file_text test, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    ss_reader reader = {.request = request, .text = text, .bytes = bytes, .arena = &scratch};
-    ss_data_origin origin;
-    const bool read = read_rows(&reader, &origin, error);
-    free(text);
-    return read ? ss_dataset_pack(&reader.rows, request->form, origin, arena) : NULL;
+    ss_dictionary words = {.arena = &scratch};
+    ss_reader first = {request, .path = request->path, .arena = &scratch, .words = &words};
+    ss_reader second = {request, &first, request->test_path, .arena = &scratch, .words = &words};
+    bool read = read_rows(&first, data, error);
+    second.unused_bytes = scratch.bytes - ss_reader_bytes(&first);
+    read = read && (!test.bytes || read_rows(&second, test, error));
+    ss_reader *tested = test.bytes ? &second : NULL;
+    free(data.bytes);
+    free(test.bytes);
+    if (!read)
+        return NULL;
+
+    note_duplicates(&first, tested);
+    const ss_scaler scaler = ss_scaler_fit(&first.rows, request->form.scale, &scratch);
+    if (scaler.wild_cells)
+        ss_reader_note(&first, "%d wild cell%s left out of the columns' means and spreads",
+                       scaler.wild_cells, ss_plural(scaler.wild_cells));
+    const ss_data_part parts[] = {describe(&first), tested ? describe(tested) : (ss_data_part){0}};
+    return ss_dataset_pack(&parts[0], tested ? &parts[1] : NULL, &scaler, request->form, arena);
 }
 
 const ss_dataset *ss_dataset_read(const ss_data_request *request, ss_arena *arena, ss_error *error)
 {
     /* The rows need about as much memory as their text. */
     const size_t limit = (size_t)fmin(MAX_TEXT_BYTES, ss_bytes_allowed(1) / 2);
-    size_t bytes;
-    char *text = ss_data_file_text(request->path, limit, &bytes, error);
-    return text ? ss_dataset_parse(request, text, bytes, arena, error) : NULL;
+    ss_file_text data = ss_data_file_text(request->path, limit, error), test = {0};
+    if (data.bytes && request->test_path)
+        test = ss_data_file_text(request->test_path, limit - data.size, error);
+    if (data.bytes && (test.bytes || !request->test_path))
+        return ss_dataset_parse(request, data, test, arena, error);
+    free(data.bytes);
+    return NULL;
 }

@@ -3,9 +3,10 @@
 #define SS_DATA_READ_H
 
 #include "data/dataset.h"
+#include "data/file.h"
 
-/* As ss_dataset_read, for `bytes` bytes that are followed by their only NUL. It frees them. */
-const ss_dataset *ss_dataset_parse(const ss_data_request *request, char *text, size_t bytes,
-                                   ss_arena *arena, ss_error *error);
+/* As ss_dataset_read, with the texts of the data file and the test file. It frees them. */
+const ss_dataset *ss_dataset_parse(const ss_data_request *request, ss_file_text data,
+                                   ss_file_text test, ss_arena *arena, ss_error *error);
 
 #endif

@@ -21,9 +21,9 @@ const char *ss_list_text(const ss_list *list, ss_arena *arena)
 void ss_reader_locate(const ss_reader *reader, long line, ss_error *error)
 {
     if (line)
-        ss_error_prefix(error, "%s:%ld: ", reader->request->path, line);
+        ss_error_prefix(error, "%s:%ld: ", reader->path, line);
     else
-        ss_error_prefix(error, "%s: ", reader->request->path);
+        ss_error_prefix(error, "%s: ", reader->path);
 }
 
 size_t ss_reader_bytes(const ss_reader *reader)
@@ -39,14 +39,16 @@ void ss_reader_start_rows(ss_reader *reader, size_t rows, size_t entries, size_t
         ss_bytes_allowed(1) - (double)(reader->bytes + ss_reader_bytes(reader));
     reader->most_entries = (int64_t)fmin(SS_MAX_NONZEROS, fmax(0, free_bytes) / SS_ENTRY_BYTES);
     reader->unused_bytes = reader->arena->bytes - ss_reader_bytes(reader);
-    reader->rows = ss_sparse_new(GSL_MIN(rows, SS_MAX_ROWS + 1),
-                                 GSL_MIN(entries, reader->most_entries + row_entries), dim,
-                                 reader->request->form.labelled, reader->arena);
+    rows = GSL_MIN(rows, SS_MAX_ROWS + 1);
+    reader->line = reader->line ? reader->line : SS_NEW(reader->arena, long, rows);
+    reader->rows = ss_sparse_new(rows, GSL_MIN(entries, reader->most_entries + row_entries), dim,
+                                 reader->arena);
 }
 
-bool ss_reader_end_row(ss_reader *reader, double label, ss_error *error)
+bool ss_reader_end_row(ss_reader *reader, long line, ss_error *error)
 {
-    ss_sparse_end_row(&reader->rows, label);
+    reader->line[reader->rows.count] = line;
+    ss_sparse_end_row(&reader->rows);
     if (reader->rows.count > SS_MAX_ROWS)
         return ss_refuse_line(reader, 0, error, "more rows than the limit of %d", SS_MAX_ROWS);
     return reader->rows.entries <= reader->most_entries ||
@@ -55,19 +57,59 @@ bool ss_reader_end_row(ss_reader *reader, double label, ss_error *error)
                           reader->most_entries < SS_MAX_NONZEROS ? " that memory sets" : "");
 }
 
-void ss_reader_take_groups(ss_reader *reader, int column, const char *title)
+double ss_reader_cell(const ss_reader *reader, ss_token token)
 {
-    ss_sparse *rows = &reader->rows;
-    rows->group = SS_NEW(reader->arena, double, rows->count);
-    for (int i = 0; i < rows->count; i++)
-        rows->group[i] = ss_sparse_at(rows, i, column);
-    reader->group = title;
+    if (token.kind == SS_TOKEN_MISSING && reader->request->missing == SS_MISSING_LEVEL &&
+        token.length > 0 && !ss_token_is(token, "?"))
+        token.kind = SS_TOKEN_TEXT;
+    return token.kind == SS_TOKEN_TEXT ? ss_dictionary_cell(reader->words, token) : token.number;
+}
+
+const char *ss_reader_show(const ss_reader *reader, double cell)
+{
+    return ss_token_show(ss_dictionary_token(reader->words, cell), reader->arena);
+}
+
+ss_cells ss_reader_cells(const ss_reader *reader, int column, const char *title, ss_arena *arena)
+{
+    const int count = reader->rows.count;
+    double *cells = SS_NEW(arena, double, count);
+    for (int i = 0; i < count; i++)
+        cells[i] = ss_sparse_at(&reader->rows, i, column);
+    return (ss_cells){title, .cells = cells, .count = count};
+}
+
+const char *ss_label_place(const ss_reader *reader)
+{
+    return reader->table ? ss_arena_printf(reader->arena, " in %s", reader->labels.columns->title)
+                         : "";
+}
+
+bool ss_refuse_unknown(const ss_reader *reader, const ss_cells *column, int row, ss_error *error)
+{
+    return ss_refuse_line(reader, reader->line[row], error, "%s has %s, which no row of %s has",
+                          column->title, ss_reader_show(reader, column->cells[row]),
+                          reader->first->path);
+}
+
+int *ss_add_group_column(const ss_reader *reader, ss_roles *roles, ss_error *error)
+{
+    const bool fits = roles->group_count < SS_MAX_GROUP_COLUMNS ||
+                      ss_refuse_line(reader, 0, error, "`group` names more than %d columns",
+                                     SS_MAX_GROUP_COLUMNS);
+    return fits ? &roles->groups[roles->group_count++] : NULL;
+}
+
+bool ss_is_word_for_label(ss_token name)
+{
+    return ss_token_is(name, "label") || ss_token_is(name, "class");
 }
 
 bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *where,
                               ss_error *error)
 {
-    return reader->request->missing != SS_MISSING_REFUSE ||
+    const ss_missing missing = reader->request->missing;
+    return missing == SS_MISSING_DROP || missing == SS_MISSING_MEAN ||
            ss_refuse_line(reader, line, error,
                           "%s has no value; set `missing: drop` to leave out such rows, or "
                           "`missing: mean` to fill in features",

@@ -2,6 +2,8 @@
 #include "data/scale.h"
 
 #include <float.h>
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 /* Under `scale: auto`, the nonzeros of a column that is not centred come to at most this root mean
@@ -11,28 +13,45 @@ static const double LARGEST_RARE_VALUE = 3;
 /* And no row is longer than this, since the longest row limits every step size. */
 static const double LONGEST_ROW = 3;
 
+/* A column's few farthest cells are wild, as a typo or a code such as 99999 is, if they lie this
+ * many times as far from its median as any other, and would make its spread this many times as
+ * large. */
+static const double WILD_DISTANCE = 10, WILD_SPREAD = 3;
+
+/* They are one cell, or one in so many of those that are off the median, of which there must be
+ * enough to judge by. */
+enum { CELLS_FOR_EACH_WILD = 100, FEWEST_TAME = 8 };
+
 typedef struct ss_column_scale {
     long double shift, factor;
 } column_scale;
 
+/* A scaler while it is fitted. */
+typedef struct {
+    ss_scaler scaler;
+    const ss_sparse *rows;
+    int *nonzeros; /* of each column */
+} fit;
+
 /* Visits a row's nonzeros and its centred columns, in ascending order. */
 typedef struct {
     const ss_scaler *scaler;
+    const ss_sparse *rows;
     int64_t entry, end;
     const int32_t *centred;
     int column;
     long double deviation;
 } row_walk;
 
-static row_walk walk_row(const ss_scaler *scaler, int row)
+static row_walk walk_row(const ss_scaler *scaler, const ss_sparse *rows, int row)
 {
-    const int64_t *start = scaler->rows->start;
-    return (row_walk){scaler, start[row], start[row + 1], .centred = scaler->centred};
+    return (row_walk){scaler, rows, rows->start[row], rows->start[row + 1],
+                      .centred = scaler->centred};
 }
 
 static inline bool walk_on(row_walk *walk)
 {
-    const ss_sparse *rows = walk->scaler->rows;
+    const ss_sparse *rows = walk->rows;
     const int nonzero = walk->entry < walk->end ? rows->column[walk->entry] : rows->dim;
     walk->column = nonzero < *walk->centred ? nonzero : *walk->centred;
     if (walk->column == rows->dim)
@@ -45,30 +64,105 @@ static inline bool walk_on(row_walk *walk)
 
 /* Sparse rows stay sparse: centring the columns that are half full at most doubles the nonzeros.
  * Those are also the ones whose mean is larger than their spread. */
-static void choose_centres(ss_scaler *scaler, const int *nonzeros)
+static bool is_centred(const fit *f, int column)
 {
-    const ss_sparse *rows = scaler->rows;
-    const bool all = scaler->scale == SS_SCALE_STANDARD || !ss_sparse_is_sparse(rows);
+    return f->scaler.scale == SS_SCALE_STANDARD || !ss_sparse_is_sparse(f->rows) ||
+           2 * f->nonzeros[column] >= f->rows->count;
+}
+
+static void choose_centres(const fit *f)
+{
+    const ss_sparse *rows = f->rows;
+    column_scale *columns = f->scaler.columns;
     for (int64_t k = 0; k < rows->entries; k++)
-        if (all || 2 * nonzeros[rows->column[k]] >= rows->count)
-            scaler->columns[rows->column[k]].shift += rows->value[k];
-    int32_t *centred = scaler->centred;
+        if (is_centred(f, rows->column[k]))
+            columns[rows->column[k]].shift += rows->value[k];
+    int32_t *centred = f->scaler.centred;
     for (int j = 0; j < rows->dim; j++) {
-        if (all || 2 * nonzeros[j] >= rows->count) {
-            scaler->columns[j].shift /= rows->count;
-            scaler->most_entries += rows->count - nonzeros[j];
+        if (is_centred(f, j)) {
+            columns[j].shift /= rows->count;
             *centred++ = j;
         }
     }
     *centred = rows->dim;
 }
 
-/* The factors start as the sums of squares about the shifts. */
-static void sum_squares(const ss_scaler *scaler)
+/* The factors start as the sums of squares about the shifts. Also finds each largest deviation. */
+static void sum_squares(const fit *f, double *largest)
 {
-    for (int i = 0; i < scaler->rows->count; i++)
-        for (row_walk walk = walk_row(scaler, i); walk_on(&walk);)
-            scaler->columns[walk.column].factor += walk.deviation * walk.deviation;
+    for (int i = 0; i < f->rows->count; i++) {
+        for (row_walk walk = walk_row(&f->scaler, f->rows, i); walk_on(&walk);) {
+            f->scaler.columns[walk.column].factor += walk.deviation * walk.deviation;
+            const double size = fabs((double)walk.deviation);
+            largest[walk.column] = size > largest[walk.column] ? size : largest[walk.column];
+        }
+    }
+}
+
+/* How far from the median a cell that is not wild may lie. */
+static double tame_distance(const double *cells, int count, double median)
+{
+    SS_SCRATCH(scratch);
+    double *distance = SS_NEW(&scratch, double, count);
+    int off = 0;
+    for (int i = 0; i < count; i++)
+        if (cells[i] != median)
+            distance[off++] = fabs(cells[i] - median);
+    gsl_sort(distance, 1, off);
+    for (int tame = off - (int)fmax(1, (double)off / CELLS_FOR_EACH_WILD); tame < off; tame++)
+        if (tame >= FEWEST_TAME && distance[tame] > WILD_DISTANCE * distance[tame - 1])
+            return distance[tame - 1];
+    return INFINITY;
+}
+
+/* Takes a column's shift and sum of squares from its tame cells, if the others are wild. `cells`
+ * has its nonzeros, and then its zeros unless they are most of it. */
+static void leave_out_wild_cells(fit *f, int j, double *cells, int count)
+{
+    const int rows = f->rows->count;
+    const double median = count < rows ? 0 : gsl_stats_median(cells, 1, count),
+                 reach = tame_distance(cells, count, median);
+    int tame = 0;
+    long double sum = 0;
+    for (int i = 0; i < count; i++)
+        if (fabs(cells[i] - median) <= reach)
+            sum += cells[tame++] = cells[i];
+    const int wild = count - tame;
+    const long double shift = is_centred(f, j) ? sum / (rows - wild) : 0;
+    long double squares = (rows - count) * shift * shift;
+    for (int i = 0; i < tame; i++)
+        squares += (cells[i] - shift) * (cells[i] - shift);
+    squares *= (long double)rows / (rows - wild);
+    if (f->scaler.columns[j].factor > WILD_SPREAD * WILD_SPREAD * squares && wild > 0) {
+        f->scaler.columns[j] = (column_scale){shift, squares};
+        f->scaler.wild_cells += wild;
+    }
+}
+
+static int cells_to_gather(const fit *f, int j)
+{
+    return 2 * f->nonzeros[j] >= f->rows->count ? f->rows->count : f->nonzeros[j];
+}
+
+/* Wild cells hold most of a column's squares, which spares nearly all columns the closer look. */
+static void tame_columns(fit *f, const double *largest)
+{
+    SS_SCRATCH(scratch);
+    const ss_sparse *rows = f->rows;
+    double **end = SS_NEW(&scratch, double *, rows->dim);
+    for (int j = 0; j < rows->dim; j++) {
+        const int count = cells_to_gather(f, j);
+        const long double most_wild = fmax(1, (double)count / CELLS_FOR_EACH_WILD);
+        if (count > FEWEST_TAME &&
+            2 * most_wild * largest[j] * largest[j] > f->scaler.columns[j].factor)
+            end[j] = SS_NEW(&scratch, double, count);
+    }
+    for (int64_t k = 0; k < rows->entries; k++)
+        if (end[rows->column[k]])
+            *end[rows->column[k]]++ = rows->value[k];
+    for (int j = 0; j < rows->dim; j++)
+        if (end[j])
+            leave_out_wild_cells(f, j, end[j] - f->nonzeros[j], cells_to_gather(f, j));
 }
 
 /* As TF-IDF vectors have, whose columns were weighed with more care than a rule here could take. */
@@ -83,19 +177,20 @@ static bool has_unit_rows(const ss_sparse *rows)
 }
 
 /* The root mean square that a column is to have, before all are scaled alike. */
-static long double wanted_spread(const ss_scaler *scaler, bool weighed, int nonzeros,
-                                 long double spread)
+static long double wanted_spread(const fit *f, bool weighed, int nonzeros, long double spread)
 {
-    const ss_sparse *rows = scaler->rows;
-    if (scaler->scale == SS_SCALE_STANDARD || !ss_sparse_is_sparse(rows))
+    const ss_sparse *rows = f->rows;
+    if (f->scaler.scale == SS_SCALE_STANDARD || !ss_sparse_is_sparse(rows))
         return 1;
     return weighed ? spread : fmin(1, LARGEST_RARE_VALUE * sqrt((double)nonzeros / rows->count));
 }
 
 /* Columns of zeros are not touched, and so take no memory. Most of a wide file's may be such. */
-static void choose_factors(const ss_scaler *scaler, const int *nonzeros)
+static void choose_factors(const fit *f)
 {
-    const ss_sparse *rows = scaler->rows;
+    const ss_scaler *scaler = &f->scaler;
+    const ss_sparse *rows = f->rows;
+    const int *nonzeros = f->nonzeros;
     const bool weighed = ss_sparse_is_sparse(rows) && has_unit_rows(rows);
     long double mean_square_norm = 0;
     for (int j = 0; j < rows->dim; j++) {
@@ -105,8 +200,7 @@ static void choose_factors(const ss_scaler *scaler, const int *nonzeros)
         const long double spread = sqrtl(column->factor / rows->count);
         /* What a constant column has for a spread is the rounding error of its mean. */
         const bool constant = spread <= rows->count * LDBL_EPSILON * fabsl(column->shift);
-        const long double wanted =
-            constant ? 0 : wanted_spread(scaler, weighed, nonzeros[j], spread);
+        const long double wanted = constant ? 0 : wanted_spread(f, weighed, nonzeros[j], spread);
         column->factor = constant ? 0 : wanted / spread;
         mean_square_norm += wanted * wanted;
     }
@@ -118,37 +212,57 @@ static void choose_factors(const ss_scaler *scaler, const int *nonzeros)
 
 ss_scaler ss_scaler_fit(const ss_sparse *rows, ss_scale scale, ss_arena *arena)
 {
-    ss_scaler scaler = {rows, scale, .most_entries = rows->entries};
     if (scale == SS_SCALE_UNIT || scale == SS_SCALE_NONE)
-        return scaler;
-    scaler.columns = SS_NEW(arena, column_scale, rows->dim);
-    scaler.centred = SS_NEW(arena, int32_t, rows->dim + 1);
-    int *nonzeros = SS_NEW(arena, int, rows->dim);
+        return (ss_scaler){.scale = scale};
+    SS_SCRATCH(scratch);
+    fit f = {{scale, SS_NEW(arena, column_scale, rows->dim),
+              .centred = SS_NEW(arena, int32_t, rows->dim + 1)},
+             rows,
+             SS_NEW(&scratch, int, rows->dim)};
+    double *largest = SS_NEW(&scratch, double, rows->dim);
     for (int64_t k = 0; k < rows->entries; k++)
-        nonzeros[rows->column[k]]++;
-    choose_centres(&scaler, nonzeros);
-    sum_squares(&scaler);
-    choose_factors(&scaler, nonzeros);
-    return scaler;
+        f.nonzeros[rows->column[k]]++;
+    choose_centres(&f);
+    sum_squares(&f, largest);
+    if (scale == SS_SCALE_AUTO)
+        tame_columns(&f, largest);
+    choose_factors(&f);
+    return f.scaler;
 }
 
-static void put_columns(const ss_scaler *scaler, int row, ss_sparse *out)
+int64_t ss_scaler_most_entries(const ss_scaler *scaler, const ss_sparse *rows)
 {
-    const ss_sparse *rows = scaler->rows;
+    if (!scaler->columns || *scaler->centred == rows->dim)
+        return rows->entries;
+    int64_t entries = 0;
+    for (int i = 0; i < rows->count; i++)
+        for (row_walk walk = walk_row(scaler, rows, i); walk_on(&walk);)
+            entries++;
+    return entries;
+}
+
+/* A wild cell, or one of a test file, may be past the largest double once it is scaled. */
+static double finite_value(long double value)
+{
+    return fabsl(value) > DBL_MAX ? (value > 0 ? DBL_MAX : -DBL_MAX) : (double)value;
+}
+
+static void put_columns(const ss_scaler *scaler, const ss_sparse *rows, int row, ss_sparse *out)
+{
     if (!scaler->columns) {
         for (int64_t k = rows->start[row]; k < rows->start[row + 1]; k++)
             ss_sparse_put(out, rows->column[k], rows->value[k]);
         return;
     }
-    for (row_walk walk = walk_row(scaler, row); walk_on(&walk);)
+    for (row_walk walk = walk_row(scaler, rows, row); walk_on(&walk);)
         ss_sparse_put(out, walk.column,
-                      (double)(walk.deviation * scaler->columns[walk.column].factor));
+                      finite_value(walk.deviation * scaler->columns[walk.column].factor));
 }
 
-void ss_scaler_put_row(const ss_scaler *scaler, int row, ss_sparse *out)
+void ss_scaler_put_row(const ss_scaler *scaler, const ss_sparse *rows, int row, ss_sparse *out)
 {
     const int64_t first = out->entries;
-    put_columns(scaler, row, out);
+    put_columns(scaler, rows, row, out);
     if (scaler->scale != SS_SCALE_UNIT && scaler->scale != SS_SCALE_AUTO)
         return;
     const long double norm = ss_sparse_norm(out, first, out->entries);

@@ -1,8 +1,8 @@
 #include "data/sparse.h"
 
-#include "data/dictionary.h"
+#include <math.h>
 
-ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, bool labelled, ss_arena *arena)
+ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, ss_arena *arena)
 {
     return (ss_sparse){
         .dim = dim,
@@ -10,7 +10,6 @@ ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, bool labelled, ss_
         .start = SS_NEW(arena, int64_t, rows + 1),
         .column = SS_NEW(arena, int32_t, entries + 1),
         .value = SS_NEW(arena, double, entries + 1),
-        .label = labelled ? SS_NEW(arena, double, rows) : NULL,
     };
 }
 
@@ -53,49 +52,19 @@ void ss_sparse_select(ss_sparse *rows, const int *chosen, int dim)
     }
 }
 
-int ss_sparse_drop_missing(ss_sparse *rows, bool any)
+void ss_sparse_drop(ss_sparse *rows, const bool *dropped)
 {
     const int count = rows->count;
     rows->count = 0;
     rows->entries = 0;
     int64_t k = 0;
     for (int i = 0; i < count; i++) {
-        double label = rows->label ? rows->label[i] : 0;
-        bool drop = isnan(label) || (rows->group && ss_cell_is_missing(rows->group[i]));
-        if (rows->group)
-            rows->group[rows->count] = rows->group[i];
-        for (int64_t end = rows->start[i + 1]; k < end; k++) {
-            drop |= any && isnan(rows->value[k]);
-            ss_sparse_put(rows, rows->column[k], rows->value[k]);
-        }
-        if (drop)
-            rows->entries = rows->start[rows->count];
-        else
-            ss_sparse_end_row(rows, label);
+        for (const int64_t end = rows->start[i + 1]; k < end; k++)
+            if (!dropped[i])
+                ss_sparse_put(rows, rows->column[k], rows->value[k]);
+        if (!dropped[i])
+            ss_sparse_end_row(rows);
     }
-    return count - rows->count;
-}
-
-int64_t ss_sparse_fill_missing(ss_sparse *rows)
-{
-    SS_SCRATCH(scratch);
-    long double *sum = SS_NEW(&scratch, long double, rows->dim); /* which doubles cannot overflow */
-    int *missing = SS_NEW(&scratch, int, rows->dim);
-    for (int64_t k = 0; k < rows->entries; k++) {
-        if (isnan(rows->value[k]))
-            missing[rows->column[k]]++;
-        else
-            sum[rows->column[k]] += rows->value[k];
-    }
-    int64_t filled = 0;
-    for (int64_t k = 0; k < rows->entries; k++) {
-        const int j = rows->column[k];
-        if (isnan(rows->value[k])) {
-            rows->value[k] = (double)(sum[j] / fmax(1, rows->count - missing[j]));
-            filled++;
-        }
-    }
-    return filled;
 }
 
 long double ss_sparse_norm(const ss_sparse *rows, int64_t first, int64_t end)
@@ -104,12 +73,4 @@ long double ss_sparse_norm(const ss_sparse *rows, int64_t first, int64_t end)
     for (int64_t k = first; k < end; k++)
         squares += (long double)rows->value[k] * rows->value[k];
     return sqrtl(squares);
-}
-
-int ss_sparse_positives(const ss_sparse *rows)
-{
-    int positives = 0;
-    for (int i = 0; rows->label && i < rows->count; i++)
-        positives += rows->label[i] > 0;
-    return positives;
 }

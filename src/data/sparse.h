@@ -4,22 +4,23 @@
 
 #include "data/dataset.h"
 
-/* Row i is the entries start[i] to start[i + 1] - 1. NaN stands for a missing value or label. */
+/* Row i is the entries start[i] to start[i + 1] - 1. NaN stands for a missing value. */
 typedef struct {
     int count, dim;
     int64_t entries, room, *start;
     int32_t *column;
     double *value;
-    double *label; /* +1 or -1; NULL for rows without labels */
 
-    double *group; /* each row's cell in a column of groups, and later its number; or NULL */
-    int groups;    /* once they are numbered */
+    /* Of each row, or NULL. They are added last. */
+    const double *label;
+    const int32_t *group;
+    int classes, groups;
 } ss_sparse;
 
 enum { SS_ENTRY_BYTES = sizeof(int32_t) + sizeof(double) };
 
 /* No rows yet, and room for that many rows and entries. */
-ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, bool labelled, ss_arena *arena);
+ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, ss_arena *arena);
 
 /* Adds to the open row. It has no branch, since zeros come in no order that could be predicted. */
 static inline void ss_sparse_put(ss_sparse *rows, int column, double value)
@@ -29,10 +30,8 @@ static inline void ss_sparse_put(ss_sparse *rows, int column, double value)
     rows->entries += value != 0;
 }
 
-static inline void ss_sparse_end_row(ss_sparse *rows, double label)
+static inline void ss_sparse_end_row(ss_sparse *rows)
 {
-    if (rows->label)
-        rows->label[rows->count] = label;
     rows->start[++rows->count] = rows->entries;
 }
 
@@ -47,15 +46,10 @@ double ss_sparse_at(const ss_sparse *rows, int row, int column);
 /* Keeps `dim` distinct columns, in the order given. */
 void ss_sparse_select(ss_sparse *rows, const int *chosen, int dim);
 
-/* Drops each row that lacks its label, its group or, if `any`, a value. Returns how many. */
-int ss_sparse_drop_missing(ss_sparse *rows, bool any);
-
-/* Replaces each missing value by the mean of its column. Returns how many. */
-int64_t ss_sparse_fill_missing(ss_sparse *rows);
+/* Keeps the rows that are not marked. */
+void ss_sparse_drop(ss_sparse *rows, const bool *dropped);
 
 /* Of the entries from `first` up to `end`. It is long, so that no square overflows or vanishes. */
 long double ss_sparse_norm(const ss_sparse *rows, int64_t first, int64_t end);
-
-int ss_sparse_positives(const ss_sparse *rows);
 
 #endif

@@ -2,9 +2,12 @@
 
 #include "data/number.h"
 
+#include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <wctype.h>
 
 static const char *const missing_words[] = {
     "",    "?",    ".",    "NA",      "N/A",     "<NA>",  "NaN",   "-NaN", "null",
@@ -50,6 +53,35 @@ bool ss_token_among(ss_token token, const char *const *words)
 bool ss_token_spelt_alike(ss_token a, ss_token b)
 {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+ss_token ss_token_trimmed(ss_token token)
+{
+    while (token.length > 0 && ss_is_blank(*token.text))
+        token.text++, token.length--;
+    while (token.length > 0 && ss_is_blank(token.text[token.length - 1]))
+        token.length--;
+    return token;
+}
+
+ss_token ss_token_loosened(ss_token word, ss_arena *arena)
+{
+    static locale_t utf8;
+    utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    const locale_t usual = uselocale(utf8);
+    word = ss_token_trimmed(word);
+    word.length -= word.length > 0 && word.text[word.length - 1] == '.';
+    char *lower = SS_NEW(arena, char, 2 * (size_t)word.length + MB_CUR_MAX), *end = lower;
+    for (int at = 0, size; at<word.length; at += size> 0 ? size : 1) {
+        wchar_t letter;
+        size = mbtowc(&letter, word.text + at, word.length - at);
+        if (size > 0)
+            end += wctomb(end, (wchar_t)towlower(letter));
+        else
+            *end++ = word.text[at];
+    }
+    uselocale(usual);
+    return (ss_token){lower, (int)(end - lower), SS_TOKEN_TEXT, NAN};
 }
 
 int ss_token_compare(ss_token a, ss_token b)
@@ -102,6 +134,20 @@ const char *ss_token_show(ss_token token, ss_arena *arena)
     while ((text[shown] & 0xc0) == 0x80) /* inside a character */
         shown++;
     return ss_arena_printf(arena, "'%.*s%s'", shown, text, text[shown] ? "..." : "");
+}
+
+bool ss_next_item(ss_token *text, const char *word, ss_token *item)
+{
+    if (text->length == 0)
+        return false;
+    const char *found = memmem(text->text, text->length, word, strlen(word));
+    const int length = found ? (int)(found - text->text) : text->length,
+              passed = found ? length + (int)strlen(word) : length;
+    *item = ss_token_trimmed((ss_token){.text = text->text, .length = length});
+    *item = ss_token_read(item->text, item->length, '.');
+    text->text += passed;
+    text->length -= passed;
+    return true;
 }
 
 bool ss_next_name(const char **list, ss_token *name)

@@ -14,16 +14,32 @@ typedef struct {
     ss_arena *arena;
 } drawing;
 
+/* A row of the population, but none that is marked in `taken`, unless that is NULL. */
+static int32_t draw_id(ss_random *random, const ss_rows *rows, const uint64_t *taken)
+{
+    int32_t id;
+    do
+        id = ss_random_below(random, rows->count);
+    while (taken && taken[id / 64] >> id % 64 & 1);
+    return id;
+}
+
 static void draw_from_population(drawing *d, ss_sample *sample)
 {
+    SS_SCRATCH(scratch);
     const ss_source *source = d->source;
     int32_t *ids = SS_NEW(d->arena, int32_t, source->n);
-    for (int i = 0; i < source->n && (i % 4096 != 0 || ss_may_continue(d->interrupt, 4e4)); i++)
-        ids[i] = ss_random_below(&d->of_sample, source->rows->count);
+    uint64_t *taken =
+        source->distinct ? SS_NEW(&scratch, uint64_t, source->rows->count / 64 + 1) : NULL;
+    for (int i = 0; i < source->n && (i % 4096 != 0 || ss_may_continue(d->interrupt, 4e4)); i++) {
+        ids[i] = draw_id(&d->of_sample, source->rows, taken);
+        if (taken)
+            taken[ids[i] / 64] |= UINT64_C(1) << ids[i] % 64;
+    }
     for (ss_replacement *r = d->replacements; r < d->replacements + d->replays; r++) {
         r->position = ss_random_below(&d->of_replays, source->n);
         r->old_id = ids[r->position];
-        r->new_id = ss_random_below(&d->of_replays, source->rows->count);
+        r->new_id = draw_id(&d->of_replays, source->rows, taken);
     }
     sample->table = source->rows;
     sample->ids = ids;

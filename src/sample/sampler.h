@@ -9,12 +9,15 @@
 typedef void ss_row_law(const ss_params *p, int dim, ss_random *random, double *z);
 
 typedef struct {
-    ss_row_law *sample;
+    ss_row_law *sample;      /* NULL for the synthetic rows */
     const ss_params *params; /* as they were before `setup` */
     int dim;                 /* of what `sample` writes, which has no intercept */
     ss_row_form form;
     ss_scaler scaler; /* fitted once, so that all rows are draws of one distribution */
 } ss_sampler;
+
+/* One row as `sample` writes it: the features, and any label. */
+void ss_sampler_draw_plain(const ss_sampler *sampler, ss_random *random, double *z);
 
 /* Fits the scaler to `count` rows, as `sample` wrote them. */
 void ss_sampler_fit(ss_sampler *sampler, const double *values, int count, ss_arena *arena);

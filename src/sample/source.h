@@ -15,6 +15,8 @@ typedef struct {
 
     const ss_sampler *sampler; /* NULL unless samples are fresh draws of rows */
     ss_purpose purpose;        /* of their streams */
+
+    bool distinct; /* Samples are drawn from `rows` without replacement. */
 } ss_source;
 
 /* One z, as `width` numbers. */

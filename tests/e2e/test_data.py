@@ -82,17 +82,30 @@ def test_scales_as_scikit_learn_does(scale, scaler):
     np.testing.assert_allclose(population("data", scale=scale), expected, rtol=1e-12)
 
 
+def without_wild_cells(column, centred):
+    """With NaN in their place."""
+    distance = abs(column - np.median(column))
+    far = np.sort(distance[distance > 0])
+    for tame in range(max(8, len(far) - max(1, len(far) // 100)), len(far)):
+        if far[tame] > 10 * far[tame - 1]:
+            rest = np.where(distance < far[tame], column, np.nan)
+            spread = np.nanstd if centred else lambda cells: np.sqrt(np.nanmean(cells**2))
+            return rest if spread(column) > 3 * spread(rest) else column
+    return column
+
+
 def scaled_automatically(rows):
     """The four steps of docs/data.md."""
     share = (rows != 0).mean(0)
     sparse = share.mean() <= 1 / 4
     weighed = sparse and np.allclose(np.linalg.norm(rows, axis=1), 1)
-    rows = rows - rows.mean(0) * ((share >= 1 / 2) | (not sparse))
-    spread = np.sqrt((rows**2).mean(0))
-    if not weighed:
-        weight = np.minimum(1, 3 * np.sqrt(share)) if sparse else 1
-        rows = rows * weight / np.where(spread > 1e-12, spread, np.inf)
-    rows = rows / np.sqrt((rows**2).sum(1).mean())
+    centred = (share >= 1 / 2) | (not sparse)
+    tame = np.transpose(list(map(without_wild_cells, rows.T, centred)))
+    shift = np.nanmean(tame, 0) * centred
+    spread = np.sqrt(np.nanmean((tame - shift)**2, 0))
+    weight = spread if weighed else np.minimum(1, 3 * np.sqrt(share)) if sparse else 1
+    weight = weight * (spread > 1e-12)
+    rows = (rows - shift) * weight / np.maximum(spread, 1e-12) / np.linalg.norm(weight)
     return rows * 3 / np.maximum(3, np.linalg.norm(rows, axis=1, keepdims=True))
 
 

@@ -11,10 +11,13 @@
 
 typedef enum { LIBSVM, TABLE, ARFF } data_format;
 
-static inline void check_row(const ss_rows *rows, int i)
+static inline void check_row(const ss_rows *rows, ss_row_form form, int i)
 {
     const double *row = rows->values ? ss_dense_row(rows, i) : NULL;
-    assert(rows->width == rows->dim || fabs(ss_row_label(rows, i)) == 1);
+    const double label = form.labelled ? ss_row_label(rows, i) : 1;
+    assert(form.labels == SS_SIGNS     ? fabs(label) == 1
+           : form.labels == SS_CLASSES ? ss_is_class(label, rows->classes)
+                                       : isfinite(label));
     assert(!rows->groups ||
            (rows->group[i] < rows->groups && rows->group_share[rows->group[i]] > 0));
     for (int j = 0; !rows->start && j < rows->dim; j++)
@@ -35,14 +38,19 @@ static inline ss_data_request request_for(size_t size, data_format format)
     return (ss_data_request){
         .path = "input",
         .form = {.labelled = labelled,
+                 .labels = labelled ? size / 3 % 3 : SS_SIGNS,
                  .scale = format == LIBSVM && scale == SS_SCALE_STANDARD ? SS_SCALE_NONE : scale,
                  .intercept = size % 9 == 2,
                  .grouped = grouped,
                  .may_be_sparse = format == LIBSVM || size % 2},
-        .missing = size % 3,
-        .positive = labelled && size % 5 == 0 ? "1" : NULL,
+        .test_path = "test",
+        .missing = size / 2 % 4,
+        .spelling = size / 5 % 4,
+        .positive = size % 5 != 0 ? NULL
+                    : size % 2    ? "1"
+                                  : "a or 1..2",
         .label = labelled && size % 7 == 0 ? "y" : NULL,
-        .group = grouped && size % 12 == 1 ? "1" : NULL,
+        .group = grouped && size % 12 == 1 ? (size % 5 ? "1" : "1 and class") : NULL,
         .ignore = size % 11 == 0 ? "2" : NULL,
         .columns = size % 13 == 0 ? "3\n1" : NULL,
     };
@@ -56,26 +64,41 @@ static inline int count_lines(const char *text)
     return count;
 }
 
+static inline ss_file_text copy_of(const char *text)
+{
+    return text ? (ss_file_text){strdup(text), strlen(text)} : (ss_file_text){0};
+}
+
+/* What follows a form feed is a test file. */
 static inline int fuzz_data(const uint8_t *bytes, size_t size, data_format format)
 {
     SS_SCRATCH(arena);
-    const char *text = as_text(bytes, size, &arena);
+    char *text = ss_arena_printf(&arena, "%s", as_text(bytes, size, &arena)),
+         *test = strchr(text, '\f');
+    if (test)
+        *test++ = '\0';
     if ((ss_is_arff(text) ? ARFF : ss_is_libsvm(text) ? LIBSVM : TABLE) != format)
         return 0;
     ss_error error = {0};
     const ss_data_request request = request_for(size, format);
     const ss_row_form form = request.form;
     const ss_dataset *dataset =
-        ss_dataset_parse(&request, strdup(text), strlen(text), &arena, &error);
+        ss_dataset_parse(&request, copy_of(text), copy_of(test), &arena, &error);
     if (!dataset)
         return check_refusal(&error);
     ss_rows rows = ss_dataset_rows(dataset);
-    assert(rows.count > 0 && rows.dim > 0 && rows.width == rows.dim + form.labelled + form.grouped);
-    assert(!form.labelled || (rows.positive_share > 0 && rows.positive_share < 1));
+    assert(rows.count > 0 && rows.dim > 0 &&
+           rows.width == ss_row_width(form, rows.dim - form.intercept));
+    assert(!form.labelled || form.labels != SS_SIGNS ||
+           (rows.positive_share > 0 && rows.positive_share < 1));
     assert(!strpbrk(ss_dataset_description(dataset), "\r\n"));
     assert(count_lines(ss_dataset_feature_names(dataset)) == (format == LIBSVM ? 0 : rows.dim));
     for (int i = 0; i < rows.count; i++)
-        check_row(&rows, i);
+        check_row(&rows, form, i);
+    const ss_rows tested = test ? ss_dataset_rows(ss_dataset_test(dataset)) : (ss_rows){0};
+    assert(!test || (tested.width == rows.width && !tested.start == !rows.start));
+    for (int i = 0; i < tested.count; i++)
+        check_row(&tested, form, i);
     return 0;
 }
 

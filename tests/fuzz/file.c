@@ -14,13 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const int file = memfd_create("input", 0);
     assert(file >= 0 && write(file, bytes, size) == (ssize_t)size);
     ss_error error = {0};
-    size_t length;
-    char *text = ss_data_file_text(ss_arena_printf(&arena, "/proc/self/fd/%d", file), LIMIT,
-                                   &length, &error);
+    const ss_file_text text =
+        ss_data_file_text(ss_arena_printf(&arena, "/proc/self/fd/%d", file), LIMIT, &error);
     close(file);
-    if (!text)
+    if (!text.bytes)
         return check_refusal(&error);
-    assert(length <= LIMIT && strlen(text) == length);
-    free(text);
+    assert(text.size <= LIMIT && strlen(text.bytes) == text.size);
+    free(text.bytes);
     return 0;
 }

@@ -18,11 +18,18 @@
 #define SCALED(how, ...) ((ss_data_request){.form = {.labelled = true, .scale = how, __VA_ARGS__}})
 #define RAW(...) ((ss_data_request){.form.scale = SS_SCALE_NONE, __VA_ARGS__})
 
+static inline ss_file_text copy_of(const char *text)
+{
+    return text ? (ss_file_text){strdup(text), strlen(text)} : (ss_file_text){0};
+}
+
 static inline const ss_dataset *parse(const char *text, ss_data_request request, ss_arena *arena,
                                       ss_error *error)
 {
+    const char *test = request.test_path; /* Here it is the text itself. */
     request.path = "file";
-    return ss_dataset_parse(&request, strdup(text), strlen(text), arena, error);
+    request.test_path = test ? "test" : NULL;
+    return ss_dataset_parse(&request, copy_of(text), copy_of(test), arena, error);
 }
 
 static inline const ss_dataset *accepted(const char *text, ss_data_request request, ss_arena *arena)
@@ -34,12 +41,14 @@ static inline const ss_dataset *accepted(const char *text, ss_data_request reque
     return dataset;
 }
 
-/* `values` is `count` rows of `width` numbers, which must match exactly. */
+/* `values` is `count` rows of `width` numbers, which must match exactly. They are those of the test
+ * file if there is one. */
 static inline void expect_rows(const char *text, ss_data_request request, const double *values,
                                int count, int width)
 {
     SS_SCRATCH(arena);
     const ss_dataset *dataset = accepted(text, request, &arena);
+    dataset = request.test_path ? ss_dataset_test(dataset) : dataset;
     ss_rows rows = ss_dataset_rows(dataset);
     bool same = rows.count == count && rows.width == width;
     for (int k = 0; same && k < count * width; k++)

@@ -19,7 +19,7 @@ static void libsvm_forms(void **state)
         "1 1:1.5 2:0 \r\n0 1:-2 2:1.23425E3 \r\n1 1:0 2:7",
         "2\t0:1.5\r1\t0:-2\t1:1234.25\r2.0\t1:7\r",
         "\ufeff# at 12:30\n\n4 qid:1 1:1.5 # 2:9\n2 qid:1 1:-2 2:1234.25#\n 4 qid:2 2:7.\n",
-        "spam 1:+1.5\nham 1:-2 2:1234.25\nSPAM 2:7\n",
+        "spam 1:+1.5\nham 1:-2 2:1234.25\nspam 2:7\n",
     };
     expect_clean(forms, SS_COUNT(forms));
     EXPECT_ROWS("-1\n1 \n-1 2:3\n", PLAIN, 3, 0, 0, -1, 0, 0, 1, 0, 3, -1);
@@ -32,7 +32,7 @@ static void delimiters_and_numbers(void **state)
         "1.5,0,1\n-2,1234.25,0\n0,7,1\n",
         "\ufeffa,b,y\r\n1.5,0,1\r\n-2,1234.25,0\r\n0,7,1",
         "a,b,y\r1.5,0,1\r-2,1234.25,0\r0,7,1\r",
-        "a, b, y,\n1.5, 0, yes,\n-2 , 1234.25, no,\n0, 7, Yes,\n",
+        "a, b, y,\n1.5, 0, yes,\n-2 , 1234.25, no,\n0, 7, yes,\n",
         "a,b,y\n1.5,0,1,\n-2,1234.25,0,\n0,7,1,\n",
         "1.5;0;1\n-2;1234.25;0\n0;7;1\n",
         "1,5;0;WAHR\n-2;1.234,25;FALSCH\n0;7;WAHR\n",
@@ -199,6 +199,31 @@ static void groups_are_a_column_or_the_classes(void **state)
             "file:3: column 1 'g' has no value");
 }
 
+static void a_test_file_follows_the_first(void **state)
+{
+    (void)state;
+    const char *table = "id,eye,x,y\n7,red,2,no\n3,blue,?,yes\n5,red,4,yes\n";
+#define TESTED(text, ...) LABELLED(.missing = SS_MISSING_MEAN, .test_path = (text), __VA_ARGS__)
+    static const char *const forms[] = {
+        "id,eye,x,y\n1,red,9,no\n2,grey,?,no\n",
+        "Y;more;x;eye\nno.;1;9;Red\nno.;1;;grey\n",
+        "1,red,9,no\n2,grey,NA,no\n",
+    };
+    for (int i = 0; i < SS_COUNT(forms); i++)
+        EXPECT_ROWS(table, TESTED(forms[i]), 4, 0, 1, 9, -1, 0, 0, 3, -1);
+    refused(table, TESTED("eye,y\nred,no\nblue,no\nred,no\n"),
+            "test: no one column is called as column 3 'x'");
+    refused(table, TESTED("red,9,no\n"), "test: the table has 3 columns, but that of file has 4");
+    refused(table, TESTED("1,red,9,1\n"), "test:1: column 4 has '1', which no row of file has");
+    refused(table, TESTED("1,red,9,no.\n", .spelling = SS_SPELLING_EXACT), "has 'no.', which no");
+    refused(table, TESTED("1,grey,9,no\n", .form.grouped = true, .group = "eye"), "has 'grey'");
+    refused(table, TESTED("1 1:2\n"), "this is a LIBSVM file, but file is a table");
+
+    ss_data_request scaled = SCALED(SS_SCALE_STANDARD, .labels = SS_CLASSES, .intercept = true);
+    scaled.test_path = "9 1:7 3:1\n5\n";
+    EXPECT_ROWS("5 1:1 2:4\n7 1:3\n9 1:1\n7 1:3 2:4\n", scaled, 4, 5, -1, 1, 3, -2, -1, 1, 1);
+}
+
 static void the_hash_is_of_the_lines(void **state)
 {
     (void)state;
@@ -237,9 +262,9 @@ static void the_description_says_all_that_was_decided(void **state)
     assert_string_equal(
         ss_dataset_description(
             accepted(table, LABELLED(.ignore = "3", .missing = SS_MISSING_DROP), &arena)),
-        "3 rows, 1 feature (table with semicolons and decimal commas, header); label in column 4 "
-        "'y': 'M' against 'B', 1 positive (33.3%); left out: 1 line above the table (text), "
-        "column 3 'caf?' (ignored), column 1 'id' (id); incomplete rows dropped: 1");
+        "3 rows, 1 feature (table with semicolons and decimal commas, header); incomplete rows "
+        "dropped: 1; label in column 4 'y': 'M' against 'B', 1 positive (33.3%); left out: 1 line "
+        "above the table (text), column 3 'caf?' (ignored), column 1 'id' (id)");
     assert_string_equal(
         ss_dataset_description(accepted("# a,y\n#7,1\n1.5,0\n#8,1\n2.5,1\n", PLAIN, &arena)),
         "2 rows, 1 feature (table with commas, no header); label in column 2: '1' against '0', 1 "
@@ -248,6 +273,11 @@ static void the_description_says_all_that_was_decided(void **state)
         ss_dataset_description(accepted("# a,y\n1.5,0\n2.5,1\n#8,1\n", PLAIN, &arena)),
         "2 rows, 1 feature (table with commas, header); label in column 2 'y': '1' against '0', 1 "
         "positive (50%); left out: 1 line (starting with #)");
+    const ss_dataset *twice =
+        accepted("5,0\n5,1\n5,0\n5.0,0\n", LABELLED(.test_path = "5,1\n6,1\n"), &arena);
+    assert_non_null(strstr(ss_dataset_description(twice), "; 2 duplicate rows"));
+    assert_non_null(
+        strstr(ss_dataset_description(ss_dataset_test(twice)), "; 1 row also in the first file"));
     assert_string_equal(
         ss_dataset_description(accepted("0 0:1\n1 2:1\n", PLAIN, &arena)),
         "2 rows, 3 features (LIBSVM, indices from 0); label: '1' against '0', 1 positive (50%)");
@@ -266,6 +296,7 @@ int main(void)
         cmocka_unit_test(scaling),
         cmocka_unit_test(an_intercept_comes_after_scaling),
         cmocka_unit_test(groups_are_a_column_or_the_classes),
+        cmocka_unit_test(a_test_file_follows_the_first),
         cmocka_unit_test(the_hash_is_of_the_lines),
         cmocka_unit_test(a_copy_has_the_sparse_rows_and_the_summary),
         cmocka_unit_test(the_description_says_all_that_was_decided),

@@ -40,7 +40,8 @@ static void damaged_tables(void **state)
             "the column out with `ignore`");
     refused("a,b,y\n1,2,0\n3,\"4,1\n5,\"6\",1\n", PLAIN, "file:3: column 2 'b' has '\"4'");
     refused("?,?,1\n1,2,0\n3,4,1\n", PLAIN, "file:1: column 1 has no value; set `missing: drop`");
-    refused("a,y\n1,0\n?,1\n2,0\n", LABELLED(.missing = SS_MISSING_DROP), "of one class");
+    refused("a,y\n1,0\n?,1\n2,0\n", LABELLED(.missing = SS_MISSING_DROP),
+            "is always '0' in the rows that `missing` leaves");
     refused("400.5,402.1,class\n1,2,a\n2,5,b\n7,1,c\n1,3,a\n4,4,b\n0,2,c\n1,1,a\n3,2,b\n8,1,c\n",
             LABELLED(.label = "3", .positive = "a"), "file:1: no other row has the label 'class'");
     refused("id,y\n1,0\n2,1\n3,0\n", PLAIN, "no column is left to be a feature");

@@ -11,14 +11,105 @@ static void each_level_is_a_feature(void **state)
 {
     (void)state;
     const char *table = "eye,x,y\nred,1.5,0\nblue,2,1\n?,3,1\nRed,0,0\n,5,0\n";
-    EXPECT_ROWS(table, PLAIN, 6, 0, 0, 0, 1, 1.5, -1, 0, 1, 0, 0, 2, 1, 1, 0, 0, 0, 3, 1, 0, 0, 1,
-                0, 0, -1, 1, 0, 0, 0, 5, -1);
-    expect_names(table, LABELLED(.form.intercept = true),
+    EXPECT_ROWS(table, LABELLED(.spelling = SS_SPELLING_EXACT), 6, 0, 0, 0, 1, 1.5, -1, 0, 1, 0, 0,
+                2, 1, 1, 0, 0, 0, 3, 1, 0, 0, 1, 0, 0, -1, 1, 0, 0, 0, 5, -1);
+    expect_names(table, LABELLED(.form.intercept = true, .spelling = SS_SPELLING_EXACT),
                  "eye=?\neye=blue\neye=Red\neye=red\nx\nintercept\n");
     expect_names(table, RAW(), "x\ny\n");
-    expect_names(table, RAW(.columns = "y\neye"), "y\neye=?\neye=blue\neye=Red\neye=red\n");
+    expect_names(table, RAW(.columns = "y\neye", .spelling = SS_SPELLING_EXACT),
+                 "y\neye=?\neye=blue\neye=Red\neye=red\n");
     EXPECT_ROWS("0,a\n1-5,b\n1-5,a\n>5,b\n", PLAIN, 4, 1, 0, 0, -1, 0, 1, 0, 1, 0, 1, 0, -1, 0, 0,
                 1, 1);
+}
+
+#define LOOSE .spelling = SS_SPELLING_LOOSE
+#define EXACT .spelling = SS_SPELLING_EXACT
+
+static void words_are_never_merged_or_parted_unasked(void **state)
+{
+    (void)state;
+    SS_SCRATCH(arena);
+    static const char *const twins[][2] = {{"high", "High"},
+                                           {"high", "high."},
+                                           {"high", "high "},
+                                           {"high", "\" high\""},
+                                           {"\u00e9t\u00e9", "\u00c9t\u00e9"}};
+    for (int i = 0; i < SS_COUNT(twins); i++) {
+        const char *word = twins[i][0];
+        const char *text =
+            ss_arena_printf(&arena, "x,w,y\n1.5,%s,0\n2,low,1\n4,%s,1\n", word, twins[i][1]);
+        refused(text, PLAIN, "file:4: column 2 'w' has both");
+        refused(text, LABELLED(.label = "w", .positive = word), "set `spelling: loose`");
+        refused(text, LABELLED(.form.grouped = true, .group = "w"), "set `spelling: loose`");
+        EXPECT_ROWS(text, LABELLED(.label = "w", .positive = word, LOOSE), 3, 1.5, 0, 1, 2, 1, -1,
+                    4, 1, 1);
+        EXPECT_ROWS(text, LABELLED(.label = "w", .positive = word, EXACT), 3, 1.5, 0, 1, 2, 1, -1,
+                    4, 1, -1);
+        assert_int_equal(ss_dataset_rows(accepted(text, LABELLED(LOOSE), &arena)).dim, 3);
+        assert_int_equal(ss_dataset_rows(accepted(text, LABELLED(EXACT), &arena)).dim, 4);
+        accepted(text, LABELLED(.ignore = "w"), &arena);
+    }
+    const char *joined = "size,class\n0.5,low\n1.5,high\n0.7,low.\n1.2,high.\n";
+    refused(joined, LABELLED(.positive = "high"), "has both 'low' and 'low.'");
+    EXPECT_ROWS(joined, LABELLED(.positive = "HIGH", LOOSE), 2, 0.5, -1, 1.5, 1, 0.7, -1, 1.2, 1);
+    refused("spam 1:1\nham 1:2\nSPAM 1:3\n", PLAIN, "file:3: the label has both 'spam' and 'SPAM'");
+    EXPECT_ROWS("w,y\na,no\nA,yes\na,Yes\n", LABELLED(.spelling = SS_SPELLING_LOOSE_LABELS), 3, 0,
+                1, -1, 1, 0, 1, 0, 1, 1);
+
+    const char *declared = "@relation r\n@attribute x numeric\n@attribute class {ab,aB,c}\n@data\n"
+                           "1.5,ab\n2.5,aB\n3.5,c\n";
+    EXPECT_ROWS(declared, LABELLED(.positive = "aB"), 2, 1.5, -1, 2.5, 1, 3.5, -1);
+    EXPECT_ROWS(declared, LABELLED(.positive = "ab", LOOSE), 2, 1.5, 1, 2.5, -1, 3.5, -1);
+    refused(declared, LABELLED(.positive = "AB"), "`positive` is 'AB', but");
+}
+
+static void missing_words_may_be_levels(void **state)
+{
+    (void)state;
+    const char *table = "size,region,class\n0.5,NA,0\n1.5,EU,1\n2.5,None,0\n0.7,NA,1\n3,,1\n";
+    refused(table, LABELLED(.form.grouped = true, .group = "region"), "`missing: level`");
+    EXPECT_ROWS(table,
+                LABELLED(.form.grouped = true, .group = "region", .missing = SS_MISSING_LEVEL), 3,
+                0.5, -1, 2, 1.5, 1, 1, 2.5, -1, 3, 0.7, 1, 2, 3, 1, 0);
+    expect_names(table, LABELLED(.missing = SS_MISSING_LEVEL),
+                 "size\nregion=?\nregion=EU\nregion=NA\nregion=None\n");
+    EXPECT_ROWS("x,y\n1.5,None\n2,some\n", LABELLED(.missing = SS_MISSING_LEVEL), 2, 1.5, -1, 2, 1);
+    refused("x,y\n1.5,0\nNA,1\n2,1\n", LABELLED(.missing = SS_MISSING_LEVEL), "has 'NA'");
+    refused("x,y\n1.5,0\n,1\n2,1\n", LABELLED(.missing = SS_MISSING_LEVEL), "has no value");
+}
+
+static void quotes_protect_what_is_in_them(void **state)
+{
+    (void)state;
+    EXPECT_ROWS("x,label\n0.5,tape\n1.5,\"5\"\" disk\"\n", LABELLED(.positive = "5\" disk"), 2, 0.5,
+                -1, 1.5, 1);
+    expect_names("\"a \"\"b\"\"\",y\n\"5\"\"\",0\n5\",1\n\"'c'\",1\nc,0\n", PLAIN,
+                 "a \"b\"='c'\na \"b\"=5\"\na \"b\"=c\n");
+    const char *weka = "x,town,class\n1.5,'Paris, TX',n\n2.5,'L\\'Aquila, IT',y\n3.5,'t Zand,n\n"
+                       "4.5,'O''Fallon',y\n";
+    expect_names(weka, PLAIN,
+                 "x\ntown='t Zand\ntown=L'Aquila, IT\ntown=O'Fallon\ntown=Paris, TX\n");
+    refused("x,town,class\n1.5,Paris, TX,n\n2.5,Rome,y\n3.5,Rome,n\n", PLAIN, "file:2: 4 cells");
+}
+
+static void a_line_that_fits_the_columns_is_a_row(void **state)
+{
+    (void)state;
+    static const char *const forms[] = {
+        "colour,x,y\n#f00,1.5,0\nwhite,2,1\n#f00,4,1\n",
+        "# made, by, hand\n#f00,1.5,0\n# a note,,\nwhite,2,1\n#f00,4,1\n",
+        "colour,x,y\n#0f0,1.5,0\n#f00,2,1\n#0f0,4,1\n",
+        "#0f0;1,5;0\n#f00;2;1\n#0f0;4;1\n",
+        "# colour x y\n#f00 1.5 0\nwhite 2 1\n# 3 1\n#f00 4 1\n",
+        "surgery,x,y\nSum,1.5,0\nTotal,2,1\nSum,4,1\n",
+        "site,x,y\neast,1.5,0\nwest,2,1\neast,4,1\nTotal,7.5,2\n",
+        "site,x,y\neast,1.5,0\nwest,2,1\neast,4,1\nTotal,7.5,\n",
+    };
+    for (int i = 0; i < SS_COUNT(forms); i++)
+        EXPECT_ROWS(forms[i], PLAIN, 4, 1, 0, 1.5, -1, 0, 1, 2, 1, 1, 0, 4, 1);
+    expect_names("# tag,y\n#a,no\nb,yes\n#a,yes\nb,no\n", PLAIN, "tag=#a\ntag=b\n");
+    refused("site,x,y\na,1.5,0\nb,2,1\na,4,1\nSubtotal,7.5,2\nb,3,0\n", PLAIN,
+            "file:5: this line inside the table");
 }
 
 static void a_table_may_have_no_number(void **state)
@@ -112,6 +203,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_level_is_a_feature),
+        cmocka_unit_test(words_are_never_merged_or_parted_unasked),
+        cmocka_unit_test(missing_words_may_be_levels),
+        cmocka_unit_test(quotes_protect_what_is_in_them),
+        cmocka_unit_test(a_line_that_fits_the_columns_is_a_row),
         cmocka_unit_test(a_table_may_have_no_number),
         cmocka_unit_test(text_that_is_no_category_is_refused),
         cmocka_unit_test(arff_is_read_from_its_header),

@@ -15,7 +15,6 @@ typedef struct {
     ss_data_table table;
     attribute_type *types;
     int *nominals, nominal_count; /* their columns, and then the width */
-    bool is_sparse;
     const char *at;
     long line;
     ss_error *error;
@@ -112,7 +111,7 @@ static bool read_word(arff *file, ss_token *word)
 
 static double word_cell(const arff *file, ss_token word)
 {
-    return ss_dictionary_cell(&file->table.reader->words, word, file->table.reader->arena);
+    return ss_dictionary_cell(file->table.reader->words, word);
 }
 
 bool ss_is_arff(const char *text)
@@ -140,11 +139,12 @@ static bool read_levels(arff *file, ss_column *column, attribute_type *type)
     if (levels.count == 0)
         return refuse(file, "the list of levels is empty");
     const bool binary = levels.count == 2 &&
-                        ss_token_is(ss_dictionary_token(&reader->words, levels.cells[0]), "0") &&
-                        ss_token_is(ss_dictionary_token(&reader->words, levels.cells[1]), "1");
+                        ss_token_is(ss_dictionary_token(reader->words, levels.cells[0]), "0") &&
+                        ss_token_is(ss_dictionary_token(reader->words, levels.cells[1]), "1");
     /* One with too many levels may yet be an id, or be ignored. */
     *type = binary ? BINARY : fits ? NOMINAL : STRING;
     column->declared = !binary;
+    column->nominal = true;
     if (*type == NOMINAL)
         column->levels = levels;
     return true;
@@ -246,7 +246,7 @@ static const int *put_first_levels(const arff *file, const int *nominal, int bef
 static bool read_sparse_row(arff *file)
 {
     const int width = file->table.width, *nominal = file->nominals;
-    file->is_sparse = true;
+    file->table.is_sparse = true;
     for (int last = -1; !pass(file, '}'); pass(file, ',')) {
         uint64_t index = 0;
         const char *end = ss_scan_digits(file->at, &index);
@@ -282,15 +282,16 @@ static bool check_row_end(arff *file)
 static void start_rows(arff *file)
 {
     ss_data_table *table = &file->table;
-    const ss_reader *reader = table->reader;
+    ss_reader *reader = table->reader;
     file->nominals = SS_NEW(reader->arena, int, table->width + 1);
     for (int j = 0; j < table->width; j++)
         if (file->types[j] == NOMINAL)
             file->nominals[file->nominal_count++] = j;
     file->nominals[file->nominal_count] = table->width;
     const size_t rows = ss_reader_lines(reader); /* A value that is written takes two bytes. */
-    ss_table_start_rows(
-        table, rows, GSL_MIN(rows * table->width, reader->bytes / 2 + rows * file->nominal_count));
+    const size_t entries =
+        GSL_MIN(rows * table->width, reader->bytes / 2 + rows * file->nominal_count);
+    ss_reader_start_rows(reader, rows, entries, table->width, table->width);
 }
 
 bool ss_read_arff(ss_reader *reader, ss_error *error)
@@ -301,8 +302,8 @@ bool ss_read_arff(ss_reader *reader, ss_error *error)
     start_rows(&file);
     while (find_content(&file))
         if (!(pass(&file, '{') ? read_sparse_row(&file) : read_dense_row(&file)) ||
-            !check_row_end(&file) || !ss_table_end_row(&file.table, file.line, error))
+            !check_row_end(&file) || !ss_reader_end_row(reader, file.line, error))
             return false;
-    reader->format = file.is_sparse ? "sparse ARFF" : "ARFF";
+    reader->format = file.table.is_sparse ? "sparse ARFF" : "ARFF";
     return ss_table_assign_roles(&file.table, error);
 }

@@ -12,7 +12,8 @@ static bool has_other_delimiter(const ss_records *record)
 {
     for (int j = 0; j < record->count && j < record->capacity; j++) {
         const ss_token cell = record->cells[j];
-        const bool bare_word = cell.kind == SS_TOKEN_TEXT && cell.text[cell.length] != '"';
+        const bool bare_word = cell.kind == SS_TOKEN_TEXT && cell.text[cell.length] != '"' &&
+                               cell.text[cell.length] != '\'';
         if (bare_word &&
             (memchr(cell.text, ',', cell.length) || memchr(cell.text, ';', cell.length)))
             return true;

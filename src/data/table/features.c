@@ -20,7 +20,7 @@ static bool refuse_stray_word(const ss_data_table *table, const ss_column *colum
     const ss_reader *reader = table->reader;
     const int row = column->first_word_row;
     return ss_refuse_line(
-        reader, table->line[row], error,
+        reader, reader->line[row], error,
         "%s has %s, which is not a finite number; mend the cell, or leave the column out %s",
         ss_column_title(table, column),
         ss_token_show(ss_table_token(table, row, column), reader->arena), how_to_leave_out(table));
@@ -43,24 +43,27 @@ static bool has_mostly_quantities(const ss_data_table *table, const ss_column *c
 {
     int surplus = 0;
     for (int k = 0; k < column->levels.count; k++) {
-        const ss_token level = ss_dictionary_token(&table->reader->words, column->levels.cells[k]);
+        const ss_token level = ss_dictionary_token(table->reader->words, column->levels.cells[k]);
         surplus += level.kind == SS_TOKEN_MISSING ? 0 : is_quantity(level) ? 1 : -1;
     }
     return surplus > 0;
 }
 
 /* Refuses a column of numbers that has a typo, and text that is no category. */
-static bool find_levels(const ss_data_table *table, ss_column *column, ss_error *error)
+static bool find_levels(const ss_data_table *table, ss_column *column, const ss_cells *cells,
+                        ss_error *error)
 {
     enum { ENOUGH_ROWS = 20 };
-    const ss_reader *reader = table->reader;
+    ss_reader *reader = table->reader;
     const int rows = reader->rows.count;
     const bool listed = column->levels.count > 0;
     if (!column->declared && column->words <= ss_column_numbers(table, column))
         return refuse_stray_word(table, column, error);
+    if (!ss_unify_spelling(reader, cells, NULL, error))
+        return false;
     bool fits = true;
     for (int i = 0; fits && i < rows; i++)
-        fits = ss_levels_add(&column->levels, ss_table_cell(table, i, column), reader->arena);
+        fits = ss_levels_add(&column->levels, cells->cells[i], reader->arena);
     if (!column->declared && has_mostly_quantities(table, column))
         return refuse_stray_word(table, column, error);
     if (!fits)
@@ -75,7 +78,7 @@ static bool find_levels(const ss_data_table *table, ss_column *column, ss_error 
                               "category; leave it out %s",
                               ss_column_title(table, column), column->levels.count, rows,
                               how_to_leave_out(table));
-    ss_levels_sort(&column->levels, &reader->words, reader->arena);
+    ss_levels_sort(&column->levels, reader->words, reader->arena);
     return true;
 }
 
@@ -88,7 +91,7 @@ static void write_names(FILE *file, const ss_data_table *table, const ss_column 
     if (!is_text(column))
         fprintf(file, "%s\n", name);
     for (int k = 0; k < column->levels.count; k++) {
-        const ss_token level = ss_dictionary_token(&table->reader->words, column->levels.cells[k]);
+        const ss_token level = ss_dictionary_token(table->reader->words, column->levels.cells[k]);
         fprintf(file, "%s=%s\n", name, ss_token_spell(level, &scratch));
     }
 }
@@ -109,23 +112,24 @@ static const char *feature_names(const ss_data_table *table, const int *chosen, 
 
 /* The chosen columns, once the rows have only those. */
 typedef struct {
-    const ss_levels **levels; /* of each; none for numbers */
-    int *first;               /* the first feature of each, and then the number of features */
-    int *texts, text_count;   /* those of text, and then the number of columns */
+    int *first;             /* the first feature of each, and then the number of features */
+    int *texts, text_count; /* those of text, and then the number of columns */
+    int16_t **level;        /* of each row in each of those; -1 if the first file lacks it */
+    long unknown;           /* how many are -1 */
 } encoding;
 
-/* A cell of text that the row lacks is the number 0, which is a level like any other. */
 static void encode_row(const encoding *code, const ss_sparse *cells, int row, ss_sparse *out)
 {
     int64_t k = cells->start[row];
     const int64_t end = cells->start[row + 1];
-    for (const int *text = code->texts;; text++) {
-        for (; k < end && cells->column[k] < *text; k++)
+    for (int t = 0;; t++) {
+        const int text = code->texts[t];
+        for (; k < end && cells->column[k] < text; k++)
             ss_sparse_put(out, code->first[cells->column[k]], cells->value[k]);
-        if (*text == cells->dim)
+        if (text == cells->dim)
             return;
-        const double cell = k < end && cells->column[k] == *text ? cells->value[k++] : 0;
-        ss_sparse_put(out, code->first[*text] + ss_levels_find(code->levels[*text], cell), 1);
+        k += k < end && cells->column[k] == text;
+        ss_sparse_put(out, code->first[text] + code->level[t][row], code->level[t][row] >= 0);
     }
 }
 
@@ -135,40 +139,73 @@ static bool encode(ss_reader *reader, const encoding *code, ss_error *error)
     const int dim = code->first[cells.dim];
     ss_reader_start_rows(reader, cells.count,
                          cells.entries + (size_t)cells.count * code->text_count, cells.dim, dim);
-    reader->rows.group = cells.group;
     for (int i = 0; i < cells.count; i++) {
         encode_row(code, &cells, i, &reader->rows);
-        if (!ss_reader_end_row(reader, cells.label ? cells.label[i] : 0, error))
+        if (!ss_reader_end_row(reader, reader->line[i], error))
             return false;
     }
-    reader->encoded = ss_arena_printf(
-        reader->arena, "%d features of 0 or 1 from %d column%s of text",
-        dim - (cells.dim - code->text_count), code->text_count, ss_plural(code->text_count));
+    if (!reader->first)
+        ss_reader_note(reader, "%d features of 0 or 1 from %d column%s of text",
+                       dim - (cells.dim - code->text_count), code->text_count,
+                       ss_plural(code->text_count));
+    if (code->unknown)
+        ss_reader_note(reader, "%ld cell%s with a level that the first file lacks", code->unknown,
+                       ss_plural(code->unknown));
     return true;
 }
 
-bool ss_table_take_features(const ss_data_table *table, const int *chosen, int count,
-                            ss_error *error)
+/* `model` is the column itself, or its twin in the first file. */
+static bool add_text(const ss_data_table *table, ss_column *column, const ss_column *model,
+                     encoding *code, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_reader *reader = table->reader;
+    const ss_cells cells = ss_column_cells(table, column, &scratch),
+                   known = {.cells = model->levels.cells, .count = model->levels.count};
+    if (!(reader->first ? ss_unify_spelling(reader, &cells, &known, error)
+                        : find_levels(table, column, &cells, error)))
+        return false;
+    int16_t *level = code->level[code->text_count] = SS_NEW(reader->arena, int16_t, cells.count);
+    for (int i = 0; i < cells.count; i++) {
+        level[i] = (int16_t)ss_levels_find(&model->levels, cells.cells[i]);
+        code->unknown += level[i] < 0;
+    }
+    return true;
+}
+
+static bool check_numbers(const ss_data_table *table, const ss_column *column, ss_error *error)
+{
+    const ss_reader *reader = table->reader;
+    if (column->words)
+        return refuse_stray_word(table, column, error);
+    return column->gaps == 0 ||
+           ss_reader_allows_missing(reader, reader->line[column->first_gap_row],
+                                    ss_column_title(table, column), error);
+}
+
+bool ss_table_take_features(const ss_data_table *table, ss_error *error)
 {
     ss_reader *reader = table->reader;
-    encoding code = {.levels = SS_NEW(reader->arena, const ss_levels *, count),
-                     .first = SS_NEW(reader->arena, int, count + 1),
-                     .texts = SS_NEW(reader->arena, int, count + 1)};
+    const ss_reader *first = reader->first ? reader->first : reader;
+    const int *chosen = reader->roles.features, count = reader->roles.feature_count;
+    encoding code = {.first = SS_NEW(reader->arena, int, count + 1),
+                     .texts = SS_NEW(reader->arena, int, count + 1),
+                     .level = SS_NEW(reader->arena, int16_t *, count)};
     for (int j = 0; j < count; j++) {
         ss_column *column = &table->columns[chosen[j]];
-        if (!(is_text(column) ? find_levels(table, column, error)
-                              : ss_column_allows_gaps(table, column, error)))
+        const ss_column *model = &first->table->columns[first->roles.features[j]];
+        if (!(is_text(model) ? add_text(table, column, model, &code, error)
+                             : check_numbers(table, column, error)))
             return false;
-        code.levels[j] = &column->levels;
-        code.first[j + 1] = code.first[j] + (is_text(column) ? column->levels.count : 1);
+        code.first[j + 1] = code.first[j] + (is_text(model) ? model->levels.count : 1);
         if (code.first[j + 1] > SS_MAX_DIM)
             return ss_refuse_line(reader, 0, error, "more features than the limit of %d",
                                   SS_MAX_DIM);
-        if (is_text(column))
+        if (is_text(model))
             code.texts[code.text_count++] = j;
     }
     code.texts[code.text_count] = count;
-    reader->feature_names = feature_names(table, chosen, count);
+    reader->feature_names = reader->first ? NULL : feature_names(table, chosen, count);
     ss_sparse_select(&reader->rows, chosen, count);
     return code.text_count == 0 || encode(reader, &code, error);
 }

@@ -1,6 +1,5 @@
 #include "data/table/header.h"
 
-#include "data/classes.h"
 #include "data/table/dialect.h"
 #include "data/table/table.h"
 
@@ -10,9 +9,25 @@
 /* What the first rows hold in one column. */
 typedef struct {
     int numbers, texts;
-    int decimals; /* numbers that are written with a mark */
-    ss_classes classes;
+    int decimals;      /* numbers that are written with a mark */
+    ss_token value[3]; /* the first that differ */
+    int values;
 } profile;
+
+static bool has_value(const profile *column, ss_token cell)
+{
+    for (int k = 0; k < column->values; k++)
+        if (ss_token_compare(cell, column->value[k]) == 0)
+            return true;
+    return false;
+}
+
+static void add_value(profile *column, ss_token cell)
+{
+    if (cell.kind != SS_TOKEN_MISSING && column->values < SS_COUNT(column->value) &&
+        !has_value(column, cell))
+        column->value[column->values++] = cell;
+}
 
 /* Whether few records have a number, so that numbers do not tell rows from titles. */
 static bool is_all_text(const ss_records *start)
@@ -60,7 +75,7 @@ static profile *profile_columns(const ss_header *header, const ss_records *start
             columns[j].numbers += cell.kind == SS_TOKEN_NUMBER;
             columns[j].texts += cell.kind == SS_TOKEN_TEXT;
             columns[j].decimals += has_decimals(cell);
-            ss_classes_add(&columns[j].classes, cell, records.line);
+            add_value(&columns[j], cell);
         }
     }
     return columns;
@@ -88,9 +103,8 @@ static int misplaced_texts(const ss_header *header, const profile *columns,
 static bool has_a_label(const ss_header *header, const profile *columns, const ss_records *record)
 {
     for (int j = 0; j < record->count && j < header->width; j++)
-        for (int k = 0; columns[j].classes.count == 2 && k < 2; k++)
-            if (ss_token_compare(record->cells[j], columns[j].classes.value[k]) == 0)
-                return true;
+        if (columns[j].values == 2 && has_value(&columns[j], record->cells[j]))
+            return true;
     return false;
 }
 
@@ -101,6 +115,9 @@ static bool is_heading(const ss_header *header, const profile *columns, const ss
     if (header->all_text)
         return !header->names &&
                (!ss_header_fits(header, record) || 2 * record->used <= header->width);
+    if (header->names && record->numbers > 0 && record->count > header->width &&
+        record->delimiter != ' ')
+        return false;
     bool full = ss_header_fits(header, record) && record->used >= filled_width(header, columns);
     int misplaced = misplaced_texts(header, columns, record);
     if (misplaced == 1 && full && has_a_label(header, columns, record))
@@ -143,9 +160,9 @@ static bool is_numbered_header(const ss_header *header, const ss_records *record
     profile *below = profile_columns(header, record, arena);
     bool stands_out = first == 0 && (count >= TOO_MANY_FOR_CHANCE || cells[0].length == 0);
     for (int j = 0; j < header->width; j++) {
-        bool text = cells[j].kind == SS_TOKEN_TEXT, two_valued = below[j].classes.count == 2;
-        ss_classes_add(&below[j].classes, cells[j], 0);
-        bool third_class = two_valued && below[j].classes.count > 2;
+        bool text = cells[j].kind == SS_TOKEN_TEXT, two_valued = below[j].values == 2;
+        add_value(&below[j], cells[j]);
+        bool third_class = two_valued && below[j].values > 2;
         stands_out |= third_class && (text || (first == 0 && j == header->width - 1));
         stands_out |= text && below[j].texts == 0 && (count > 2 || first == 0);
         bool all_decimals = below[j].decimals > 2 && below[j].decimals == below[j].numbers;
@@ -211,11 +228,42 @@ static void take_names_from_comment(ss_header *header, const profile *columns, s
     ss_records records = header->body;
     if (!ss_records_next(&records) || !records.comment)
         return;
+    records.has_no_comments = true;
     records.at =
         ss_arena_printf(arena, "%.*s", (int)strcspn(records.comment, "\r\n"), records.comment);
     if (ss_records_next(&records) && records.numbers == 0 && records.count == header->width &&
         take_names(header, columns, &records, arena))
         header->body.comments--;
+}
+
+/* Whether every row starts with #, so that without those lines there is no table. */
+static bool has_only_comments(const ss_records *start)
+{
+    int numbers = 0, several_cells = 0;
+    ss_records records = *start;
+    while (ss_records_sample(&records, start)) {
+        numbers += records.numbers;
+        several_cells += records.used > 1;
+    }
+    return numbers == 0 && several_cells < 2 && records.comments > 1;
+}
+
+static void note_kinds_of_columns(ss_header *header, ss_arena *arena)
+{
+    SS_SCRATCH(scratch);
+    const profile *columns = profile_columns(header, &header->body, &scratch);
+    bool *takes_words = SS_NEW(arena, bool, header->width);
+    for (int j = 0; j < header->width; j++)
+        takes_words[j] = columns[j].texts > columns[j].numbers / 2 || columns[j].numbers == 0;
+    header->body.takes_words = takes_words;
+    header->body.width = header->width;
+}
+
+/* Above a table of nothing but words, NumPy's header after # fits the columns. */
+static void drop_comment_sign(ss_token *name)
+{
+    if (name->length > 2 && strncmp(name->text, "# ", 2) == 0)
+        *name = ss_token_trimmed((ss_token){name->text + 2, name->length - 2, SS_TOKEN_TEXT, NAN});
 }
 
 /* Moves the body past the headings. The header is the one with the most names. */
@@ -253,6 +301,8 @@ static bool pass_headings(ss_reader *reader, ss_header *header, ss_error *error)
             "text");
     if (!header->names)
         take_names_from_comment(header, columns, reader->arena);
+    else if (header->all_text)
+        drop_comment_sign(header->names);
     return true;
 }
 
@@ -264,14 +314,19 @@ bool ss_find_header(ss_reader *reader, ss_header *header, ss_error *error)
     const int capacity = (int)GSL_MIN(longest + 2, SS_MAX_COLUMNS + 1);
     ss_records start = {.at = reader->text,
                         .capacity = capacity,
+                        .arena = reader->arena,
                         .cells = SS_NEW(reader->arena, ss_token, capacity)};
     const char *delimiter = ss_choose_delimiter(&start);
+    start.has_no_comments = has_only_comments(&start);
+    if (start.has_no_comments)
+        delimiter = ss_choose_delimiter(&start);
     *header = (ss_header){.body = start, .all_text = is_all_text(&start)};
     header->width = usual_width(header);
     if (header->width == 0)
         return ss_refuse_line(reader, 0, error, "the file has no rows");
     if (header->width > SS_MAX_COLUMNS)
         return ss_refuse_line(reader, 0, error, "more features than the limit of %d", SS_MAX_DIM);
+    note_kinds_of_columns(header, reader->arena);
     if (!pass_headings(reader, header, error) || !ss_choose_mark(&header->body, reader, error))
         return false;
     reader->format = ss_arena_printf(reader->arena, "table with %s%s, %s", delimiter,

@@ -2,8 +2,6 @@
  * so a column is taken only where no other reading is as likely. */
 #include "data/table/table.h"
 
-#include "data/classes.h"
-
 /* More than two values, but few and recurring: words, or whole numbers. */
 static bool has_few_classes(const ss_data_table *table, const ss_column *column)
 {
@@ -24,34 +22,42 @@ static bool has_few_classes(const ss_data_table *table, const ss_column *column)
 
 static bool holds_positive(const ss_data_table *table, const ss_column *column)
 {
-    const ss_token positive = ss_classes_new(table->reader->request).positive;
-    for (int i = 0; positive.text && i < table->reader->rows.count; i++)
-        if (ss_token_compare(ss_table_token(table, i, column), positive) == 0)
+    const ss_reader *reader = table->reader;
+    for (int i = 0; reader->request->positive && i < reader->rows.count; i++)
+        if (ss_names_positive(reader, ss_table_cell(table, i, column)))
             return true;
     return false;
 }
 
-static bool can_be_label(const ss_data_table *table, const ss_column *column)
+/* A range may part any numbers. */
+static bool holds_positive_range(const ss_data_table *table, const ss_column *column)
 {
-    return column->values == 2 || (holds_positive(table, column) && has_few_classes(table, column));
+    const char *positive = table->reader->request->positive;
+    return positive && strstr(positive, "..") && holds_positive(table, column);
 }
 
-/* `y` may as well be a coordinate. */
-static bool is_called_label(const ss_data_table *table, const ss_column *column)
+static bool can_be_label(const ss_data_table *table, const ss_column *column)
 {
-    static const char *const names[] = {"label",   "labels",   "class", "target",
-                                        "outcome", "response", NULL};
+    return column->values == 2 || (has_few_classes(table, column) && holds_positive(table, column));
+}
+
+/* Unless targets are wanted, `y` may as well be a coordinate. Weka writes @@class@@. */
+bool ss_column_is_called_label(const ss_data_table *table, const ss_column *column)
+{
+    static const char *const names[] = {"label", "labels", "target", "outcome", "response", NULL};
+    const bool targets = table->reader->request->form.labels == SS_TARGETS;
+    if (ss_token_is(column->name, "class") || ss_token_is(column->name, "@@class@@"))
+        return !targets || column->words == 0;
     return ss_token_among(column->name, names) ||
            (ss_token_is(column->name, "y") &&
-            (column->values == 2 || has_few_classes(table, column)));
+            (targets || column->values == 2 || has_few_classes(table, column)));
 }
 
 static bool have_same_two_values(const ss_column *a, const ss_column *b)
 {
-    const bool swapped = ss_cell_bits(a->value[0]) != ss_cell_bits(b->value[0]);
-    return a->values == 2 && b->values == 2 &&
-           ss_cell_bits(a->value[0]) == ss_cell_bits(b->value[swapped]) &&
-           ss_cell_bits(a->value[1]) == ss_cell_bits(b->value[!swapped]);
+    const bool swapped = !ss_cells_equal(a->value[0], b->value[0]);
+    return a->values == 2 && b->values == 2 && ss_cells_equal(a->value[0], b->value[swapped]) &&
+           ss_cells_equal(a->value[1], b->value[!swapped]);
 }
 
 /* The columns that have no role yet, and an empty one that is called a label. */
@@ -60,27 +66,55 @@ typedef struct {
     ss_column **columns;
     int count;
     ss_column *first, *last;
+    ss_column *nominal; /* the first or the last, if no other is a nominal attribute; or NULL */
 } contenders;
 
-static contenders list_contenders(const ss_data_table *table, ss_arena *arena)
+/* Beside a list of levels, attributes of {0,1} are the words of a bag of words. */
+static ss_column *only_nominal(const contenders *all)
 {
-    contenders all = {table, .columns = SS_NEW(arena, ss_column *, table->width)};
+    int lists = 0, binaries = 0;
+    ss_column *list = NULL, *binary = NULL;
+    for (int j = 0; j < all->count; j++) {
+        ss_column *column = all->columns[j];
+        if (column->nominal && column->declared)
+            list = lists++ ? NULL : column;
+        else if (column->nominal)
+            binary = binaries++ ? NULL : column;
+    }
+    ss_column *only = lists ? list : binary;
+    return only == all->first || only == all->last ? only : NULL;
+}
+
+static contenders list_contenders(const ss_data_table *table, bool with_groups)
+{
+    contenders all = {table, .columns = SS_NEW(table->reader->arena, ss_column *, table->width)};
     for (ss_column *column = table->columns; column < table->columns + table->width; column++)
-        if (!column->taken || (column->values == 0 && is_called_label(table, column)))
+        if (((!column->taken || (with_groups && column->in_group)) && !column->unfit) ||
+            (column->values == 0 && ss_column_is_called_label(table, column)))
             all.last = all.columns[all.count++] = column;
     all.first = all.columns[0];
+    all.nominal = table->reader->request->form.labels == SS_TARGETS ? NULL : only_nominal(&all);
     return all;
+}
+
+/* Any word may be among the attributes of a bag of words, `class` too. */
+static bool is_called_label(const contenders *all, const ss_column *column)
+{
+    const bool may_be_word = all->nominal && column != all->first && column != all->last;
+    return !may_be_word && ss_column_is_called_label(all->table, column);
 }
 
 /* Sets `label` if the names settle it. Returns whether any column is called a label. */
 static bool choose_by_name(const contenders *all, ss_column **label)
 {
+    const bool signs = all->table->reader->request->form.labels == SS_SIGNS;
     int named = 0, fit = 0;
     for (int j = 0; j < all->count; j++) {
-        if (!is_called_label(all->table, all->columns[j]))
+        if (!is_called_label(all, all->columns[j]))
             continue;
         named++;
-        if (can_be_label(all->table, all->columns[j]))
+        if (!signs || can_be_label(all->table, all->columns[j]) ||
+            holds_positive_range(all->table, all->columns[j]))
             *label = fit++ ? NULL : all->columns[j];
     }
     return named > 0;
@@ -109,8 +143,7 @@ static bool another_has_two_values(const contenders *all, const ss_column *label
     return false;
 }
 
-/* NULL if no column is plainly the label. */
-static ss_column *choose_label(const contenders *all)
+static ss_column *choose_signs(const contenders *all)
 {
     const ss_data_table *table = all->table;
     ss_column *label = NULL;
@@ -131,6 +164,36 @@ static ss_column *choose_label(const contenders *all)
     return one_of_a_kind || all->first->values != 2 ? label : NULL;
 }
 
+static bool looks_like_classes(const ss_data_table *table, const ss_column *column)
+{
+    return column->values == 2 || has_few_classes(table, column);
+}
+
+static ss_column *choose_classes(const contenders *all)
+{
+    ss_column *label = NULL;
+    if (choose_by_name(all, &label))
+        return label;
+    if (all->last->values == 2)
+        return choose_signs(all) == all->last ? all->last : NULL;
+    const bool has_rival = all->count > 1 && looks_like_classes(all->table, all->first);
+    return has_few_classes(all->table, all->last) && !has_rival ? all->last : NULL;
+}
+
+/* NULL if no column is plainly the label. */
+static ss_column *choose_label(const contenders *all)
+{
+    const ss_label_kind kind = all->table->reader->request->form.labels;
+    ss_column *label = NULL;
+    if (all->count == 0)
+        return NULL;
+    if (all->nominal && all->table->is_sparse)
+        return all->nominal;
+    if (kind == SS_TARGETS)
+        return choose_by_name(all, &label) ? label : all->last;
+    return kind == SS_SIGNS ? choose_signs(all) : choose_classes(all);
+}
+
 static const char *as_candidate(const ss_data_table *table, const ss_column *column)
 {
     const char *count = column->values > 2    ? "more than two"
@@ -141,7 +204,7 @@ static const char *as_candidate(const ss_data_table *table, const ss_column *col
 }
 
 /* The likelier candidates come first, since a long list is cut short. */
-static bool ask_for_label(const contenders *all, ss_error *error)
+static void ask_for_label(const contenders *all, ss_error *error)
 {
     const ss_data_table *table = all->table;
     ss_arena *arena = table->reader->arena;
@@ -150,53 +213,40 @@ static bool ask_for_label(const contenders *all, ss_error *error)
         for (int j = 0; j < all->count; j++) {
             const ss_column *column = all->columns[j];
             const bool at_end = column == all->first || column == all->last;
-            const bool stands_out =
-                is_called_label(table, column) ||
-                (at_end && (column->values == 2 || has_few_classes(table, column)));
+            const bool stands_out = ss_column_is_called_label(table, column) ||
+                                    (at_end && looks_like_classes(table, column));
             if (likelier ? stands_out : !stands_out && column->values == 2)
                 ss_list_add(&candidates, as_candidate(table, column), arena);
         }
     }
-    return ss_refuse_line(table->reader, 0, error,
-                          "no column is plainly the label; set `label` to its name or number, and "
-                          "if it has more than two values, `positive` to the one that stands "
-                          "against the others; %s%s",
-                          candidates.count ? "the candidates are "
-                                           : "no column has just two values",
-                          candidates.count ? ss_list_text(&candidates, arena) : "");
+    const bool signs = table->reader->request->form.labels == SS_SIGNS;
+    (void)ss_refuse_line(
+        table->reader, 0, error,
+        "no column is plainly the label; set `label` to its name or number%s; %s%s%s",
+        signs ? ", and if it has more than two values, `positive` to those that stand against the "
+                "others"
+              : "",
+        candidates.count ? "the candidates are "
+        : signs          ? "no column has just two values"
+                         : "no column looks like it",
+        candidates.count ? ss_list_text(&candidates, arena) : "",
+        signs && all->count && all->last->values > 2
+            ? ". This problem has two classes; " SS_FOR_OTHER_LABELS
+            : "");
 }
 
-/* Names that are numbers, such as wavelengths, look like a row. With `positive`, the label's name
- * would then pass for one more class. */
-static bool starts_with_data(const ss_data_table *table, const ss_column *label,
-                             const ss_classes *classes, ss_error *error)
+/* The label may be among the columns of the groups, as in `site and outcome`. */
+ss_column *ss_table_find_label(const ss_data_table *table, ss_error *error)
 {
-    enum { ENOUGH_ROWS = 10 };
     const ss_reader *reader = table->reader;
-    if (label->name.text || classes->count < 3 || classes->value[0].kind != SS_TOKEN_TEXT ||
-        classes->first_recurs || reader->rows.count < ENOUGH_ROWS)
-        return true;
-    return ss_refuse_line(reader, table->line[label->first_word_row], error,
-                          "no other row has the label %s; if this line is a header, put # before "
-                          "it, and otherwise move it down",
-                          ss_token_show(classes->value[0], reader->arena));
-}
-
-bool ss_table_take_label(const ss_data_table *table, ss_column *label, ss_error *error)
-{
-    ss_reader *reader = table->reader;
-    if (!label) {
-        const contenders all = list_contenders(table, reader->arena);
-        label = all.count ? choose_label(&all) : NULL;
-        if (!label)
-            return ask_for_label(&all, error);
+    const contenders others = list_contenders(table, false), all = list_contenders(table, true);
+    ss_column *label = choose_label(&others);
+    if (all.count > others.count && reader->request->form.labels != SS_TARGETS) {
+        ss_column *rival = choose_label(&all);
+        const bool in_doubt = label && rival && rival != label && reader->roles.group_count > 1;
+        label = in_doubt ? NULL : label ? label : rival;
     }
-    label->taken = true;
-    ss_classes classes = ss_classes_new(reader->request);
-    for (int i = 0; i < reader->rows.count; i++)
-        reader->rows.label[i] =
-            ss_classes_add(&classes, ss_table_token(table, i, label), table->line[i]);
-    return starts_with_data(table, label, &classes, error) &&
-           ss_classes_finish(&classes, ss_column_title(table, label), reader, error) &&
-           ss_column_allows_gaps(table, label, error);
+    if (!label)
+        ask_for_label(&all, error);
+    return label;
 }

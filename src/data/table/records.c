@@ -18,41 +18,73 @@ static const char *skip_padding(const ss_records *records, const char *at)
     return at;
 }
 
-static ss_token read_trimmed(const ss_records *records, const char *text, const char *end)
+static ss_token read_value(const ss_records *records, const char *text, int length)
 {
-    while (text < end && ss_is_blank(*text))
-        text++;
-    while (end > text && ss_is_blank(end[-1]))
-        end--;
-    if (end - text >= 2 && *text == '\'' && end[-1] == '\'')
-        text++, end--;
-    int length = (int)(end - text);
-    ss_token cell = ss_token_read(text, length, records->mark ? records->mark : '.');
+    const ss_token cell = ss_token_read(text, length, records->mark ? records->mark : '.');
     return cell.kind == SS_TOKEN_TEXT && !records->mark ? ss_token_read(text, length, ',') : cell;
 }
 
-/* NULL unless the quote is closed at the end of a cell: a stray one must not swallow rows. */
+/* Single quotes that protect nothing are dropped too, but inside other quotes only from a number.
+ */
+static ss_token read_trimmed(const ss_records *records, const char *text, const char *end,
+                             bool quoted)
+{
+    const ss_token whole = {text, (int)(end - text), SS_TOKEN_TEXT, NAN},
+                   bare = ss_token_trimmed(whole);
+    if (bare.length >= 2 && *bare.text == '\'' && bare.text[bare.length - 1] == '\'') {
+        const ss_token inner = read_value(records, bare.text + 1, bare.length - 2);
+        if (!quoted || inner.kind == SS_TOKEN_NUMBER)
+            return inner;
+    }
+    const ss_token cell = read_value(records, bare.text, bare.length);
+    return cell.kind == SS_TOKEN_TEXT && records->keeps_blanks ? whole : cell;
+}
+
+/* A quote inside quotes is doubled. Weka puts a backslash before a single one. */
+static bool is_escape(const char *at, char quote)
+{
+    return (*at == quote || (*at == '\\' && quote == '\'')) && at[1] == quote;
+}
+
+/* NULL unless the quote is closed at the end of a cell: a stray one must not swallow rows. A single
+ * quote may be an apostrophe, so it protects no line break. */
 static const char *closing_quote(const ss_records *records, const char *opening)
 {
-    const char *quote = strchr(opening + 1, '"');
-    while (quote && quote[1] == '"')
-        quote = strchr(quote + 2, '"');
-    bool ends =
-        quote && quote - opening < INT_MAX &&
-        (ends_cell(records, quote[1]) || ends_cell(records, *skip_padding(records, quote + 1)));
-    return ends ? quote : NULL;
+    const char *stops = *opening == '"' ? "\"" : "'\\\r\n", *at = opening + 1;
+    while (at += strcspn(at, stops), is_escape(at, *opening) || *at == '\\')
+        at += 1 + is_escape(at, *opening);
+    const bool ends =
+        *at == *opening && at - opening < INT_MAX &&
+        (ends_cell(records, at[1]) || ends_cell(records, *skip_padding(records, at + 1)));
+    return ends ? at : NULL;
+}
+
+/* As in the file, the closing quote follows the cell's text. */
+static ss_token read_quoted(ss_records *records, const char *opening, const char *closing)
+{
+    const char *text = opening + 1;
+    bool has_escape = false;
+    for (const char *at = text; at < closing; at++) {
+        records->lines += *at == '\n';
+        has_escape |= *at == *opening;
+    }
+    if (!has_escape)
+        return read_trimmed(records, text, closing, true);
+    char *plain = SS_NEW(records->arena, char, closing - opening + 1), *end = plain;
+    for (; text < closing; *end++ = *text++)
+        text += is_escape(text, *opening);
+    *end = *closing;
+    return read_trimmed(records, plain, end, true);
 }
 
 /* Reads the cell at `text`, and returns where it ends. */
 static const char *read_cell(ss_records *records, const char *text, ss_token *cell)
 {
-    const char *end;
-    const char *quote = *text == '"' ? closing_quote(records, text) : NULL;
-    for (end = text; end < quote; end++)
-        records->lines += *end == '\n';
+    const char *quote = *text == '"' || *text == '\'' ? closing_quote(records, text) : NULL,
+               *end = quote ? quote : text;
     while (!ends_cell(records, *end))
         end++;
-    *cell = quote ? read_trimmed(records, text + 1, quote) : read_trimmed(records, text, end);
+    *cell = quote ? read_quoted(records, text, quote) : read_trimmed(records, text, end, false);
     return end;
 }
 
@@ -97,15 +129,30 @@ static void read_record(ss_records *records)
     records->at = ss_next_line(at);
 }
 
-/* A line that starts with a spreadsheet's #N/A is no comment. */
+bool ss_records_fits_columns(const ss_records *record)
+{
+    if (!record->takes_words || record->count < record->width || record->used > record->width)
+        return false;
+    bool wants_numbers = false;
+    for (int j = 0; j < record->width; j++) {
+        if (record->cells[j].kind == SS_TOKEN_TEXT && !record->takes_words[j])
+            return false;
+        wants_numbers |= !record->takes_words[j];
+    }
+    /* A spreadsheet pads its notes with empty cells. */
+    return record->numbers > 0 || (!wants_numbers && 2 * record->used > record->width);
+}
+
+/* A row may start with # too, as a colour, an id or a spreadsheet's #N/A does. */
 static bool is_comment(const ss_records *records, const char *text)
 {
-    if (*text != '#')
+    if (*text != '#' || records->has_no_comments)
         return false;
-    const char *end = text;
-    while (!ends_cell(records, *end))
-        end++;
-    return read_trimmed(records, text, end).kind != SS_TOKEN_MISSING;
+    if (records->delimiter == ' ' && ends_cell(records, text[1]))
+        return true;
+    ss_records line = *records;
+    read_record(&line);
+    return line.cells[0].kind != SS_TOKEN_MISSING && !ss_records_fits_columns(&line);
 }
 
 bool ss_records_next(ss_records *records)

@@ -5,12 +5,19 @@
 #include "data/token.h"
 
 typedef struct {
-    const char *at;   /* the text still to be read */
-    long lines, read; /* lines and records before it */
-    long comments;    /* among those lines */
-    char delimiter;   /* a space stands for any run of blanks */
-    char mark;        /* before decimals; 0 while a number may have either */
-    int capacity;     /* cells past it are only counted */
+    const char *at;    /* the text still to be read */
+    long lines, read;  /* lines and records before it */
+    long comments;     /* among those lines */
+    char delimiter;    /* a space stands for any run of blanks */
+    char mark;         /* before decimals; 0 while a number may have either */
+    int capacity;      /* cells past it are only counted */
+    bool keeps_blanks; /* Words keep those at their end, and all those inside their quotes. */
+    ss_arena *arena;   /* for cells that have an escaped quote */
+
+    /* A line that starts with # is a comment, unless there are none or it fits these columns. */
+    bool has_no_comments;
+    const bool *takes_words;
+    int width;
 
     /* The latest record. Copies share the cells. */
     ss_token *cells; /* without their quotes and outer blanks */
@@ -23,7 +30,11 @@ typedef struct {
 /* Moves to the next record that is neither empty nor a comment. False at the end of the text. */
 bool ss_records_next(ss_records *records);
 
-/* The same, but false also once enough has been read since `start` to judge a table by. */
+/* Whether the latest record has the table's width, and words only in the columns that have them. */
+bool ss_records_fits_columns(const ss_records *record);
+
+/* As ss_records_next, but false also once enough has been read since `start` to judge a table by.
+ */
 bool ss_records_sample(ss_records *records, const ss_records *start);
 
 #endif

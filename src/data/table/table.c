@@ -13,7 +13,7 @@ static ss_data_table new_table(ss_reader *reader, const ss_header *header)
                            .columns = SS_NEW(reader->arena, ss_column, width)};
     for (int j = 0; header->names && j < table.width; j++)
         table.columns[j].name = header->names[j];
-    ss_table_start_rows(&table, rows, rows * width);
+    ss_reader_start_rows(reader, rows, rows * width, width, table.width);
     return table;
 }
 
@@ -23,24 +23,59 @@ static bool add_row(ss_data_table *table, const ss_records *record, ss_error *er
     for (int j = 0; j < table->width; j++) {
         const ss_token *cell = &record->cells[j];
         ss_sparse_put(&reader->rows, j,
-                      cell->kind == SS_TOKEN_TEXT
-                          ? ss_dictionary_cell(&reader->words, *cell, reader->arena)
-                          : cell->number);
+                      cell->kind == SS_TOKEN_NUMBER ? cell->number : ss_reader_cell(reader, *cell));
     }
-    return ss_table_end_row(table, record->line, error);
+    return ss_reader_end_row(reader, record->line, error);
 }
 
-/* A line of text, or a spreadsheet's row of sums. */
-static bool is_note(const ss_header *header, const ss_records *record)
+/* Of the numbers in each column, down to some row. */
+typedef struct {
+    int rows;
+    double *sum, *largest;
+} column_sums;
+
+static void add_new_rows(column_sums *sums, const ss_reader *reader)
+{
+    const ss_sparse *rows = &reader->rows;
+    if (!sums->sum)
+        *sums = (column_sums){0, SS_NEW(reader->arena, double, rows->dim),
+                              SS_NEW(reader->arena, double, rows->dim)};
+    for (int64_t k = rows->start[sums->rows]; k < rows->entries; k++) {
+        sums->sum[rows->column[k]] += isnan(rows->value[k]) ? 0 : rows->value[k];
+        sums->largest[rows->column[k]] = fmax(sums->largest[rows->column[k]], fabs(rows->value[k]));
+    }
+    sums->rows = rows->count;
+}
+
+/* Whether most of its numbers are the sums of those above, and one is too large to be so by chance.
+ */
+static bool holds_sums(const ss_reader *reader, const ss_records *record, column_sums *above)
+{
+    enum { FEWEST_ROWS = 3 };
+    static const double ROUNDING = 1e-3;
+    add_new_rows(above, reader);
+    int sums = 0, large = 0;
+    for (int j = 0; j < record->width; j++) {
+        const double number = record->cells[j].number;
+        const bool is_sum = fabs(number - above->sum[j]) <= ROUNDING * fabs(number);
+        sums += is_sum;
+        large += is_sum && fabs(number) > above->largest[j];
+    }
+    return above->rows >= FEWEST_ROWS && 2 * sums > record->numbers && large > 0;
+}
+
+/* A line of text, or a spreadsheet's row of sums. A row may start with `Total` too. */
+static bool is_note(const ss_reader *reader, const ss_header *header, const ss_records *record,
+                    column_sums *above)
 {
     static const char *const sums[] = {"total", "totals", "subtotal", "grand total", "sum", NULL};
     if (record->cells[0].kind != SS_TOKEN_TEXT)
         return false;
-    return ss_token_among(record->cells[0], sums) ||
-           (record->numbers == 0 && (record->used == 1 || !ss_header_fits(header, record)));
+    if (ss_token_among(ss_token_trimmed(record->cells[0]), sums))
+        return !ss_records_fits_columns(record) || holds_sums(reader, record, above);
+    return record->numbers == 0 && (record->used == 1 || !ss_header_fits(header, record));
 }
 
-/* Comments are counted since a row may start with # too, as in an id or a colour. */
 static void leave_out_text(ss_reader *reader, long comments, long first_note)
 {
     ss_arena *arena = reader->arena;
@@ -58,16 +93,17 @@ static bool read_body(ss_data_table *table, const ss_header *header, ss_error *e
 {
     ss_reader *reader = table->reader;
     long note = 0;
+    column_sums above = {0};
     ss_records record = header->body;
+    record.keeps_blanks = true;
     while (ss_records_next(&record)) {
-        if (is_note(header, &record)) {
+        if (is_note(reader, header, &record, &above)) {
             note = note ? note : record.line;
             continue;
         }
         if (note)
-            return ss_refuse_line(
-                reader, note, error,
-                "this line inside the table is a note or a total; remove it, or start it with #");
+            return ss_refuse_line(reader, note, error,
+                                  "this line inside the table is a note or a total; remove it");
         if (!ss_header_fits(header, &record))
             return ss_refuse_line(reader, record.line, error, "%d cells, but other rows have %d",
                                   record.count, table->width);
