@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import command, run_sweep, saddlesweep, write_sweep
+from harness import command, records, run_sweep, saddlesweep, write_sweep
 from scipy import stats
 
 from . import measures
@@ -137,3 +137,52 @@ def test_heavy_tails_are_kept():
     expected = np.random.default_rng(0).standard_t(1.5, (500, n)).mean(1)
     assert stats.ks_2samp(errors.ravel(), expected).pvalue > 0.01
     assert stats.kurtosistest(errors.ravel()).pvalue < 1e-6
+
+
+@pytest.fixture(scope="module")
+def least_squares(tmp_path_factory):
+    """Four blocks at n = 400, with three features. The ridge shrinks x by about 1/41."""
+    folder = tmp_path_factory.mktemp("least_squares")
+    sweep = regression([40, 400], 512, ["risk", "plain_error", "weak_risk"],
+                       ["esp", {"name": "esp", "label": "ridge", "regularization": 0.05}], dim=4)
+    saddlesweep("run", write_sweep(sweep, folder / "sweep.yaml"), "-o", folder / "sweep.h5")
+    return folder / "sweep.h5"
+
+
+def estimate(path, measure, *options, n=400):
+    return records("table", path, "--measure", measure, "--statistic", "signed", "--where",
+                   f"n={n}", *options)
+
+
+@pytest.mark.parametrize("n", [40, 400])
+def test_least_squares_meets_its_closed_forms(least_squares, n):
+    excess = 3 / (n - 4)
+    for measure, truth in {"risk": 1 + excess, "plain_error": excess + 3 / n,
+                           "weak_risk": excess}.items():
+        row = estimate(least_squares, measure, n=n)[0]
+        assert row["low"] < truth < row["high"]
+
+
+def test_the_error_of_a_block_counts_in_a_risk_and_cancels_in_a_gap(least_squares):
+    """f has variance 2. Over the seeds alone the margins would be 0.001 and 0.012."""
+    of_block = 2 * np.sqrt(2 / (128 * 400))
+    risk, gap = (estimate(least_squares, measure, "--where", "seed=0..127")[0]
+                 for measure in ["risk", "plain_error"])
+    assert 0.6 < (risk["high"] - risk["low"]) / 2 / of_block < 1.7
+    assert (gap["high"] - gap["low"]) / 2 < of_block / 3
+    median = records("table", least_squares, "--measure", "risk", "--statistic", "median",
+                     "--where", "n=400", "--where", "seed=0..127")[0]
+    assert 0.6 < (median["high"] - median["low"]) / 2 / of_block < 1.7
+
+
+def test_the_error_of_a_block_cancels_between_algorithms(least_squares):
+    """The ridge adds the square of its bias, and takes twice the shrinkage off the variance."""
+    row = estimate(least_squares, "risk", "--versus", "esp")[1]
+    low, high = row["difference_low"], row["difference_high"]
+    assert low < 1 / 41**2 - 2 / 41 * 3 / 400 < high < low + 2e-4
+
+
+def test_the_gap_falls_as_one_over_n(least_squares):
+    fit = records("fit", least_squares, "--measure", "plain_error", "--statistic", "signed")[0]
+    truth = np.log10((3 / 36 + 3 / 40) / (3 / 396 + 3 / 400))
+    assert fit["exponent_low"] < truth < fit["exponent_high"] < fit["exponent_low"] + 0.2
