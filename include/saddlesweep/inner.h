@@ -51,6 +51,7 @@ struct ss_inner_result {
     double value_error; /* of a saddle point: in the sup over y */
     double point_error; /* in x, plus that in y */
     bool is_held;       /* by a constraint, with a force that is not 0 */
+    bool is_estimate;   /* The bounds are no proof. */
 };
 
 #endif

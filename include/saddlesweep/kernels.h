@@ -90,14 +90,15 @@ SS_KERNEL void ss_batch_gradient(const ss_params *shared, const ss_lanes *at, in
 
 #endif
 
+static const struct ss_kernels ss_problem_kernels = {ss_value_kernel,
+                                                     ss_pass_kernel,
+                                                     ss_batch_values,
+                                                     .batch_gradient = ss_batch_gradient,
 #ifdef SADDLESWEEP_LINEAR_MODEL_H
-#define SS_BATCH_SCORES ss_batch_scores
-#else
-#define SS_BATCH_SCORES NULL
+                                                     .batch_scores = ss_batch_scores,
+                                                     .linear = &ss_linear_pieces
 #endif
-
-static const struct ss_kernels ss_problem_kernels = {
-    ss_value_kernel, ss_pass_kernel, ss_batch_values, ss_batch_gradient, SS_BATCH_SCORES};
+};
 
 #define SS_KERNELS .params_size = sizeof(ss_params), .kernels = &ss_problem_kernels
 

@@ -29,10 +29,12 @@
 #ifdef SS_LINEAR_MODEL_GROUPS
 #define SS_CLASS_OF(z) ss_label(z), ss_z(z, (z).dim + 1)
 #define SS_CLASS_AT(rows, i) ss_all(ss_row_label(rows, i)), ss_all(ss_row_group(rows, i))
+#define SS_CLASS(label, group) label, group
 #define SS_TERM_COUNT(p) term_count(p)
 #else
 #define SS_CLASS_OF(z) ss_label(z)
 #define SS_CLASS_AT(rows, i) ss_all(ss_row_label(rows, i))
+#define SS_CLASS(label, group) ((void)(group), label)
 #define SS_TERM_COUNT(p) TERMS
 #endif
 
@@ -162,6 +164,33 @@ static __attribute__((flatten)) void ss_batch_values(const ss_params *p, const s
     }
 }
 
+static int ss_terms_kernel(const ss_params *p, const ss_lanes *at, int x_size, int dim,
+                           ss_lanes *term)
+{
+    terms(p, at, at + x_size, dim, term);
+    return SS_TERM_COUNT(p);
+}
+
+static ss_lanes ss_slopes_kernel(const ss_params *p, ss_lanes score, const ss_lanes *term,
+                                 ss_lanes label, ss_lanes group, ss_lanes *by_term)
+{
+    return slopes(p, score, term, SS_CLASS(label, group), by_term);
+}
+
+/* The gradient is linear in by_score * s, so the sum of those stands in for one row. */
+static __attribute__((flatten, noinline)) void
+ss_chain_kernel(const ss_params *shared, const ss_lanes *at, int x_size, int dim,
+                const ss_lanes *through_scores, const ss_lanes *by_term, ss_lanes *out)
+{
+    const ss_params p = *shared;
+    ss_sink sink = ss_adding_sink(out, x_size, ss_all(1.0));
+    chain(&p, at, at + x_size, (ss_row){.dim = dim, .lanes = through_scores}, ss_all(1.0), by_term,
+          &sink);
+}
+
+static const struct ss_linear_kernels ss_linear_pieces = {TERMS, ss_terms_kernel, ss_slopes_kernel,
+                                                          ss_chain_kernel};
+
 static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, const ss_lanes *at,
                                                        int x_size, const ss_batch *batch,
                                                        ss_lanes *scratch, ss_lanes *out)
@@ -190,10 +219,7 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
         if (!batch->restricted_dim)
             ss_tile_add(&tile, score, scratch);
     }
-    /* The gradient is linear in by_score * s, so the sum of those stands in for one row. */
-    ss_sink sink = ss_adding_sink(out, x_size, ss_all(1.0));
-    chain(&p, at, at + x_size, (ss_row){.dim = dim, .lanes = scratch}, ss_all(1.0), sum_by_term,
-          &sink);
+    ss_chain_kernel(shared, at, x_size, dim, scratch, sum_by_term, out);
 }
 
 #define SS_OWN_BATCH_KERNELS

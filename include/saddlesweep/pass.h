@@ -104,6 +104,18 @@ SS_INLINE ss_lanes ss_batch_weight(const ss_batch *batch, int i)
     return batch->weight ? batch->weight[i] : ss_all(1.0 / batch->count);
 }
 
+/* The pieces of a problem from linear_model.h. `at` is x followed by y. */
+struct ss_linear_kernels {
+    int most_terms;
+    int (*terms)(const ss_params *p, const ss_lanes *at, int x_size, int dim, ss_lanes *term);
+    ss_lanes (*slopes)(const ss_params *p, ss_lanes score, const ss_lanes *term, ss_lanes label,
+                       ss_lanes group, ss_lanes *by_term);
+
+    /* Adds the gradient to `out`, negated in y, given its part that comes through the scores. */
+    void (*chain)(const ss_params *p, const ss_lanes *at, int x_size, int dim,
+                  const ss_lanes *through_scores, const ss_lanes *by_term, ss_lanes *out);
+};
+
 struct ss_kernels {
     ss_lanes (*value)(const ss_params *p, const ss_lanes *x, const ss_lanes *y, const ss_row *z);
     /* Returns a bit for each side that may need projecting. */
@@ -120,6 +132,11 @@ struct ss_kernels {
 
     /* Of each row. NULL unless the problem is from linear_model.h. */
     void (*batch_scores)(const ss_lanes *w, const ss_batch *batch, ss_lanes *scores);
+    const struct ss_linear_kernels *linear;
+
+    /* NULL, or point += factor * the weighted gradient, in place. */
+    void (*batch_step)(const ss_params *p, ss_lanes *point, int x_size, const ss_batch *batch,
+                       const double factor[SS_SIDES]);
 };
 
 #endif

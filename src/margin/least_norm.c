@@ -67,6 +67,7 @@ static ss_inner_result confirm(const path *p, double pull, const double *limit, 
     double diameter = 2 * p->model->radius + p->model->largest_eta - p->model->least_eta + 2;
     result.value_error += pull * (moved + result.point_error) * diameter;
     result.point_error = moved <= allowed ? allowed + moved : INFINITY;
+    result.is_estimate = true;
     return result;
 }
 

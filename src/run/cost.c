@@ -4,7 +4,7 @@
 #include "run/shortcuts/choice.h"
 #include "run/trace.h"
 #include "sample/fresh.h"
-#include "solve/memory.h"
+#include "solve/solvers.h"
 #include "solve/work.h"
 
 #include <math.h>
@@ -125,7 +125,10 @@ static double working_bytes(const ss_cell *cell, int width, double seeds_in_pack
         bytes += fresh_bytes(cell, width);
     if (cell->method.shuffle)
         bytes += ceil(seeds_in_pack) * 4 * n;
-    return bytes + ss_solve_bytes(instance, width);
+    SS_SCRATCH(scratch);
+    const double rows = instance->shape.rows ? instance->shape.rows->count : 1;
+    return bytes +
+           ss_plan_solve(instance, instance->shape.dim, SS_X, SS_Y, rows, width, &scratch).bytes;
 }
 
 /* Measuring takes a unit in each lane, so where it is much of the work it decides what

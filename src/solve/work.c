@@ -1,5 +1,6 @@
 #include "solve/work.h"
 
+#include "cell/curvature.h"
 #include "cell/isotropy.h"
 
 double ss_row_work(const ss_instance *instance, int dim)
@@ -15,8 +16,7 @@ bool ss_prefers_hessian(const ss_instance *instance, int dim, int rows)
     double size = instance->x_size + instance->y_size - (instance->shape.dim - dim);
     double row = ss_row_work(instance, dim);
     bool fits = size <= LARGEST || size * size <= 2 * row; /* or the rows fit no better */
-    return instance->shortcuts && instance->problem->is_quadratic && fits &&
-           size * size < rows * (row + 10);
+    return ss_has_affine_field(instance) && fits && size * size < rows * (row + 10);
 }
 
 bool ss_prefers_shared_hessian(const ss_instance *instance)
@@ -24,7 +24,7 @@ bool ss_prefers_shared_hessian(const ss_instance *instance)
     enum { LARGEST = 1200 }; /* Making it then takes the passes of a few solves. */
     const ss_rows *rows = instance->shape.rows;
     double size = instance->x_size + instance->y_size;
-    return instance->shortcuts && instance->problem->is_quadratic && size <= LARGEST &&
+    return ss_has_affine_field(instance) && size <= LARGEST &&
            size * size < rows->count * (ss_row_work(instance, rows->dim) + 10);
 }
 
@@ -36,5 +36,5 @@ bool ss_prefers_restriction(const ss_instance *instance, int dim)
     const ss_shape *shape = &instance->shape;
     return dim >= FEWEST && ss_is_linear_model(instance) && ss_ignores_directions(instance) &&
            shape->x[0].size == SS_DIM && ss_rotating_parts_of(shape->x) == 1 &&
-           shape->constants.mu_y >= 0 && !(problem->is_quadratic && problem->closed.best_y);
+           ss_is_concave(shape) && !(problem->is_quadratic && problem->closed.best_y);
 }

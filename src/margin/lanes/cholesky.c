@@ -9,7 +9,7 @@ ss_symmetric ss_symmetric_new(int size, ss_arena *arena)
 {
     int stride = (size + TILE_COLUMNS - 1) / TILE_COLUMNS * TILE_COLUMNS;
     double *entry = (double *)SS_NEW(arena, ss_lanes, (size_t)stride * stride / SS_WIDTH);
-    return (ss_symmetric){size, stride, entry, ss_array_new(size, arena)};
+    return (ss_symmetric){size, stride, size, entry, ss_array_new(size, arena)};
 }
 
 SS_INLINE void add_to_tile(ss_symmetric *matrix, int i, int j, double factor, const double *b,
@@ -51,32 +51,50 @@ static int aligned(int j)
     return j - j % SS_WIDTH;
 }
 
-/* The factor U, with U'U the matrix, is kept with zeros in place of its diagonal. */
-bool ss_symmetric_factor(ss_symmetric *matrix)
+static double sign_of_pivot(const ss_symmetric *matrix, int i)
+{
+    return i < matrix->positive ? 1 : -1;
+}
+
+/* Takes the panel that starts at row `first` out of the rows below it. */
+static void eliminate_panel(ss_symmetric *matrix, int first)
+{
+    const int end = first + PANEL;
+    const int split = matrix->positive < first ? first
+                      : matrix->positive > end ? end
+                                               : matrix->positive;
+    if (split > first)
+        add_gram_from(matrix, end, -1, ss_symmetric_row(matrix, first), split - first);
+    if (split < end)
+        add_gram_from(matrix, end, 1, ss_symmetric_row(matrix, split), end - split);
+}
+
+/* The matrix is U'SU, with S the signs of the pivots. U is kept with zeros in place of its
+ * diagonal. */
+void ss_symmetric_factor(ss_symmetric *matrix)
 {
     const int size = matrix->size;
     double *least_pivot = matrix->inverse_pivot; /* until that is known */
     for (int i = 0; i < size; i++)
-        least_pivot[i] = fmax(16 * DBL_EPSILON * ss_symmetric_row(matrix, i)[i], DBL_MIN);
-    bool definite = true;
+        least_pivot[i] = fmax(16 * DBL_EPSILON * fabs(ss_symmetric_row(matrix, i)[i]), DBL_MIN);
     for (int i = 0; i < size; i++) {
-        int first = i - i % PANEL, from = aligned(i);
+        const int first = i - i % PANEL, from = aligned(i);
         double *row = ss_symmetric_row(matrix, i);
         for (int k = first; k < i; k++) {
             const double *above = ss_symmetric_row(matrix, k);
-            ss_array_add(row + from, row + from, -above[i], above + from, size - from);
+            if (above[i] != 0)
+                ss_array_add(row + from, row + from, -sign_of_pivot(matrix, k) * above[i],
+                             above + from, size - from);
         }
-        bool lost = !(row[i] > least_pivot[i]);
-        definite &= !lost;
-        matrix->inverse_pivot[i] = 1 / sqrt(lost ? 1e3 * least_pivot[i] : row[i]);
+        const double sign = sign_of_pivot(matrix, i), pivot = sign * row[i];
+        matrix->inverse_pivot[i] = 1 / sqrt(pivot > least_pivot[i] ? pivot : 1e3 * least_pivot[i]);
         for (int j = from; j <= i; j++)
             row[j] = 0;
         for (int j = from; j < size; j += SS_WIDTH)
-            SS_AT(row, j) *= matrix->inverse_pivot[i];
+            SS_AT(row, j) *= sign * matrix->inverse_pivot[i];
         if (i + 1 == first + PANEL)
-            add_gram_from(matrix, i + 1, -1, ss_symmetric_row(matrix, first), PANEL);
+            eliminate_panel(matrix, first);
     }
-    return definite;
 }
 
 void ss_symmetric_solve(const ss_symmetric *factored, double *b)
@@ -88,8 +106,8 @@ void ss_symmetric_solve(const ss_symmetric *factored, double *b)
         ss_array_add(b + from, b + from, -solved, ss_symmetric_row(factored, i) + from,
                      size - from);
     }
-    for (int j = 0; j < size; j += SS_WIDTH)
-        SS_AT(b, j) *= SS_AT(factored->inverse_pivot, j);
+    for (int i = 0; i < size; i++)
+        b[i] *= sign_of_pivot(factored, i) * factored->inverse_pivot[i];
     for (int i = size - 1; i >= 0; i--) {
         int from = aligned(i);
         double known = ss_array_dot(ss_symmetric_row(factored, i) + from, b + from, size - from);

@@ -46,12 +46,18 @@ static void drop_unused_columns(ss_design *design, const double *also, ss_arena 
     }
 }
 
-ss_design ss_design_of(const ss_rows *rows, const int32_t *id, int count, const double *also,
-                       ss_arena *arena)
+ss_design ss_whole_design(const ss_rows *rows, const int32_t *id, int count, ss_arena *arena)
 {
     ss_design design = {count, rows->dim, SS_NEW(arena, ss_design_row, count), NULL};
     for (int i = 0; i < count; i++)
         design.row[i] = row_of(rows, id[i]);
+    return design;
+}
+
+ss_design ss_design_of(const ss_rows *rows, const int32_t *id, int count, const double *also,
+                       ss_arena *arena)
+{
+    ss_design design = ss_whole_design(rows, id, count, arena);
     if (rows->start && rows->dim > fmax(FEW_COLUMNS, ss_design_nonzeros(&design) / 8))
         drop_unused_columns(&design, also, arena);
     return design;

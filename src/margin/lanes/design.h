@@ -20,7 +20,11 @@ typedef struct {
     const int32_t *feature; /* of each column, ascending; NULL if all are kept */
 } ss_design;
 
-/* Rows `id` of the population. Columns where `also`, unless NULL, is not 0 count as in use. */
+/* Rows `id` of the population, with every column. */
+ss_design ss_whole_design(const ss_rows *rows, const int32_t *id, int count, ss_arena *arena);
+
+/* The same with those in use, where that pays. Columns where `also`, unless NULL, is not 0 count as
+ * in use. */
 ss_design ss_design_of(const ss_rows *rows, const int32_t *id, int count, const double *also,
                        ss_arena *arena);
 

@@ -63,16 +63,20 @@ static void add_sparse_rows(const ss_hessian *h, ss_symmetric *matrix)
     }
 }
 
-static void add_packed_rows(const ss_hessian *h, ss_symmetric *matrix, double *block)
+static void add_packed_rows(const ss_hessian *h, ss_symmetric *matrix)
 {
+    SS_SCRATCH(scratch);
+    double *block = ss_array_new(DEPTH * matrix->stride, &scratch);
     for (int first = 0; first < h->curved.count; first += DEPTH) {
         int depth = h->curved.count - first < DEPTH ? h->curved.count - first : DEPTH;
         ss_array_clear(block, depth * matrix->stride);
         for (int k = 0; k < depth; k++) {
             const ss_design_row *row = &h->curved.row[first + k];
             double root = sqrt(h->curvature[first + k]), *out = block + (size_t)k * matrix->stride;
-            for (int m = 0; m < row->length; m++)
-                out[ss_design_column(row, m)] = root * row->value[m];
+            for (int m = 0; row->column && m < row->length; m++)
+                out[row->column[m]] = root * row->value[m];
+            for (int m = 0; !row->column && m < row->length; m++)
+                out[m] = root * row->value[m];
         }
         ss_symmetric_add_gram(matrix, 1, block, depth);
     }
@@ -91,16 +95,21 @@ static double sparse_gram_cost(const ss_design *design)
     return ss_design_is_sparse(design) ? sum : INFINITY;
 }
 
-ss_symmetric ss_hessian_form(const ss_hessian *h, ss_arena *arena)
+void ss_hessian_add_rows(const ss_hessian *h, ss_symmetric *matrix)
+{
+    if (sparse_gram_cost(&h->curved) < gram_cost(matrix->size, h->curved.count))
+        add_sparse_rows(h, matrix);
+    else
+        add_packed_rows(h, matrix);
+}
+
+/* All of H, in the columns' space. */
+static ss_symmetric form_in_columns(const ss_hessian *h, ss_arena *arena)
 {
     SS_SCRATCH(scratch);
     ss_symmetric matrix = ss_symmetric_new(h->curved.size, arena);
-    double *block = ss_array_new(DEPTH * matrix.stride, &scratch);
-    if (sparse_gram_cost(&h->curved) < gram_cost(matrix.size, h->curved.count))
-        add_sparse_rows(h, &matrix);
-    else
-        add_packed_rows(h, &matrix, block);
-    ss_array_clear(block, matrix.stride);
+    double *block = ss_array_new(matrix.stride, &scratch);
+    ss_hessian_add_rows(h, &matrix);
     for (int r = 0; r < h->terms; r++) {
         ss_array_copy(block, h->vector[r], matrix.size);
         ss_symmetric_add_gram(&matrix, h->factor[r], block, 1);
@@ -235,7 +244,7 @@ ss_preconditioner *ss_preconditioner_new(const ss_hessian *h, ss_arena *arena)
     for (int j = 0; j < size; j += SS_WIDTH)
         SS_AT(p->inverse_diagonal, j) = 1 / SS_AT(p->inverse_diagonal, j);
     if (p->space == IN_COLUMNS)
-        p->factor = ss_hessian_form(h, arena);
+        p->factor = form_in_columns(h, arena);
     if (p->space == IN_SPAN) {
         p->rows.count = h->curved.count;
         p->rows.row = ss_arena_copy(arena, h->curved.row, p->rows.count, sizeof *p->rows.row);

@@ -28,8 +28,8 @@ double *ss_hessian_add_term(ss_hessian *h, double factor);
 
 void ss_hessian_times(const ss_hessian *h, const double *v, double *out);
 
-/* Writes all of H, in the columns' space. */
-ss_symmetric ss_hessian_form(const ss_hessian *h, ss_arena *arena);
+/* Adds A' diag(c) A to the leading block of a matrix. */
+void ss_hessian_add_rows(const ss_hessian *h, ss_symmetric *matrix);
 
 /* An approximate inverse: a Cholesky factor in the smaller of the columns' space and the span of
  * the curved rows, or the diagonal if both are large. It serves while H changes little. */

@@ -1,6 +1,6 @@
 #include "margin/lanes/newton.h"
 
-enum { MOST_TRIALS = 40, LONGEST_STEP = 64 };
+#include "margin/line_search.h"
 
 static ss_position new_position(const ss_design *design, ss_arena *arena)
 {
@@ -17,44 +17,14 @@ ss_margin_newton ss_margin_newton_new(ss_lagrangian *f, const ss_inner *task, ss
                               0};
 }
 
-static double slope_at(ss_margin_newton *newton, double t)
+static double slope_at(void *context, double t)
 {
+    const ss_margin_newton *newton = context;
     ss_lagrangian *f = newton->f;
     ss_array_add(f->at.offset, newton->start.offset, t, newton->direction.offset, f->design.size);
     ss_array_add(f->at.z, newton->start.z, t, newton->direction.z, f->design.count);
     ss_lagrangian_evaluate(f);
     return ss_lagrangian_slope(f, &newton->direction);
-}
-
-/* It goes by slopes, since values lose their last differences to rounding. A step that is too
- * short, as on an exponential tail, is doubled. One that overshoots is cut to where the slope is
- * within `flat` of 0, by the Illinois method with a geometric bisection now and then. */
-static double search_line(ss_margin_newton *newton, double first_slope, double flat)
-{
-    ss_array_copy(newton->start.offset, newton->f->at.offset, newton->f->design.size);
-    ss_array_copy(newton->start.z, newton->f->at.z, newton->f->design.count);
-    double t = 1, slope = slope_at(newton, t);
-    double end[2] = {0, 1}, end_slope[2] = {first_slope, slope};
-    while (slope < fmin(0.3 * first_slope, -flat) && t < LONGEST_STEP) {
-        end[0] = t;
-        end_slope[0] = slope;
-        end[1] = t *= 2;
-        end_slope[1] = slope = slope_at(newton, t);
-    }
-    if (slope <= flat)
-        return t;
-    for (int trial = 0, last = 1; trial < MOST_TRIALS && !(fabs(slope) <= flat); trial++) {
-        t = end[0] + (end[1] - end[0]) * end_slope[0] / (end_slope[0] - end_slope[1]);
-        if (trial % 3 == 2 || !(t > end[0] && t < end[1]))
-            t = end[0] > 0 ? sqrt(end[0] * end[1]) : end[1] / 8;
-        slope = slope_at(newton, t);
-        int side = !(slope < 0);
-        end_slope[!side] *= side == last ? 0.5 : 1;
-        end[side] = t;
-        end_slope[side] = slope;
-        last = side;
-    }
-    return t;
 }
 
 /* Near the end, rounding alone makes a long step in the directions that are flat, and that runs
@@ -99,7 +69,10 @@ ss_margin_step ss_margin_newton_step(ss_margin_newton *newton, const double *gra
         return (ss_margin_step){0};
 
     ss_lagrangian_lift(f, &newton->direction);
-    double t = search_line(newton, slope, fmax(-0.1 * slope, certificate->least_residual * length));
+    ss_array_copy(newton->start.offset, f->at.offset, size);
+    ss_array_copy(newton->start.z, f->at.z, f->design.count);
+    double t = ss_search_line(slope_at, newton, slope,
+                              fmax(-0.1 * slope, certificate->least_residual * length));
     newton->damping = next_damping(newton, -slope, t);
     return (ss_margin_step){-slope, t * length, t == 1};
 }

@@ -223,19 +223,6 @@ static double y_error(const problem *p, double w_error)
     return a->lambda > 0 ? sqrt(2 * gap / a->lambda) + fabs(a->imbalance) : INFINITY;
 }
 
-/* A weight that a kink holds at 0 should be 0, or its sign would decide accuracies. Returns the
- * distance that this moves w. */
-static double clear_residues(double *w, int size)
-{
-    double sum = 0;
-    for (int j = 0; j < size; j++) {
-        bool is_residue = fabs(w[j]) < 1e-14;
-        sum += is_residue ? w[j] * w[j] : 0;
-        w[j] = is_residue ? 0 : w[j];
-    }
-    return sqrt(sum);
-}
-
 static ss_inner_result conclude(problem *p, ss_inner_stop stop, double *point)
 {
     ss_lagrangian *f = &p->f;
@@ -246,11 +233,11 @@ static ss_inner_result conclude(problem *p, ss_inner_stop stop, double *point)
     double norm = ss_array_norm(f->w, size), w_error = ss_certified_distance(c);
     for (int j = 0; (f->nu > 0 || f->excess > 0) && norm > 0 && j < size; j++)
         f->w[j] *= f->radius / norm;
-    w_error += 4 * DBL_EPSILON * (1 + norm) + clear_residues(f->w, size);
+    w_error += 4 * DBL_EPSILON * (1 + norm);
     ss_design_scatter(&f->design, f->w, dim, point);
     ss_inner_result result = {
         stop, ss_certified_value(c, f->radius), w_error * hypot(1, eta_error_per_w_error(p)),
-        f->nu > 0 || f->group || (f->adversary && !f->adversary->eta_is_free)};
+        .is_held = f->nu > 0 || f->group || (f->adversary && !f->adversary->eta_is_free)};
     if (ss_has_eta(p->model))
         point[dim] = least_eta(p);
     if (ss_solves_for_y(p->model, p->task)) {

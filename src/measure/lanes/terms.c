@@ -141,16 +141,6 @@ const ss_evaluation *ss_at_output(ss_terms *t, ss_average_over over)
     return e;
 }
 
-/* A solve that met a number that is not finite has shown nothing. */
-static ss_lanes value_error_of(const ss_solution *solution)
-{
-    ss_lanes error = solution->value_error;
-    for (int lane = 0; lane < SS_WIDTH; lane++)
-        if (solution->reason[lane] == SS_ENDED_NOT_FINITE)
-            error[lane] = INFINITY;
-    return error;
-}
-
 /* A solution that need not be unique is judged by its value alone. */
 static ss_lanes distance_from(ss_solution solution)
 {
@@ -164,7 +154,7 @@ static ss_evaluation respond(ss_terms *t, ss_average_over over, ss_side side, ss
     ss_function *function = &t->risk[over]->function;
     const ss_solution solution = ss_best_response(function, side, SS_FOR_VALUE, t->other);
     ss_evaluation e = evaluate(t, over, t->other);
-    e.mean.from_optimum = value_error_of(&solution);
+    e.mean.from_optimum = solution.value_error;
     e.mean.from_output = ss_effect_on_optimum(function, side, t->other, error, t->scratch);
     e.mean.local = !solution.is_local ? 0 : side == SS_X ? SS_NEEDS_INF : SS_NEEDS_SUP;
     e.row_error += solution.value_error;
@@ -197,7 +187,7 @@ static ss_evaluation solve_saddle(ss_terms *t, ss_average_over over)
     allow_for_move(t, over, t->other, distance_from(saddle), &there);
     if (t->context.domain.side[SS_Y].size > 0)
         there.mean = respond(t, over, SS_Y, ss_all(0.0)).mean;
-    there.mean.from_optimum += value_error_of(&saddle);
+    there.mean.from_optimum += saddle.value_error;
     there.mean.local = saddle.is_local || there.mean.local ? SS_NEEDS_SADDLE : 0;
     there.row_error += saddle.value_error;
     return there;

@@ -47,6 +47,7 @@ ss_certificate ss_certify(const ss_vi *vi, const ss_blocks *blocks, const ss_res
 /* The sup at a point near a saddle is near the saddle's value only if y is held in place. */
 void ss_bound_point(const ss_vi *vi, ss_certificate *c, ss_lanes error)
 {
+    c->is_estimate |= error < c->point_error;
     c->point_error = ss_min(c->point_error, error);
     double modulus = vi->first == vi->last ? INFINITY : ss_vi_modulus(vi, SS_Y);
     if (modulus > 0)
@@ -82,4 +83,5 @@ void ss_take_certificate(ss_mask lanes, ss_certificate *out, const ss_certificat
     out->residual = ss_select(lanes, from->residual, out->residual);
     out->held = ss_select_mask(lanes, from->held, out->held);
     out->settled = ss_select_mask(lanes, from->settled, out->settled);
+    out->is_estimate = ss_select_mask(lanes, from->is_estimate, out->is_estimate);
 }

@@ -11,9 +11,10 @@
 typedef struct {
     ss_lanes value_error; /* of a saddle point, this bounds its duality gap */
     ss_lanes point_error;
-    ss_lanes residual; /* |e| */
-    ss_mask held;      /* by the boundary of the set */
-    ss_mask settled;   /* the goal is met, or no solver could do better for rounding */
+    ss_lanes residual;   /* |e| */
+    ss_mask held;        /* by the boundary of the set */
+    ss_mask settled;     /* the goal is met, or no solver could do better for rounding */
+    ss_mask is_estimate; /* The bounds rest on how solutions converge, and are no proof. */
 } ss_certificate;
 
 /* Of one block. */
@@ -26,7 +27,7 @@ typedef struct {
 ss_certificate ss_certify(const ss_vi *vi, const ss_blocks *blocks, const ss_residual *residuals,
                           ss_lanes slack);
 
-/* Takes in a further bound on the point, which by convexity may bound the value too. */
+/* Takes in an estimate of the error in the point, which by convexity may bound the value too. */
 void ss_bound_point(const ss_vi *vi, ss_certificate *certificate, ss_lanes error);
 
 /* Nothing is known. */

@@ -2,13 +2,6 @@
 
 #include "base/lanes/vectors.h"
 
-bool ss_has_closed_form(const ss_problem *problem, ss_side first, ss_side last)
-{
-    if (first != last)
-        return problem->closed.saddle;
-    return first == SS_X ? problem->closed.best_x : problem->closed.best_y;
-}
-
 static ss_objective objective_of(ss_function *function, const ss_lanes *moments, int lane)
 {
     ss_summary *summary = function->summary;

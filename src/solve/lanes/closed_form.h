@@ -4,8 +4,7 @@
 #define SS_SOLVE_LANES_CLOSED_FORM_H
 
 #include "solve/lanes/function.h"
-
-bool ss_has_closed_form(const ss_problem *problem, ss_side first, ss_side last);
+#include "solve/solvers.h"
 
 /* Returns those of the lanes that it has solved. */
 ss_mask ss_apply_closed_form(ss_function *function, ss_side first, ss_side last, ss_mask lanes,

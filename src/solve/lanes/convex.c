@@ -1,23 +1,25 @@
 #include "solve/lanes/convex.h"
 
 #include "base/lanes/vectors.h"
+#include "solve/lanes/closed_form.h"
 #include "solve/lanes/cutting_plane.h"
-#include "solve/lanes/interior_point.h"
 #include "solve/lanes/newton.h"
-#include "solve/memory.h"
+#include "solve/path/lanes/path.h"
 
-/* The best so far, and a second point on which a method may do worse. */
+/* The best so far, and a second point on which a solver may do worse. */
 typedef struct {
     const ss_vi *vi;
     ss_certificate best;
     ss_lanes *point, *other;
+    bool has_best;
 } contest;
 
 static void keep_if_better(contest *c, ss_mask lanes, ss_certificate candidate)
 {
-    ss_mask better = lanes & ss_is_better(c->vi, &candidate, &c->best);
+    const ss_mask better = c->has_best ? lanes & ss_is_better(c->vi, &candidate, &c->best) : lanes;
     ss_take_certificate(better, &c->best, &candidate);
     ss_assign_where(better, c->point, c->other, ss_vi_domain(c->vi)->size);
+    c->has_best = true;
 }
 
 /* Where f is smooth after all, Newton's method converges from a start near the solution. */
@@ -27,40 +29,52 @@ static void polish(contest *c, ss_mask lanes)
     keep_if_better(c, lanes, ss_newton(c->vi, lanes, c->other));
 }
 
+/* The closed forms know of no pull. */
+static void start_at_closed_form(contest *c, ss_mask lanes)
+{
+    const ss_vi *vi = c->vi;
+    if (c->has_best || vi->pull[SS_X] > 0)
+        return;
+    ss_apply_closed_form(vi->function, vi->first, vi->last, lanes, c->point);
+    ss_vi_project(vi, c->point);
+}
+
+static void try_newton(contest *c, ss_mask lanes)
+{
+    keep_if_better(c, lanes, ss_newton(c->vi, lanes, c->other));
+}
+
+static void try_path(contest *c, ss_mask lanes)
+{
+    const bool follows_newton = c->has_best;
+    keep_if_better(c, lanes, ss_follow_path(c->vi, lanes, c->other));
+    if (follows_newton)
+        polish(c, lanes);
+}
+
 static void try_cutting_planes(contest *c, ss_mask lanes)
 {
-    lanes &= ~c->best.settled;
-    if (!ss_any(lanes) || ss_vi_coordinates(c->vi).size > SS_CUTTING_PLANE_LARGEST_SIZE)
-        return;
-    ss_assign(c->other, c->point, ss_vi_domain(c->vi)->size);
     keep_if_better(c, lanes, ss_cutting_plane(c->vi, lanes, c->best.point_error, c->other));
     polish(c, lanes);
 }
 
-static void try_interior_point(contest *c, ss_mask lanes)
-{
-    lanes &= ~c->best.settled;
-    if (!ss_any(lanes))
-        return;
-    ss_interior_point(c->vi, lanes, c->other);
-    polish(c, lanes);
-}
+static void (*const attempts[SS_SOLVERS])(contest *c, ss_mask lanes) = {
+    [SS_CLOSED_FORM] = start_at_closed_form,
+    [SS_NEWTON] = try_newton,
+    [SS_PATH_FOLLOWING] = try_path,
+    [SS_CUTTING_PLANES] = try_cutting_planes,
+};
 
 ss_certificate ss_solve_convex(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
 {
-    contest c = {vi, ss_newton(vi, lanes, point), .point = point};
-    if (!ss_any(lanes & ~c.best.settled) ||
-        ss_vi_coordinates(vi).size > SS_INTERIOR_POINT_LARGEST_SIZE)
-        return c.best;
     SS_SCRATCH(arena);
-    c.other = ss_arena_copy(&arena, point, ss_vi_domain(vi)->size, sizeof *point);
-    /* A problem that declares beta is more likely ill-conditioned than kinked. */
-    const bool is_smooth = isfinite(vi->function->context->instance->shape.constants.beta);
-    if (is_smooth)
-        try_interior_point(&c, lanes);
-    if (!ss_vi_is_affine(vi))
-        try_cutting_planes(&c, lanes);
-    if (!is_smooth)
-        try_interior_point(&c, lanes);
+    const int size = ss_vi_domain(vi)->size;
+    const ss_solver_order order = ss_vi_solvers(vi);
+    contest c = {vi, .point = point, .other = SS_NEW(&arena, ss_lanes, size)};
+    for (int k = 0; k < order.count && ss_any(lanes &= ~c.best.settled); k++) {
+        ss_assign(c.other, point, size);
+        if (attempts[order.solver[k]])
+            attempts[order.solver[k]](&c, lanes);
+    }
     return c.best;
 }

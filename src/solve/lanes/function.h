@@ -52,10 +52,11 @@ struct ss_function {
     ss_summary *summary;
     bool same_data_in_all_lanes;
 
-    /* For a problem's own solver: a lane's function as the mean of terms on the population's rows.
-     * A term without a point shares the solver's. NULL if it is no such mean. */
+    /* For solvers that take one lane at a time: its function as the mean of terms on rows. A term
+     * without a point shares the solver's. NULL if it is no such mean. */
     ss_term (*term)(ss_function *self, int lane, int k, ss_arena *arena);
     int terms;
+    const ss_rows *table;           /* of those rows; NULL for the population */
     const ss_lane_samples *samples; /* if the lanes are whole samples */
 
     const ss_batch *batch; /* if the field is one pass over these rows */

@@ -101,6 +101,7 @@ static void follow_ridges(const ss_vi *vi, ss_mask lanes, ss_lanes *point, ss_ce
         ss_mask converges = move <= earlier / 10 + 2 * found.point_error;
         found.point_error = ss_select(converges, found.point_error + move / 9, (double)INFINITY);
         found.value_error += ridged.pull[SS_X] * radius * radius;
+        found.is_estimate = lanes;
         ss_take_certificate(lanes, c, &found);
     }
 }

@@ -1,7 +1,7 @@
 #include "solve/lanes/minres.h"
 
 #include "base/lanes/vectors.h"
-#include "solve/memory.h"
+#include "solve/solvers.h"
 
 enum { MOST_PRODUCTS = 2000 };
 

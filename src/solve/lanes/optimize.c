@@ -3,13 +3,11 @@
 #include "base/lanes/vectors.h"
 #include "solve/lanes/closed_form.h"
 #include "solve/lanes/convex.h"
-#include "solve/lanes/flat_coordinates.h"
 #include "solve/lanes/least_norm.h"
 #include "solve/lanes/local_search.h"
 #include "solve/lanes/newton.h"
 #include "solve/lanes/own_solver.h"
 #include "solve/lanes/restriction.h"
-#include "solve/memory.h"
 
 /* Points are held far tighter than any measure needs, because a stability is the small difference
  * of two, and the errors of a run's solves add up. */
@@ -18,9 +16,15 @@ static const double VALUE_GOAL = 1e-11, POINT_GOAL = 1e-12;
 /* Some measures evaluate another function at the point of a sup or inf. */
 static const double POINT_GOAL_OF_A_VALUE = 1e-9;
 
-/* A bound above the first is worth the search for the curvature at the solution, and that search
- * is content with the second. */
-static const double LOOSE = 1e-9, TIGHT = 1e-10;
+/* Of an implicit step: the most, and as a share of its length. That share keeps the errors of a
+ * whole run in step with its path. */
+static const double STEP_GOAL = 1e-11;
+
+/* A bound above this is worth the search for the curvature at the solution. */
+static const double LOOSE = 1e-9;
+
+/* What is left of a 0, in a solution that a kink holds there, is at most this. */
+static const double LARGEST_RESIDUE = 1e-10, LARGEST_RESIDUE_OF_A_PART = 1e-6;
 
 static ss_mask finite_lanes(const ss_context *context, const ss_lanes *point)
 {
@@ -28,68 +32,26 @@ static ss_mask finite_lanes(const ss_context *context, const ss_lanes *point)
            ss_is_finite(ss_dot(point, point, context->domain.size));
 }
 
-static ss_mask try_closed_form(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
-{
-    const ss_instance *instance = vi->function->context->instance;
-    if (!ss_has_closed_form(instance->problem, vi->first, vi->last) ||
-        !ss_affords_closed_forms(instance, ss_vi_domain(vi)->size, ss_vi_least_modulus(vi) >= 0))
-        return (ss_mask){0};
-    lanes = ss_apply_closed_form(vi->function, vi->first, vi->last, lanes, point);
-    ss_vi_project(vi, point);
-    return lanes;
-}
-
 static ss_lanes wanted_error(const ss_certificate *c, ss_aim aim)
 {
     return aim == SS_FOR_POINT ? c->point_error : c->value_error;
 }
 
-/* The problem's own solver comes first, and its bounds are final. Returns the lanes that it took.
- */
-static ss_mask try_own_solver(const ss_vi *vi, ss_aim aim, ss_mask lanes, ss_lanes *point,
-                              ss_certificate *c)
-{
-    const ss_own_task task = {vi->first, vi->last, aim, {vi->pull[SS_X], vi->pull[SS_Y]}};
-    const ss_own_solution own = ss_apply_own_solver(vi->function, &task, lanes, point);
-    *c = (ss_certificate){own.value_error, own.point_error, .held = own.held,
-                          .settled = ~own.stalled};
-    return own.taken;
-}
-
 /* Lanes outside `lanes` were not solved for. They are unused, or have diverged. */
-static ss_solution solution_of(const ss_certificate *c, ss_aim aim, ss_mask lanes, ss_mask local)
+static ss_solution solution_of(const ss_certificate *c, ss_mask lanes, ss_mask local)
 {
-    ss_solution solution = {ss_select(lanes, c->value_error, 0.0),
-                            ss_select(lanes, c->point_error, 0.0), .is_local = ss_any(local)};
-    ss_lanes error = wanted_error(c, aim);
-    for (int lane = 0; lane < SS_WIDTH; lane++) {
-        if (!lanes[lane] || !isfinite(c->residual[lane]))
-            solution.reason[lane] = SS_ENDED_NOT_FINITE;
-        else if (local[lane])
-            solution.reason[lane] = SS_ENDED_LOCAL;
-        else if (error[lane] > 1e3 * LOOSE)
-            solution.reason[lane] = c->settled[lane] ? SS_ENDED_FLAT : SS_ENDED_STALLED;
-    }
-    return solution;
+    return (ss_solution){
+        ss_select(lanes & ss_is_finite(c->residual), c->value_error, (double)INFINITY),
+        ss_select(lanes, c->point_error, 0.0), lanes & c->is_estimate, .is_local = ss_any(local)};
 }
 
 static ss_certificate solve_convex(const ss_vi *vi, ss_aim aim, ss_mask lanes, ss_lanes *point)
 {
     /* From 0, Newton's method mostly leads to the solution of least norm by itself. */
-    if (aim == SS_FOR_POINT && ss_vi_least_modulus(vi) == 0) {
-        ss_coordinates varying = ss_vi_coordinates(vi);
-        for (int j = varying.start; j < varying.start + varying.size; j++)
-            point[j] = ss_select(lanes, 0.0, point[j]);
-        ss_vi_project(vi, point);
-    }
-    try_closed_form(vi, lanes, point);
+    if (aim == SS_FOR_POINT && ss_vi_least_modulus(vi) == 0)
+        ss_vi_go_to_origin(vi, lanes, point);
     ss_certificate c = ss_solve_convex(vi, lanes, point);
-    ss_mask loose = lanes & c.settled & (wanted_error(&c, aim) > LOOSE);
-    if (ss_any(loose)) {
-        ss_lanes error = ss_error_by_flat_coordinates(vi, point, c.residual);
-        ss_bound_point(vi, &c, ss_select(loose, error, (double)INFINITY));
-        loose &= wanted_error(&c, aim) > TIGHT;
-    }
+    const ss_mask loose = lanes & c.settled & ~c.is_estimate & (wanted_error(&c, aim) > LOOSE);
     if (ss_any(loose))
         ss_find_least_norm(vi, aim == SS_FOR_POINT, loose, point, &c);
     return c;
@@ -113,7 +75,10 @@ static ss_certificate solve_restricted_if_possible(const ss_vi *vi, ss_aim aim, 
  * The x of least sup need not be part of a stationary point, unless there is a saddle point. */
 static ss_mask closed_form_holds(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
 {
-    lanes = try_closed_form(vi, lanes, point);
+    if (!ss_is_among(SS_CLOSED_FORM, ss_vi_solvers(vi)))
+        return (ss_mask){0};
+    lanes = ss_apply_closed_form(vi->function, vi->first, vi->last, lanes, point);
+    ss_vi_project(vi, point);
     if (vi->first != vi->last && !vi->function->context->instance->shape.has_saddle)
         return lanes;
     ss_certificate c = ss_certify_point(vi, lanes, point);
@@ -145,11 +110,34 @@ static ss_certificate solve_implicit_step(const ss_vi *vi, ss_mask lanes, ss_lan
     return c;
 }
 
+/* The sign of what is left of a 0 would decide accuracies, and a count of nonzeros. So a coordinate
+ * or a whole part that is 0 to within the error becomes 0, which adds to the error. */
+static void clear_residues(const ss_vi *vi, ss_mask lanes, ss_lanes *point, ss_certificate *c)
+{
+    ss_blocks blocks;
+    ss_vi_blocks(vi, &blocks);
+    ss_lanes cleared = {0};
+    for (const ss_block *b = blocks.block; b < blocks.block + blocks.count; b++) {
+        const ss_part *part = b->part;
+        if (part->set == SS_SIMPLEX || (part->set == SS_BOX && (part->low > 0 || part->high < 0)))
+            continue;
+        const ss_mask all = ss_norm(point + b->start, part->size) <=
+                            ss_min(c->point_error, LARGEST_RESIDUE_OF_A_PART);
+        const ss_lanes largest = ss_min(c->point_error, LARGEST_RESIDUE);
+        for (int j = b->start; j < b->end; j++) {
+            const ss_mask is_residue = lanes & (all | (ss_abs(point[j]) <= largest));
+            cleared += ss_select(is_residue, point[j] * point[j], 0.0);
+            point[j] = ss_select(is_residue, 0.0, point[j]);
+        }
+    }
+    c->point_error += ss_sqrt(cleared);
+}
+
 static ss_solution solve(const ss_vi *vi, ss_aim aim, ss_lanes *point, ss_mask *held)
 {
-    ss_certificate c;
+    ss_certificate c = {0};
     ss_mask lanes = finite_lanes(vi->function->context, point), local = {0};
-    ss_mask rest = lanes & ~try_own_solver(vi, aim, lanes, point, &c);
+    ss_mask rest = lanes & ~ss_apply_own_solver(vi, aim, lanes, point, &c);
     if (ss_any(rest)) {
         ss_certificate general = vi->centre ? solve_implicit_step(vi, rest, point, &local)
                                  : ss_vi_least_modulus(vi) >= 0
@@ -157,8 +145,10 @@ static ss_solution solve(const ss_vi *vi, ss_aim aim, ss_lanes *point, ss_mask *
                                      : solve_nonconvex(vi, aim, rest, point, &local);
         ss_take_certificate(rest, &c, &general);
     }
+    if (aim == SS_FOR_POINT && !vi->centre)
+        clear_residues(vi, lanes & ss_is_finite(c.point_error), point, &c);
     *held |= c.held;
-    return solution_of(&c, aim, lanes, local);
+    return solution_of(&c, lanes, local);
 }
 
 static ss_solution optimize(ss_function *function, ss_side first, ss_side last, ss_aim aim,
@@ -193,14 +183,13 @@ ss_solution ss_proximal_point(ss_function *function, const double step[SS_SIDES]
 {
     SS_SCRATCH(scratch);
     const ss_context *context = function->context;
-    /* A share of each step's length keeps the errors of a whole run in step with its path. */
     const ss_vi vi = {function,
                       SS_X,
                       last_side(function),
                       {1 / step[SS_X], 1 / step[SS_Y]},
                       ss_arena_copy(&scratch, point, context->domain.size, sizeof *point),
                       .value_goal = INFINITY,
-                      .point_goal = 1e-11,
-                      .reduction = 1e-11};
+                      .point_goal = STEP_GOAL,
+                      .reduction = STEP_GOAL};
     return solve(&vi, SS_FOR_POINT, point, projected);
 }

@@ -1,8 +1,11 @@
 #include "solve/lanes/own_solver.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/curvature.h"
 
-static const double VALUE_GOAL = 1e-11;
+/* Of a point, and of f there. The errors of implicit steps add up along a run, so those are
+ * tighter. */
+static const double POINT_GOAL = 2e-10, GOAL_OF_F_AT_KINKS = 2e-8, TIGHTER = 0.05;
 
 typedef struct {
     ss_inner inner;
@@ -42,43 +45,43 @@ static ss_inner_result solve_lane(lane_task *task, const ss_lanes *start, double
 }
 
 /* A short implicit step on a smooth f is a contraction, which all lanes can take at once. */
-static bool is_worth_a_call(const ss_function *function, const ss_own_task *task)
+static bool is_worth_a_call(const ss_vi *vi)
 {
-    const ss_instance *instance = function->context->instance;
-    return instance->problem->solve && function->term &&
-
-           !(fmin(task->pull[SS_X], task->pull[SS_Y]) > instance->shape.constants.beta);
+    const ss_function *function = vi->function;
+    const ss_shape *shape = &function->context->instance->shape;
+    return function->context->instance->problem->solve && function->term && !function->table &&
+           !(ss_is_smooth(shape) && fmin(vi->pull[SS_X], vi->pull[SS_Y]) > shape->constants.beta);
 }
 
 /* It is solved only once, and the variance of f at its point is a measure. */
-static bool is_population_saddle(const ss_function *function, const ss_own_task *task)
+static bool is_population_saddle(const ss_vi *vi)
 {
-    const ss_context *context = function->context;
-    return function->summary == &context->instance->population->summary && function->terms == 1 &&
-           ss_coordinates_of(&context->domain, task->first, task->last).size ==
-               context->domain.size;
+    const ss_function *function = vi->function;
+    return function->summary == &function->context->instance->population->summary &&
+           function->terms == 1 && ss_vi_coordinates(vi).size == ss_vi_domain(vi)->size;
 }
 
-/* At a kink, measures can only take L times the error of a point for the error of f there. The
- * errors of implicit steps add up along a run. */
-static double point_goal(const ss_function *function, bool is_tight)
+/* At a kink, measures can only take L times the error of a point for the error of f there. */
+static double point_goal(const ss_shape *shape)
 {
-    const ss_constants *c = &function->context->instance->shape.constants;
-    return fmin(2e-10, isnan(c->beta) ? 2e-8 / c->L : INFINITY) * (is_tight ? 0.05 : 1);
+    return ss_is_smooth(shape) ? POINT_GOAL
+                               : fmin(POINT_GOAL, GOAL_OF_F_AT_KINKS / shape->constants.L);
 }
 
-static ss_inner inner_of(const ss_function *function, const ss_own_task *task)
+static ss_inner inner_of(const ss_vi *vi, ss_aim aim)
 {
-    const bool is_tight = task->pull[SS_X] > 0 || is_population_saddle(function, task);
-    const bool for_point = is_tight || task->aim == SS_FOR_POINT;
-    return (ss_inner){function->context->instance->shape.rows,
-                      task->first,
-                      task->last,
-                      function->ridge,
-                      {task->pull[SS_X], task->pull[SS_Y]},
+    const ss_shape *shape = &vi->function->context->instance->shape;
+    const bool is_tight = vi->centre || is_population_saddle(vi);
+    const bool for_point = is_tight || aim == SS_FOR_POINT;
+    return (ss_inner){shape->rows,
+                      vi->first,
+                      vi->last,
+                      vi->function->ridge,
+                      {vi->pull[SS_X], vi->pull[SS_Y]},
                       for_point,
-                      .goal = for_point ? point_goal(function, is_tight) : VALUE_GOAL,
-                      .terms = function->terms,
+                      .goal =
+                          for_point ? point_goal(shape) * (is_tight ? TIGHTER : 1) : vi->value_goal,
+                      .terms = vi->function->terms,
                       .term = term,
                       .may_continue = may_continue};
 }
@@ -95,24 +98,24 @@ static bool has_replays(const ss_lane_samples *samples, int lane)
 
 /* A replay always starts from the solution on the unit's own sample, which is solved again if it is
  * in another pack. So its bits do not depend on how the lanes are packed. */
-ss_own_solution ss_apply_own_solver(ss_function *function, const ss_own_task *own, ss_mask lanes,
-                                    ss_lanes *point)
+ss_mask ss_apply_own_solver(const ss_vi *vi, ss_aim aim, ss_mask lanes, ss_lanes *point,
+                            ss_certificate *c)
 {
-    ss_own_solution solution = {0};
-    if (!is_worth_a_call(function, own))
-        return solution;
+    ss_mask taken = {0};
+    if (!is_worth_a_call(vi))
+        return taken;
     SS_SCRATCH(scratch);
     SS_SCRATCH(of_memo);
-    const ss_lane_samples *samples = own->pull[SS_X] > 0 ? NULL : function->samples;
-    const ss_coordinates solving =
-        ss_coordinates_of(&function->context->domain, own->first, own->last);
+    ss_function *function = vi->function;
+    const ss_lane_samples *samples = vi->centre ? NULL : function->samples;
+    const ss_coordinates solving = ss_vi_coordinates(vi);
     double *plain = SS_NEW(&scratch, double, function->context->domain.size);
     const void *memo = NULL;
     ss_memory memory = {&of_memo};
     for (int lane = 0, known = -1; lane < SS_WIDTH; lane++) {
         if (!lanes[lane])
             continue;
-        lane_task task = {inner_of(function, own), function, .lane = lane};
+        lane_task task = {inner_of(vi, aim), function, .lane = lane};
         bool is_replay = samples && samples->replacement[lane].position >= 0;
         if (samples && known != samples->source_of[lane] && has_replays(samples, lane)) {
             known = samples->source_of[lane];
@@ -124,18 +127,18 @@ ss_own_solution ss_apply_own_solver(ss_function *function, const ss_own_task *ow
         if (is_replay && task.inner.memo) {
             task.undone = &samples->replacement[lane];
             solve_lane(&task, point, plain);
-            task = (lane_task){inner_of(function, own), function, .lane = lane};
+            task = (lane_task){inner_of(vi, aim), function, .lane = lane};
         }
         task.inner.near = is_replay ? memo : NULL;
         ss_inner_result result = solve_lane(&task, point, plain);
         if (result.stop == SS_INNER_DECLINED)
             continue;
-        solution.taken[lane] = -1;
-        solution.stalled[lane] = -(result.stop != SS_INNER_SOLVED);
-        solution.held[lane] = -result.is_held;
+        taken[lane] = -1;
+        c->is_estimate[lane] = -result.is_estimate;
+        c->held[lane] = -result.is_held;
         ss_set_lane(point + solving.start, lane, plain + solving.start, solving.size);
-        solution.value_error[lane] = result.value_error;
-        solution.point_error[lane] = result.point_error;
+        c->value_error[lane] = result.value_error;
+        c->point_error[lane] = result.point_error;
     }
-    return solution;
+    return taken;
 }

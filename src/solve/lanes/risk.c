@@ -212,7 +212,8 @@ ss_risk *ss_empirical_risk(ss_context *context, const ss_lane_samples *samples, 
     risk->mean.lanes = samples->mean;
     if (samples->table)
         risk->batch = ss_lane_samples_batch(samples, context->arena);
-    risk->function.term = ss_are_rows_of(samples, population) ? term : NULL;
+    risk->function.term = samples->table ? term : NULL;
+    risk->function.table = ss_are_rows_of(samples, population) ? NULL : samples->table;
     return risk;
 }
 

@@ -1,6 +1,8 @@
 #include "solve/lanes/vi.h"
 
+#include "cell/curvature.h"
 #include "domain/lanes/project.h"
+#include "solve/work.h"
 
 bool ss_vi_field(const ss_vi *vi, const ss_lanes *at, ss_lanes *out)
 {
@@ -22,11 +24,25 @@ ss_mask ss_vi_project(const ss_vi *vi, ss_lanes *point)
     return moved;
 }
 
+void ss_vi_go_to_origin(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
+{
+    const ss_coordinates varying = ss_vi_coordinates(vi);
+    for (int j = varying.start; j < varying.start + varying.size; j++)
+        point[j] = ss_select(lanes, 0.0, point[j]);
+    ss_vi_project(vi, point);
+}
+
+ss_solver_order ss_vi_solvers(const ss_vi *vi)
+{
+    const ss_context *context = vi->function->context;
+    return ss_solvers_for(&(ss_inner_task){context->instance, context->domain.dim, vi->first,
+                                           vi->last, ss_vi_least_modulus(vi)});
+}
+
 double ss_vi_modulus(const ss_vi *vi, ss_side side)
 {
-    const ss_constants *c = &vi->function->context->instance->shape.constants;
-    double own = fmax(side == SS_X ? c->mu_x : c->mu_y, fmax(-c->beta, -INFINITY));
-    return own + vi->function->ridge + vi->pull[side];
+    return ss_modulus(&vi->function->context->instance->shape, side) + vi->function->ridge +
+           vi->pull[side];
 }
 
 double ss_vi_least_modulus(const ss_vi *vi)
@@ -42,8 +58,7 @@ double ss_vi_smoothness(const ss_vi *vi)
 
 bool ss_vi_is_affine(const ss_vi *vi)
 {
-    const ss_instance *instance = vi->function->context->instance;
-    return instance->shortcuts && instance->problem->is_quadratic;
+    return ss_has_affine_field(vi->function->context->instance);
 }
 
 void ss_vi_blocks(const ss_vi *vi, ss_blocks *blocks)

@@ -5,6 +5,7 @@
 #define SS_SOLVE_LANES_VI_H
 
 #include "solve/lanes/function.h"
+#include "solve/solvers.h"
 
 typedef struct {
     ss_function *function;
@@ -33,6 +34,11 @@ bool ss_vi_field(const ss_vi *vi, const ss_lanes *at, ss_lanes *out);
 
 /* On the sides being solved for. Returns the lanes that moved. */
 ss_mask ss_vi_project(const ss_vi *vi, ss_lanes *point);
+
+/* Moves those sides to the feasible point nearest 0. */
+void ss_vi_go_to_origin(const ss_vi *vi, ss_mask lanes, ss_lanes *point);
+
+ss_solver_order ss_vi_solvers(const ss_vi *vi);
 
 /* Of strong convexity or concavity, with the pull; minus infinity if unknown. */
 double ss_vi_modulus(const ss_vi *vi, ss_side side);

@@ -1,0 +1,189 @@
+/* A saddle point is the minimum of the sup over y. Newton's step on that sup is the step on both
+ * sides, and the line search solves for y again at each trial. So every search is on a convex
+ * function, which no merit function of the field would give. */
+#include "solve/path/lanes/stage.h"
+
+#include "base/lanes/vectors.h"
+#include "base/numbers.h"
+#include "margin/line_search.h"
+
+#include <float.h>
+
+enum { MOST_STEPS = 80 };
+
+/* Each diagonal entry grows by this share, so that rounding leaves the matrix definite. */
+static const double DAMPING = 1e-14;
+
+/* Of differences: as a share of a number, and of the kinks' width. */
+static const double SPACING = 1e-5, SPACING_AT_KINKS = 1.0 / 256;
+
+/* As shares of a step's decrement: the slope that ends its search, and what a sup may fall short.
+ */
+static const double FLAT_SLOPE = 0.2, INNER_SHORTFALL = 1e-2;
+
+/* Newton's method on the sides from `side` on. */
+typedef struct {
+    ss_stage *stage;
+    ss_side side;
+    ss_coordinates varying;
+    ss_symmetric matrix;
+    double *start, *step; /* of the line search, in the varying coordinates */
+    double inner_enough;
+} descent;
+
+struct ss_stage {
+    const ss_vi *vi;
+    ss_one_lane *f;
+    ss_blocks blocks;
+    ss_softening softening;
+    double *point, *field, *centre;
+    double rounding;          /* in the field */
+    bool is_held, has_failed; /* the latter in a sup */
+    descent levels[SS_SIDES];
+};
+
+static void set_width(const ss_stage *s, double width)
+{
+    ss_smoothing *smoothing = s->vi->function->context->instance->shape.smoothing;
+    if (smoothing)
+        smoothing->width = width;
+}
+
+static double ridge_on(const ss_stage *s, ss_side side)
+{
+    return s->softening.ridge + s->vi->function->ridge + s->vi->pull[side];
+}
+
+static void take_field(ss_stage *s, const double *point, ss_side first)
+{
+    ss_one_lane_field(s->f, point, first, s->field);
+    s->is_held = false;
+    for (const ss_block *b = s->blocks.block; b < s->blocks.block + s->blocks.count; b++) {
+        for (int j = b->start; j < b->end; j++)
+            s->field[j] += ridge_on(s, b->side) * point[j] - s->vi->pull[b->side] * s->centre[j];
+        if (s->softening.walls.stiffness > 0)
+            s->is_held |= ss_add_wall_forces(s->softening.walls, b, point, s->field);
+    }
+}
+
+static void factor_hessian(descent *l)
+{
+    const ss_stage *s = l->stage;
+    const ss_context *context = s->vi->function->context;
+    const ss_spacing spacing = {
+        SPACING, s->softening.length / sqrt(l->varying.size),
+        context->instance->shape.smoothing ? SPACING_AT_KINKS * s->softening.width : INFINITY};
+    ss_one_lane_hessian(s->f, s->point, l->varying, spacing, &l->matrix);
+    for (const ss_block *b = s->blocks.block; b < s->blocks.block + s->blocks.count; b++) {
+        if (b->side < l->side)
+            continue;
+        ss_add_wall_stiffness(s->softening.walls, b, s->point, l->varying.start, &l->matrix);
+        for (int j = b->start - l->varying.start; j < b->end - l->varying.start; j++) {
+            double *entry = ss_symmetric_row(&l->matrix, j) + j;
+            *entry +=
+                (b->side == SS_X ? 1 : -1) * fmax(ridge_on(s, b->side), DAMPING * fabs(*entry));
+        }
+    }
+    if (ss_may_continue(context->interrupt, pow(l->varying.size, 3) / 6))
+        ss_symmetric_factor(&l->matrix);
+}
+
+/* From the last field and the last factor. */
+static void find_step(const descent *l)
+{
+    ss_array_clear(l->step, l->varying.size);
+    for (int j = 0; j < l->varying.size; j++)
+        l->step[j] = (j < l->matrix.positive ? -1 : 1) * l->stage->field[l->varying.start + j];
+    ss_symmetric_solve(&l->matrix, l->step);
+}
+
+static double slope_along_step(const descent *l)
+{
+    const int size = ss_vi_domain(l->stage->vi)->side[l->side].size;
+    return ss_inner_product(l->stage->field + l->varying.start, l->step, size);
+}
+
+static ss_stage_end descend(descent *l, double enough);
+
+static void respond_and_take_field(const descent *l)
+{
+    ss_stage *s = l->stage;
+    if (l->side < s->vi->last && !s->has_failed)
+        s->has_failed = !descend(&s->levels[SS_Y], l->inner_enough).has_converged;
+    take_field(s, s->point, l->side);
+}
+
+static double slope_at(void *context, double t)
+{
+    const descent *l = context;
+    for (int j = 0; j < l->varying.size; j++)
+        l->stage->point[l->varying.start + j] = l->start[j] + t * l->step[j];
+    respond_and_take_field(l);
+    return slope_along_step(l);
+}
+
+static ss_stage_end descend(descent *l, double enough)
+{
+    ss_stage *s = l->stage;
+    ss_stage_end end = {0};
+    l->inner_enough = INNER_SHORTFALL * enough;
+    respond_and_take_field(l);
+    while (!end.has_converged && end.steps++ < MOST_STEPS && !s->has_failed &&
+           !s->vi->function->context->interrupt->stopped) {
+        factor_hessian(l);
+        find_step(l);
+        const double decrement = -slope_along_step(l), length = ss_length(l->step, l->varying.size);
+        if (!isfinite(length) || decrement < -enough)
+            break;
+        l->inner_enough = INNER_SHORTFALL * fmax(decrement, enough);
+        memcpy(l->start, s->point + l->varying.start, l->varying.size * sizeof *l->start);
+        const double flat = fmax(FLAT_SLOPE * fmax(decrement, enough), s->rounding * length);
+        const double t = ss_search_line(slope_at, l, -fabs(decrement), flat);
+        end.has_converged = decrement <= enough && t == 1 && !s->has_failed;
+    }
+    return end;
+}
+
+ss_stage_end ss_solve_stage(ss_stage *s, ss_softening softening, double enough)
+{
+    descent *l = &s->levels[s->vi->first];
+    s->softening = softening;
+    set_width(s, softening.width);
+    ss_stage_end end = descend(l, enough);
+    set_width(s, 0);
+    find_step(l);
+    end.error = ss_length(l->step, l->varying.size);
+    end.is_held = s->is_held;
+    return end;
+}
+
+double ss_stage_slope(ss_stage *s, const double *point)
+{
+    const ss_coordinates varying = ss_vi_coordinates(s->vi);
+    s->softening = (ss_softening){0};
+    take_field(s, point, s->vi->first);
+    return ss_length(s->field + varying.start, varying.size);
+}
+
+ss_stage *ss_stage_new(const ss_vi *vi, int lane, double *point, ss_arena *arena)
+{
+    const ss_domain *domain = ss_vi_domain(vi);
+    ss_stage *s = SS_NEW(arena, ss_stage, 1);
+    *s = (ss_stage){vi, ss_one_lane_new(vi->function, lane, vi->first, vi->last, point, arena),
+                    .point = point, .field = ss_array_new(domain->size, arena),
+                    .centre = ss_array_new(domain->size, arena)};
+    ss_vi_blocks(vi, &s->blocks);
+    if (vi->centre)
+        ss_get_lane(s->centre, vi->centre, lane, domain->size);
+    for (ss_side side = vi->first; side <= vi->last; side++) {
+        const ss_coordinates varying = ss_coordinates_of(domain, side, vi->last);
+        s->levels[side] = (descent){s,
+                                    side,
+                                    varying,
+                                    ss_symmetric_new(varying.size, arena),
+                                    ss_array_new(varying.size, arena),
+                                    .step = ss_array_new(varying.size, arena)};
+        s->levels[side].matrix.positive = side == SS_X ? domain->side[SS_X].size : 0;
+    }
+    return s;
+}
