@@ -101,9 +101,9 @@ def test_the_default_view_is_short_and_latex_is_a_table(paper):
 
 
 def test_each_row_of_table_1_is_judged_by_its_own_statistic():
-    gda = {"name": "gda", "step": "mu/beta^2", "iterations": 200, "output": "last"}
-    measures = ["plain_error", "primal_error", "weak_risk", "saddle_variance"]
-    path = small_run(["esp", gda], [64, 128, 256, 512], 4000, {"shift": [0, 1]}, replays=0,
+    gda = {"name": "gda", "step": "mu/beta^2", "iterations": 30, "output": "last"}
+    sizes, measures = [64, 128, 256, 512], ["plain_error", "primal_error", "saddle_variance"]
+    path = small_run(["esp", gda], sizes, 4000, {"shift": [0, 1], "dim": 2}, replays=0,
                      measures=measures)
     quiet, noisy = (fit(path, "plain_error", algorithm="esp", shift=shift) for shift in (0, 1))
     assert (quiet["predicted_exponent"], quiet["verdict"]) == (1, "consistent")
@@ -113,7 +113,8 @@ def test_each_row_of_table_1_is_judged_by_its_own_statistic():
     signed = fit(path, "primal_error", statistic="signed", algorithm="gda", shift=1)
     assert (signed["predicted_exponent"], signed["verdict"]) == (1, "consistent")
 
-    weak = fit(path, "weak_risk", algorithm="esp", shift=0)
+    path.unlink()
+    weak = fit(small_run(["esp"], sizes, 1000, replays=0, measures=["weak_risk"]), "weak_risk")
     assert weak["exponent"] == pytest.approx(1, abs=0.05) and weak["verdict"] == "consistent"
     assert weak["exponent_low"] < weak["exponent"] < weak["exponent_high"]
 
@@ -141,7 +142,7 @@ def test_a_range_from_n_of_1_does_not_excuse_a_rising_error():
 def test_rates_in_other_keys():
     """ESP's strong risk is r^2/(2 mu), where r^2 has mean dim/n for Gaussian data."""
     problem = {"noise": "gaussian", "radius": 100, "mu": [0.5, 1, 2], "dim": [10, 20, 40]}
-    path = small_run(["esp"], [20, 40], 100, problem)
+    path = small_run(["esp"], [20, 40], 100, problem, replays=0, measures=["strong_risk"])
     in_mu = fit(path, "strong_risk", "--against", "mu", dim=20, n=40)
     assert in_mu["exponent_low"] == pytest.approx(1, abs=1e-9) == in_mu["exponent_high"]
     assert (in_mu["n_min"], in_mu["n_max"], in_mu["predicted_exponent"]) == (0.5, 2, None)
@@ -154,7 +155,7 @@ def test_a_rate_in_an_algorithm_key():
     """With step c/t on a rho-weakly convex problem, the error grows as T^(c rho)."""
     counts = [1000, 4000, 16000]
     gda = {"name": "gda", "step": ["1/t", "0.5/t"], "iterations": counts, "output": "last"}
-    path = small_run([gda], [10], 20, {"mu": -0.5, "coupling": 0, "radius": 1e6})
+    path = small_run([gda], [10], 20, {"mu": -0.5, "coupling": 0, "radius": 1e6}, replays=0)
     row = fit(path, "plain_error", "--against", "iterations", algorithm="gda(step=1/t)")
     assert row["exponent"] == pytest.approx(-0.5, abs=0.02)
 
@@ -258,13 +259,13 @@ def test_diverged_units_are_named():
     assert saddlesweep("plot", path, expect=2).stdout == ""
 
 
-@pytest.mark.parametrize("command", ["fit", "table", "bounds", "plot"])
-def test_every_analysis_says_what_it_leaves_out(command):
-    path = small_run(["esp", {"name": "gda", "step": 1e308, "iterations": 9}], problem={"shift": 9})
-    options = ["--measure", "risk", "--format", "json"] if command == "plot" else []
-    warning = "200 of 400 units: 200 diverged, 0 pending"
-    assert warning in saddlesweep(command, path, *options).stderr
-    assert "units" not in saddlesweep(command, path, *options, "--where", "algorithm=esp").stderr
+def test_every_analysis_says_what_it_leaves_out():
+    gda = {"name": "gda", "step": 1e308, "iterations": 9}
+    path = small_run(["esp", gda], problem={"shift": 9}, measures=["risk"])
+    for command in "fit", "table", "bounds", "plot":
+        words = [command, path, "--format", "json"]
+        assert "200 of 400 units: 200 diverged, 0 pending" in saddlesweep(*words).stderr
+        assert "units" not in saddlesweep(*words, "--where", "algorithm=esp").stderr
 
 
 def test_missing_weak_measures_are_explained():

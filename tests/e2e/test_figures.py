@@ -1,6 +1,5 @@
 """plot: what each figure holds, and how it is drawn."""
 
-import os
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,27 +20,23 @@ def texts_of(figure):
 def test_plot_draws_each_kind_beside_its_numbers():
     label = r"_a $\frac$ <b>"
     path = small_run(["esp", {"name": "gda", "label": label, "iterations": 50}], trace=4)
-    options = ["plot", path, "--measure", "argument_stability", "--format", "svg"]
+    options = ["plot", path, "--measure=argument_stability", "-o", "a/figures", "--format", "svg"]
     made = saddlesweep(*options).stdout.split()
     kinds = ["", "-scaled", "-bound", "-trace", "-tail"]
-    assert made == [f"figures/argument_stability{kind}.svg" for kind in kinds]
+    assert made == [f"a/figures/argument_stability{kind}.svg" for kind in kinds]
     for name in made:
         assert label in "".join(ElementTree.parse(name).getroot().itertext())
         assert len(read_csv(Path(name).with_suffix(".csv"))) >= 4
 
-    point = only(read_csv("figures/argument_stability.csv"), algorithm="esp", n="128")
+    point = only(read_csv("a/figures/argument_stability.csv"), algorithm="esp", n="128")
     values = stored(path, "argument_stability")[0, -1]
     assert float(point["value"]) == pytest.approx(values.mean())
     assert float(point["q05"]) == pytest.approx(np.quantile(values, 0.05))
     law = fit(path, "argument_stability", algorithm="esp")
     assert float(point["fit"]) == pytest.approx(law["constant"] * 128 ** -law["exponent"])
 
-    first = Path(made[0]).read_bytes()
-    Path(made[0]).write_text("edited")
-    assert "--overwrite" in saddlesweep(*options, expect=2).stderr
-    assert Path(made[0]).read_text() == "edited"
-    saddlesweep(*options, "--overwrite", "--kind", "rate")
-    assert Path(made[0]).read_bytes() == first
+    texts_of(only(records(*options[:-2]), kind="rate"))
+    assert Path("drawn.svg").read_bytes() == Path(made[0]).read_bytes()
 
 
 def test_a_short_axis_has_plain_labels_and_a_size_is_called_one():
@@ -60,12 +55,17 @@ def test_many_series_get_figures_with_safe_names():
 
 
 @pytest.mark.heavy
-def test_plot_passes_on_the_notes_of_its_slopes():
+def test_plot_replaces_files_only_if_told_to_and_passes_on_its_notes():
     spiral = {"name": "gda", "step": 0.5, "iterations": 500}
     path = small_run([spiral, "esp"], problem={"mu": 0}, replays=0, measures=["risk"])
-    done = saddlesweep("plot", path, "--kind", "rate", "-o", "a/b", "--format", "pdf")
-    assert "held by the projection" in done.stderr
-    assert sorted(os.listdir("a/b")) == ["risk.csv", "risk.pdf"]
+    options = ["plot", path, "--kind", "rate", "-o", "a/b", "--format", "pdf"]
+    old = Path("a/b/risk.pdf")
+    old.parent.mkdir(parents=True)
+    old.write_text("edited")
+    assert "--overwrite" in saddlesweep(*options, expect=2).stderr
+    assert old.read_text() == "edited"
+    assert "held by the projection" in saddlesweep(*options, "--overwrite").stderr
+    assert old.read_bytes().startswith(b"%PDF")
     rows = read_csv("a/b/risk.csv")
     assert {row["algorithm"] for row in rows if "projection" in row["notes"]} == {"gda"}
 

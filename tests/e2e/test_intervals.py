@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from analysed import fit, only, small_run, stored, table
-from harness import JOBS, records, run_sweep, saddlesweep
+from harness import records, run_sweep, saddlesweep
 from scipy import stats
 
 # By release 0.1.0, of CVaR on synthetic rows, whose kinks it could not solve.
@@ -91,10 +91,9 @@ def test_a_file_without_the_usual_measures_shows_those_that_it_has():
     assert {row["measured"] for row in records("bounds", path)} == {None}
 
 
-@pytest.mark.heavy
 def test_a_simplex_has_no_radius_to_blame():
-    smaller = ["n=[20]", "seeds=4", "algorithms=[{name: gda, iterations: 50, step: 0.01}]"]
-    sweep = JOBS / "group-robust.yaml"
-    saddlesweep("run", sweep, "-o", "out.h5", *[f"--set={change}" for change in smaller])
+    gda = {"name": "gda", "iterations": 50, "step": 0.01}
+    problem = {"name": "groups", "dim": 3, "rows": 100}
+    run_sweep({"problem": problem, "n": 20, "seeds": 4, "measures": ["risk"], "algorithms": [gda]})
     assert stored("out.h5", "projected_share").min() > 0.5
     assert not any("radius" in row["notes"] for row in table("out.h5", "risk"))

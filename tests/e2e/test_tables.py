@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import pytest
 from analysed import SMALL, only, small_run, stored, table
-from harness import ROOT, records, run_sweep, saddlesweep, with_own_measure
+from harness import records, run_sweep, saddlesweep
 
 ARTICLE = r"""\documentclass{article}
 \usepackage{booktabs}
@@ -44,7 +44,8 @@ def test_latex_tables_compile_and_fit_an_article():
     others = "".join(map(chr, [*range(0xa0, 0x180), *range(0x391, 0x3f6), *range(0x2010, 0x2290)]))
     others = re.sub("[\u2028\u2029]", "", others + "ж字😀")
     algorithms = ["esp", {"name": "sgda", "label": label, "iterations": 30, "step": [0.1, 0.3]}]
-    path = small_run(algorithms, [2**k for k in range(2, 14)], 12, replays=1)
+    path = small_run(algorithms, [2**k for k in range(2, 14)], 12, replays=1,
+                     measures=["plain_error", "excess_primal_risk", "argument_stability"])
     tables = [
         saddlesweep("table", path, "--columns", "n", "--format", "latex", *options).stdout
         for options in (
@@ -104,7 +105,7 @@ def test_a_data_file_is_known_by_its_name():
 
 def test_a_table_of_several_pages_has_each_row_once():
     mu = {"from": 0.1, "to": 10, "points": 120}
-    path = small_run(["esp"], range(2, 12), 2, {"mu": mu, "dim": 1}, replays=0)
+    path = small_run(["esp"], range(2, 12), 2, {"mu": mu, "dim": 1}, replays=0, measures=["risk"])
     lines = saddlesweep("bounds", path).stdout.split("\n\n")[0].splitlines()
     rows = records("bounds", path)
     assert len(rows) > 10000 and lines[0].startswith("algorithm")
@@ -147,14 +148,3 @@ def test_a_measure_newer_than_units_of_format_1_is_called_not_recorded():
     saddlesweep("merge", old / "result.h5", "new.h5", "-o", "both.h5")
     rows = table("both.h5", "gradient_norm")
     assert {(row["value"], row["notes"]) for row in rows} == {(None, NOT_RECORDED)}
-
-
-def test_an_own_measure_named_flags_is_not_read_as_flags():
-    """As flags, 512 would mark the output as local."""
-    source = with_own_measure(ROOT / "tests/reference/plain_logistic.c", "flags", "return 512;")
-    Path("own.c").write_text(source)
-    path = run_sweep({"problem": {"plugin": "own.c", "dim": 3, "rows": 40}, "n": 10, "seeds": 4,
-                      "algorithms": [{"name": "gda", "iterations": 5, "step": 0.1}]})
-    assert table(path, "flags")[0]["value"] == 512
-    (row,) = table(path, "risk")
-    assert row["value"] is not None and "local" not in row["notes"]

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from analysed import stored, table
 from harness import ROOT, records, run_sweep
 from scipy import optimize, stats
-from stored import load
 
 N = [64, 256, 1024, 4096]
 
@@ -25,10 +25,6 @@ def bounds(path, algorithm, n):
     return {row["part"]: row for row in rows}
 
 
-def stored(path, name):
-    return load(path)[name].squeeze()
-
-
 def run_example(example, algorithm, measures, seeds=1):
     Path("signs.csv").write_text("z\n1\n-1\n")
     plugin = str(ROOT / "tests/e2e/counterexamples.c")
@@ -39,11 +35,9 @@ def run_example(example, algorithm, measures, seeds=1):
 
 def assert_mean_is(path, measure, of_sample_mean):
     """Compares with the exact mean of a function of the mean of n signs."""
-    values = stored(path, measure)
-    for n in N:
+    for n, found in zip(N, stored(path, measure)[0]):
         heads = np.arange(n + 1)
         exact = np.exp(stats.binom.logpmf(heads, n, 0.5)) @ of_sample_mean(2 * heads / n - 1)
-        found = values.sel(n=n)
         assert abs(found.mean() - exact) < 4 * found.std() / found.size**0.5
 
 
@@ -86,7 +80,7 @@ def test_agda_can_cycle_on_a_pl_problem_if_its_steps_are_equal():
 def test_a_projection_can_hold_agda_on_a_pl_problem():
     agda = {"name": "agda", "step": "3/(t+8)", "step_y": "6/(t+8)", "iterations": "sqrt(n)"}
     path = run_example("corner", agda, ["primal_risk", "excess_primal_risk"])
-    assert stored(path, "primal_risk").values == pytest.approx([-1.25] * 4), "the least is -1.75"
+    assert stored(path, "primal_risk").ravel() == pytest.approx([-1.25] * 4), "the least is -1.75"
     assert predicted(path, "excess_primal_risk") == {"agda": None}
 
     # Such short steps do not reach the boundary. The problem's `sigma` is not the algorithm's.
@@ -99,9 +93,9 @@ def test_the_convex_rows_need_bounded_sets():
     """The least risk is 0, and R-ESP's falls as n^(-1/6)."""
     ridge = {"name": "esp", "regularization": "1/sqrt(n)"}
     path = run_example("unbounded", ridge, ["risk", "excess_primal_risk"])
-    for n in N:
+    for n, risk in zip(N, stored(path, "risk").ravel()):
         x = optimize.brentq(lambda x: x / np.hypot(1, x) - 1 + x / n**0.5, 0, 100)
-        assert stored(path, "risk").sel(n=n) == pytest.approx(np.hypot(1, x) - x)
+        assert risk == pytest.approx(np.hypot(1, x) - x)
     assert predicted(path, "excess_primal_risk") == {"esp": None}
 
 
@@ -141,25 +135,25 @@ def test_what_changes_an_update_voids_its_theorems():
     assert all(row["transfer"] for row in rows if row["part"] == "c"), "it rests on the gap alone"
 
 
+def run_namesakes(algorithms, **keys):
+    problem = {"plugin": str(ROOT / "tests/e2e/namesakes.c"), "dim": 2, "rows": 64, **keys}
+    return run_sweep({"problem": problem, "n": [8, 16], "seeds": 4, "algorithms": algorithms})
+
+
 def test_a_random_gradient_voids_the_theorems_of_a_minibatch():
-    source = (ROOT / "src/problems/quadratic.c").read_text()
-    head, setup, tail = source.partition("setup(ss_params *p, ss_shape *shape)\n{")
-    Path("random.c").write_text(head + setup + "shape->normals = 1;" + tail)
-    algorithms = ["gda", {"name": "sgda", "iterations": "n"}]
-    problem = {"plugin": "random.c", "dim": 3}
-    path = run_sweep({"problem": problem, "n": [8, 16], "seeds": 4, "algorithms": algorithms})
+    path = run_namesakes(["gda", {"name": "sgda", "iterations": "n"}], normals=1)
     assert predicted(path, "strong_risk")["gda"] == 1
     assert predicted(path, "weak_risk")["sgda"] is None
     assert "random gradient" in bounds(path, "sgda", 16)["E"]["reason"]
 
 
-def test_no_theorem_is_about_a_problems_own_measure():
-    source = (ROOT / "src/problems/logistic.c").read_text()
-    Path("own.c").write_text(source.replace('{"accuracy",', '{"gradient_norm",'))
-    problem = {"plugin": "own.c", "dim": 3, "rows": 64}
-    path = run_sweep({"problem": problem, "n": [8, 16], "seeds": 4, "algorithms": ["esp"]})
+def test_a_problems_own_measure_is_not_taken_for_the_cores():
+    path = run_namesakes(["esp"])
     assert predicted(path, "strong_risk") == {"esp": 1}
     assert predicted(path, "gradient_norm") == {"esp": None}
+    flags, risk = table(path, "flags", "--measure", "risk", "--where", "n=8")
+    assert flags["value"] == 512
+    assert risk["value"] is not None and "local" not in risk["notes"]
 
 
 def run_hinge(name, algorithms, **keys):

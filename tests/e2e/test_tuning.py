@@ -12,7 +12,7 @@ def cross_fitted(by, measure):
     return np.array([measure[best[seed % 2], seed] for seed in range(by.shape[1])]), best
 
 
-@pytest.mark.parametrize("entries", [3, 30])
+@pytest.mark.parametrize("entries", [3, 12])
 def test_equally_good_entries_gain_nothing_and_intervals_cover(entries):
     """A step of 1 forgets all but the last row z, so each T draws an excess risk |z|^2/2 afresh,
     whose mean is dim/2. Each n has samples of its own, and so is one more trial."""

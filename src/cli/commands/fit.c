@@ -1,5 +1,5 @@
 #include "cli/options/study.h"
-#include "cli/report/series.h"
+#include "cli/report/grid.h"
 #include "study/rate.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SS_CLI_COMMANDS_TABLE_COLUMNS_H
 #define SS_CLI_COMMANDS_TABLE_COLUMNS_H
 
-#include "cli/report/series.h"
+#include "cli/report/grid.h"
 #include "study/summary.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "cli/report/figures.h"
 
 #include "cli/report/escape.h"
-#include "cli/report/series.h"
+#include "cli/report/grid.h"
 
 static void put_numbers(ss_report *report, const ss_study *study, const ss_figure_set *set,
                         const ss_figure *figure, const ss_figure_row *row)
