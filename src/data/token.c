@@ -66,22 +66,23 @@ ss_token ss_token_trimmed(ss_token token)
 
 ss_token ss_token_loosened(ss_token word, ss_arena *arena)
 {
+    enum { NO_BREAK_SPACE = 0xa0 };
     static locale_t utf8;
     utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     const locale_t usual = uselocale(utf8);
-    word = ss_token_trimmed(word);
-    word.length -= word.length > 0 && word.text[word.length - 1] == '.';
     char *lower = SS_NEW(arena, char, 2 * (size_t)word.length + MB_CUR_MAX), *end = lower;
     for (int at = 0, size; at<word.length; at += size> 0 ? size : 1) {
         wchar_t letter;
         size = mbtowc(&letter, word.text + at, word.length - at);
         if (size > 0)
-            end += wctomb(end, (wchar_t)towlower(letter));
+            end += wctomb(end, letter == NO_BREAK_SPACE ? L' ' : (wchar_t)towlower(letter));
         else
             *end++ = word.text[at];
     }
     uselocale(usual);
-    return (ss_token){lower, (int)(end - lower), SS_TOKEN_TEXT, NAN};
+    word = ss_token_trimmed((ss_token){lower, (int)(end - lower), SS_TOKEN_TEXT, NAN});
+    word.length -= word.length > 0 && word.text[word.length - 1] == '.';
+    return word;
 }
 
 int ss_token_compare(ss_token a, ss_token b)

@@ -29,11 +29,9 @@ static void words_are_never_merged_or_parted_unasked(void **state)
 {
     (void)state;
     SS_SCRATCH(arena);
-    static const char *const twins[][2] = {{"high", "High"},
-                                           {"high", "high."},
-                                           {"high", "high "},
-                                           {"high", "\" high\""},
-                                           {"\u00e9t\u00e9", "\u00c9t\u00e9"}};
+    static const char *const twins[][2] = {
+        {"high", "High"},  {"high", "high\u00a0"}, {"high", "high."},
+        {"high", "high "}, {"high", "\" high\""},  {"\u00e9t\u00e9", "\u00c9t\u00e9"}};
     for (int i = 0; i < SS_COUNT(twins); i++) {
         const char *word = twins[i][0];
         const char *text =
@@ -107,6 +105,7 @@ static void a_line_that_fits_the_columns_is_a_row(void **state)
     };
     for (int i = 0; i < SS_COUNT(forms); i++)
         EXPECT_ROWS(forms[i], PLAIN, 4, 1, 0, 1.5, -1, 0, 1, 2, 1, 1, 0, 4, 1);
+    refused("c,x,y\n#f00,inf,0\nwhite,2,1\nred,4,0\n", PLAIN, "file:2: column 2 'x' has 'inf'");
     expect_names("# tag,y\n#a,no\nb,yes\n#a,yes\nb,no\n", PLAIN, "tag=#a\ntag=b\n");
     refused("site,x,y\na,1.5,0\nb,2,1\na,4,1\nSubtotal,7.5,2\nb,3,0\n", PLAIN,
             "file:5: this line inside the table");

@@ -248,15 +248,14 @@ static bool has_only_comments(const ss_records *start)
     return numbers == 0 && several_cells < 2 && records.comments > 1;
 }
 
-static void note_kinds_of_columns(ss_header *header, ss_arena *arena)
+static void note_kinds_of_columns(ss_header *header)
 {
     SS_SCRATCH(scratch);
-    const profile *columns = profile_columns(header, &header->body, &scratch);
-    bool *takes_words = SS_NEW(arena, bool, header->width);
-    for (int j = 0; j < header->width; j++)
-        takes_words[j] = columns[j].texts > columns[j].numbers / 2 || columns[j].numbers == 0;
-    header->body.takes_words = takes_words;
-    header->body.width = header->width;
+    ss_records *body = &header->body;
+    const profile *columns = profile_columns(header, body, &scratch);
+    body->starts_with_words = columns->texts > columns->numbers / 2 || columns->numbers == 0;
+    body->has_only_words = header->all_text;
+    body->width = header->width;
 }
 
 /* Above a table of nothing but words, NumPy's header after # fits the columns. */
@@ -326,7 +325,7 @@ bool ss_find_header(ss_reader *reader, ss_header *header, ss_error *error)
         return ss_refuse_line(reader, 0, error, "the file has no rows");
     if (header->width > SS_MAX_COLUMNS)
         return ss_refuse_line(reader, 0, error, "more features than the limit of %d", SS_MAX_DIM);
-    note_kinds_of_columns(header, reader->arena);
+    note_kinds_of_columns(header);
     if (!pass_headings(reader, header, error) || !ss_choose_mark(&header->body, reader, error))
         return false;
     reader->format = ss_arena_printf(reader->arena, "table with %s%s, %s", delimiter,

@@ -129,18 +129,13 @@ static void read_record(ss_records *records)
     records->at = ss_next_line(at);
 }
 
+/* One in doubt is a row, so that a damaged row is refused and not lost. A spreadsheet pads its
+ * notes with empty cells. */
 bool ss_records_fits_columns(const ss_records *record)
 {
-    if (!record->takes_words || record->count < record->width || record->used > record->width)
-        return false;
-    bool wants_numbers = false;
-    for (int j = 0; j < record->width; j++) {
-        if (record->cells[j].kind == SS_TOKEN_TEXT && !record->takes_words[j])
-            return false;
-        wants_numbers |= !record->takes_words[j];
-    }
-    /* A spreadsheet pads its notes with empty cells. */
-    return record->numbers > 0 || (!wants_numbers && 2 * record->used > record->width);
+    return record->starts_with_words && record->count >= record->width &&
+           record->used <= record->width &&
+           (record->numbers > 0 || (record->has_only_words && 2 * record->used > record->width));
 }
 
 /* A row may start with # too, as a colour, an id or a spreadsheet's #N/A does. */

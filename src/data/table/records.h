@@ -16,7 +16,7 @@ typedef struct {
 
     /* A line that starts with # is a comment, unless there are none or it fits these columns. */
     bool has_no_comments;
-    const bool *takes_words;
+    bool starts_with_words, has_only_words;
     int width;
 
     /* The latest record. Copies share the cells. */
@@ -30,7 +30,7 @@ typedef struct {
 /* Moves to the next record that is neither empty nor a comment. False at the end of the text. */
 bool ss_records_next(ss_records *records);
 
-/* Whether the latest record has the table's width, and words only in the columns that have them. */
+/* Whether the latest record, which starts with a word, is like the table's rows. */
 bool ss_records_fits_columns(const ss_records *record);
 
 /* As ss_records_next, but false also once enough has been read since `start` to judge a table by.
