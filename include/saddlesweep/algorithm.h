@@ -161,8 +161,11 @@ SS_INLINE void ss_extrapolate(ss_run *run, ss_vector *out, const ss_vector *base
 }
 
 /* ss_average of the iterate, then ss_move from it, at it and into it. An algorithm that does
- * nothing else is fastest if this function itself is its `update`. */
-void ss_average_and_move(ss_run *run);
+ * nothing else is fastest with the promise `is_descent_ascent`. */
+static inline void ss_average_and_move(ss_run *run)
+{
+    run->core->average_and_move(run);
+}
 
 /* Replaces the point by the v that solves v = Proj(point - h P(v)) on a fresh batch. */
 SS_INLINE void ss_move_implicitly(ss_run *run, ss_vector *point)

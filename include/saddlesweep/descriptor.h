@@ -42,12 +42,30 @@ typedef struct {
     double width;
 } ss_smoothing;
 
+/* Keys that change nothing, given the others. A sweep that sets one to no effect is refused. */
+typedef struct {
+    int count;
+    struct {
+        const char *key, *reason;
+    } items[8];
+} ss_idle_keys;
+
+/* The reason follows "since". */
+static inline void ss_idle_if(ss_idle_keys *idle, bool is_idle, const char *key, const char *reason)
+{
+    if (is_idle && idle->count < (int)(sizeof idle->items / sizeof *idle->items)) {
+        idle->items[idle->count].key = key;
+        idle->items[idle->count++].reason = reason;
+    }
+}
+
 /* The problem at one choice of its keys. */
 typedef struct {
     /* Given by the core. */
     int n;
     int dim;
     const ss_rows *rows; /* the population, or draws from it; NULL for SS_EXACT_MEAN */
+    bool is_on_a_file;
 
     /* Filled in by the problem's `setup`. */
     ss_part x[SS_MAX_PARTS], y[SS_MAX_PARTS];
@@ -57,6 +75,9 @@ typedef struct {
     bool isotropic;    /* It starts as the problem's promise. Clear it where the keys break that. */
     double smoothness; /* what `beta` means in a formula where f has kinks; 0 for an estimate */
     ss_smoothing *smoothing; /* within the parameters, if f has its kinks from kinks.h */
+
+    int rows_at_once; /* the largest batch that its kernel `batch_step` takes; 0 if it has none */
+    ss_idle_keys idle;
 } ss_shape;
 
 typedef enum {
@@ -106,6 +127,9 @@ typedef struct {
     /* The x of least sup over y, and the y that makes a saddle point with it if there is one. */
     bool (*saddle)(const ss_params *p, const ss_objective *objective, double *x, double *y);
 } ss_closed_forms;
+
+/* Where the default steps and iterations come from: the theory's schedules, or short trial runs. */
+typedef enum { SS_THEORY_STEPS, SS_PILOT_STEPS_UNDER_AUTO_SCALE, SS_PILOT_STEPS } ss_default_steps;
 
 typedef struct ss_inner ss_inner;
 typedef struct ss_inner_result ss_inner_result;
@@ -166,6 +190,8 @@ typedef struct {
 
     /* On fresh draws `setup` sees as many as a population value is taken on, and not 4,096. */
     bool takes_means;
+
+    ss_default_steps default_steps;
 } ss_problem;
 
 typedef enum { SS_OUTPUT_AVERAGE, SS_OUTPUT_LAST, SS_OUTPUT_MIDPOINT } ss_output;
@@ -202,7 +228,7 @@ typedef struct {
     bool extrapolates; /* ss_extrapolate; it then takes `midpoint_step` and `same_batch` */
     bool responds;     /* ss_respond; it then takes no `clip` or `sigma` */
     bool takes_rows;   /* ss_row_gradient */
-    bool is_random;    /* ss_draw_uniform, ss_draw_normal or ss_draw_normals */
+    bool is_random; /* ss_draw_uniform and its kin; only needed beside a promise, which it voids */
 
     /* Two more promises. The update touches no vector but the iterate, and that only by ss_average,
      * ss_move, ss_move_side and ss_respond. */
@@ -211,6 +237,9 @@ typedef struct {
     bool coordinatewise;
 
     int numbers; /* that it keeps for each lane, as it does its vectors */
+
+    /* The update is ss_average_and_move and nothing else, which implies all the other promises. */
+    bool is_descent_ascent;
 } ss_algorithm;
 
 #endif

@@ -4,8 +4,7 @@ const ss_algorithm SS_EXPORT = {
     .name = "gda",
     .help = "gradient descent ascent",
     .update = ss_average_and_move,
-    .autonomous = true,
-    .isotropic = true,
+    .is_descent_ascent = true,
 };
 
 const ss_algorithm ss_builtin_sgda = {
@@ -14,6 +13,5 @@ const ss_algorithm ss_builtin_sgda = {
     .update = ss_average_and_move,
     .iterations = "n^4",
     .batch = "1",
-    .autonomous = true,
-    .isotropic = true,
+    .is_descent_ascent = true,
 };

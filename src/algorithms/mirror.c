@@ -9,6 +9,5 @@ const ss_algorithm SS_EXPORT = {
     .iterations = "n^4",
     .batch = "1",
     .entropic = true,
-    .autonomous = true,
-    .isotropic = true,
+    .is_descent_ascent = true,
 };

@@ -131,7 +131,8 @@ uint64_t ss_formula_hash(const ss_formula *formula)
 
 /* From the syntax. Every function returns NULL after a mistake. */
 
-static const char *const symbol_names[SS_SYMBOLS] = {"n", "dim", "mu", "beta", "L", "T", "t"};
+static const char *const symbol_names[SS_SYMBOLS] = {"n", "dim", "mu",  "beta", "L",
+                                                     "T", "t",   "h_x", "h_y"};
 
 static const struct {
     const char *name;
@@ -218,7 +219,7 @@ const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *a
         return NULL;
     }
     SS_SCRATCH(scratch);
-    reader r = {{text, .arena = &scratch}, last, arena};
+    reader r = {{text, .arena = &scratch}, last == SS_SYMBOL_UPDATE ? SS_SYMBOL_H_Y : last, arena};
     const ss_syntax *syntax = ss_parse_whole(&r.text);
     const ss_formula *formula = r.text.mistake ? NULL : formula_of(&r, syntax);
     if (!formula)

@@ -14,6 +14,8 @@ typedef enum {
     SS_SYMBOL_L,
     SS_SYMBOL_ITERATIONS, /* T */
     SS_SYMBOL_UPDATE,     /* t */
+    SS_SYMBOL_H_X,        /* the steps that a pilot run finds; allowed wherever t is */
+    SS_SYMBOL_H_Y,
     SS_SYMBOLS
 } ss_symbol;
 

@@ -47,7 +47,7 @@ static bool parse_formula(const ss_key *key, ss_symbol last, ss_value *value, ss
         ss_error_prefix(error, "%s: ", key->name);
         return false;
     }
-    for (ss_symbol symbol = 0; symbol <= last; symbol++)
+    for (ss_symbol symbol = 0; symbol < SS_SYMBOLS; symbol++)
         if (ss_formula_uses(value->formula, symbol))
             return true;
     value->number = ss_formula_constant(value->formula);

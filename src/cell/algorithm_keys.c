@@ -27,6 +27,16 @@ static const ss_key privacy_keys[] = {
     {0},
 };
 
+static const ss_key agent_keys[] = {
+    {"agents", SS_KEY_COUNT, "1", SS_POSITIVE,
+     "that share the rows, and each run the algorithm on their own", .largest = SS_MOST_AGENTS},
+    {"local_steps", SS_KEY_COUNT, "1", SS_POSITIVE,
+     .help = "updates from one mixing of the agents' iterates to the next"},
+    {"topology", SS_KEY_CHOICE, "full", .help = "mix each with all, or with its two neighbours",
+     .words = (const char *const[]){[SS_FULL_MESH] = "full", [SS_RING] = "ring", NULL}},
+    {0},
+};
+
 static const ss_key extrapolation_keys[] = {
     {"midpoint_step", SS_KEY_SCHEDULE, NULL, SS_POSITIVE,
      .help = "the step size to the midpoint; by default step and step_y",
@@ -50,6 +60,8 @@ void ss_algorithm_key_table(ss_key_table *table, const ss_algorithm *a, const ss
         {"step_y", SS_KEY_SCHEDULE, "step", SS_POSITIVE, .help = "the step size in y"},
         {"iterations", SS_KEY_FORMULA, or_else(a->iterations, "n^2"), SS_POSITIVE,
          .help = "the number of updates, T"},
+        {"epochs", SS_KEY_FORMULA, NULL, SS_POSITIVE,
+         .help = "in place of iterations: T is epochs n/batch, rounded up"},
         {"output", SS_KEY_CHOICE, or_else(a->output, "average"),
          .help = "the point that is measured",
          .words = a->has_midpoint ? midpoint_words : output_words},
@@ -63,8 +75,9 @@ void ss_algorithm_key_table(ss_key_table *table, const ss_algorithm *a, const ss
     ss_key_table_init(table, a->keys, values, arena);
     ss_key_table_add(table, a->direct ? NULL : iterative_keys);
     ss_key_table_add(table, regularization_keys);
-    ss_key_table_add(table, a->direct || a->implicit || a->responds ? NULL : privacy_keys);
+    ss_key_table_add(table, ss_has_inner_solve(a) ? NULL : privacy_keys);
     ss_key_table_add(table, a->extrapolates ? extrapolation_keys : NULL);
+    ss_key_table_add(table, a->direct ? NULL : agent_keys);
 }
 
 const ss_key *ss_algorithm_keys(const ss_algorithm *algorithm, ss_arena *arena)

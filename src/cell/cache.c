@@ -1,5 +1,6 @@
 /* An entry is known by a hash of all that it depends on. The only addresses in that are those of
- * problems and data sets, which outlast the cache. A cell's own memory is reused by the next. */
+ * problems, algorithms and the cache's own entries, which last as long as it does. A cell's own
+ * memory is reused by the next. */
 #include "cell/cache.h"
 
 #include "random/stream.h"
@@ -14,6 +15,7 @@ typedef struct {
     const ss_sampler *sampler;
     const ss_compact_rows *compact;
     ss_population population;
+    double pilot_steps[SS_SIDES];
 } cache_entry;
 
 struct ss_cache {
@@ -170,4 +172,22 @@ ss_population *ss_cache_population(ss_cache *cache, const ss_instance *instance)
     ss_population *population = &entry_of(cache, key)->population;
     population->summary.memory.arena = &cache->arena;
     return population;
+}
+
+double *ss_cache_pilot_steps(ss_cache *cache, const ss_cell *cell)
+{
+    const ss_method *method = &cell->method;
+    const ss_pilot_kind kind = ss_pilot_kind_of(cell);
+    const bool has_stand_in = ss_has_inner_solve(method->algorithm);
+    const uintptr_t facts[] = {(uintptr_t)cell->instance.population, kind.batch, kind.decays,
+                               has_stand_in ? 0 : (uintptr_t)method->algorithm};
+    uint64_t key = mix(mix(4, facts, sizeof facts), method->params,
+                       has_stand_in ? 0 : method->algorithm->params_size);
+    for (int k = 0; k < method->schedule_count && !has_stand_in; k++)
+        if (method->schedules[k].is_own) {
+            const uint64_t schedule[] = {method->schedules[k].key.offset,
+                                         ss_formula_hash(method->schedules[k].formula)};
+            key = mix(key, schedule, sizeof schedule);
+        }
+    return entry_of(cache, key)->pilot_steps;
 }

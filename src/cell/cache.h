@@ -63,4 +63,7 @@ ss_compact_rows ss_cache_compact_rows(ss_cache *cache, const ss_dataset *dataset
 /* Zeroed the first time that an instance with this data, these parameters and this shape asks. */
 ss_population *ss_cache_population(ss_cache *cache, const ss_instance *instance);
 
+/* h_x and h_y for the cell's population, algorithm and kind of pilot. They are 0 at first. */
+double *ss_cache_pilot_steps(ss_cache *cache, const ss_cell *cell);
+
 #endif

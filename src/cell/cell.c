@@ -14,7 +14,7 @@ bool ss_cell_init(ss_cell *cell, const ss_cell_request *request, ss_cache *cache
     if (!ss_instance_init(&cell->instance, request, cache, arena, &blame->key, error))
         return false;
     blame->in_algorithm = true;
-    return ss_method_init(&cell->method, &cell->instance, request, arena, &blame->key, error);
+    return ss_method_init(cell, request, cache, arena, &blame->key, error);
 }
 
 const double *ss_own_start(const ss_instance *instance, int32_t seed, int n, ss_arena *arena)
@@ -36,7 +36,7 @@ bool ss_spares_empty_columns(const ss_cell *cell)
     const ss_instance *instance = &cell->instance;
     const ss_algorithm *algorithm = cell->method.algorithm;
     return ss_is_linear_model(instance) && ss_ignores_directions(instance) &&
-           (algorithm->isotropic || algorithm->coordinatewise) &&
+           (algorithm->isotropic || algorithm->is_descent_ascent || algorithm->coordinatewise) &&
            !ss_has_start(instance->problem) && !ss_is_noisy(cell);
 }
 

@@ -4,6 +4,7 @@
 #define SS_CELL_CELL_H
 
 #include "base/value.h"
+#include "cell/shortcuts.h"
 #include "data/dataset.h"
 #include "sample/source.h"
 
@@ -29,10 +30,15 @@ typedef struct {
     int trace_points;
     bool trace_is_linear;
     bool keep_solutions;
-    bool shortcuts;
+    ss_shortcuts shortcuts;
     const char *measures;     /* as asked for, one on each line; NULL for the default */
     bool has_sampling_errors; /* Some cell is on fresh draws. */
 } ss_recording;
+
+/* Finds h_x and h_y for a cell that lacks only its steps. It takes runs, which are above this
+ * layer. */
+struct ss_cell;
+typedef bool ss_pilot(const struct ss_cell *cell, double h[SS_SIDES], ss_error *error);
 
 typedef struct {
     const ss_problem *problem;
@@ -42,6 +48,7 @@ typedef struct {
     int n;
     ss_recording recording;
     const struct ss_variables *variables;
+    ss_pilot *pilot;
 } ss_cell_request;
 
 /* The problem's side of a cell. */
@@ -56,8 +63,8 @@ typedef struct ss_instance {
     int x_size, y_size;
     double x_radius, y_radius; /* the largest feasible norms; may be infinite */
     double smoothness;         /* beta, or an estimate where the problem declares none */
-    bool shortcuts;            /* False: use no promise, closed form or early stop. */
-    bool is_reducible;         /* It is isotropic, and gives the same in a subspace. */
+    ss_shortcuts shortcuts;
+    bool is_reducible; /* It is isotropic, and gives the same in a subspace. */
     struct ss_population *population;
     struct ss_seed_block *last_block; /* for fresh draws; all instances of a cache share it */
 
@@ -80,6 +87,8 @@ typedef struct {
     const ss_formula *formula;
 } ss_varying_key;
 
+typedef enum { SS_FULL_MESH, SS_RING } ss_topology;
+
 /* The algorithm's side. */
 typedef struct {
     const ss_algorithm *algorithm;
@@ -96,14 +105,50 @@ typedef struct {
     ss_scheduled first; /* at t = 1, as are `params` */
     ss_varying_key *schedules;
     int schedule_count;
+    int agents, local_steps;
+    ss_topology topology;
+    ss_idle_keys idle;
 } ss_method;
 
-typedef struct {
+typedef struct ss_cell {
     ss_instance instance;
     ss_method method;
     ss_recording recording;
     const struct ss_variables *variables; /* what that makes the sweep record */
 } ss_cell;
+
+static inline bool ss_allows(const ss_instance *instance, ss_shortcut shortcut)
+{
+    return instance->shortcuts >> shortcut & 1;
+}
+
+static inline bool ss_has_inner_solve(const ss_algorithm *algorithm)
+{
+    return algorithm->direct || algorithm->implicit || algorithm->responds;
+}
+
+/* Random numbers void an algorithm's promises, so one that makes any must say that it draws them.
+ */
+static inline bool ss_may_draw(const ss_algorithm *a)
+{
+    return a->is_random || !(a->autonomous || a->isotropic || a->moves_in_place ||
+                             a->coordinatewise || a->is_descent_ascent);
+}
+
+/* The runs that find h_x and h_y are of a few kinds, so that steps do not vary with n. */
+typedef struct {
+    int batch;
+    bool decays; /* to 0, for the last point; otherwise the step is constant, for the average */
+} ss_pilot_kind;
+
+static inline ss_pilot_kind ss_pilot_kind_of(const ss_cell *cell)
+{
+    enum { LARGE = 16 };
+    const ss_method *method = &cell->method;
+    const int rows = method->batch ? method->batch : cell->instance.shape.n;
+    return (ss_pilot_kind){rows < LARGE ? 1 : LARGE,
+                           method->batch > 0 && method->output == SS_OUTPUT_LAST};
+}
 
 static inline bool ss_has_start(const ss_problem *problem)
 {
@@ -141,7 +186,8 @@ static inline bool ss_has_constant_keys(const ss_method *method)
 /* Whether a run looks at single rows, and not only at their mean. */
 static inline bool ss_needs_rows(const ss_method *method)
 {
-    return method->batch > 0 || method->clips || method->algorithm->takes_rows;
+    return method->batch > 0 || method->clips || method->algorithm->takes_rows ||
+           method->agents > 1;
 }
 
 /* The key at fault when a cell is refused; `key` is NULL if it is no single one. */

@@ -15,6 +15,7 @@ static bool set_up(ss_instance *instance, ss_params *params, ss_error *error)
     ss_constants *c = &shape->constants;
     *c = (ss_constants){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     shape->isotropic = instance->problem->isotropic;
+    shape->is_on_a_file = instance->data_path;
     const char *name = instance->problem->name, *fault = instance->problem->setup(params, shape);
     if (fault)
         return ss_refuse(error, "%s", fault);
@@ -60,7 +61,8 @@ static void open_source(ss_instance *instance)
 ss_instance ss_plain_instance(const ss_instance *instance)
 {
     ss_instance plain = *instance;
-    plain.shortcuts = plain.is_reducible = false;
+    plain.shortcuts = 0;
+    plain.is_reducible = false;
     plain.compact = NULL;
     return plain;
 }
@@ -124,8 +126,9 @@ static const ss_instance *compact_instance(const ss_instance *whole, ss_cache *c
                                            ss_arena *arena)
 {
     const ss_shape *shape = &whole->shape;
-    if (!shape->rows || whole->source.sampler || !ss_ignores_directions(whole) ||
-        whole->problem->solve || !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
+    if (!ss_allows(whole, SS_EMPTY_COLUMNS) || !shape->rows || whole->source.sampler ||
+        !ss_ignores_directions(whole) || whole->problem->solve ||
+        !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
         return NULL;
     const ss_compact_rows table = ss_cache_compact_rows(cache, whole->dataset);
     if (!table.rows)

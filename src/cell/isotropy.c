@@ -28,6 +28,34 @@ int ss_rotating_parts_of(const ss_part *parts)
     return count;
 }
 
+int ss_rotating_parts(const ss_shape *shape)
+{
+    return ss_rotating_parts_of(shape->x) + ss_rotating_parts_of(shape->y);
+}
+
+ss_stretches ss_stretches_of(const ss_shape *shape, int wide_dim, int narrow_dim)
+{
+    const int fixed = ss_fixed_features(shape);
+    ss_stretches all = {0};
+    int wide = 0, narrow = 0;
+    for (ss_side side = SS_X; side <= SS_Y; side++) {
+        const ss_part *parts = side == SS_X ? shape->x : shape->y;
+        for (int i = 0; i < SS_MAX_PARTS && parts[i].size != 0; i++) {
+            int kept = parts[i].size;
+            if (kept == SS_DIM) {
+                all.items[all.count++] = (ss_stretch){side, true, wide_dim - fixed, wide, narrow};
+                wide += wide_dim - fixed;
+                narrow += narrow_dim - fixed;
+                kept = fixed;
+            }
+            all.items[all.count++] = (ss_stretch){side, false, kept, wide, narrow};
+            wide += kept;
+            narrow += kept;
+        }
+    }
+    return all;
+}
+
 /* `rank` orthonormal directions among the features. Feature j belongs to direction j % rank. */
 typedef struct {
     int rank, features, fixed;
@@ -62,20 +90,12 @@ static void flatten(const frame *f, double *features, double *coordinates)
 
 static void flatten_point(const frame *f, const ss_shape *shape, double *point, double *small)
 {
-    for (ss_side side = SS_X; side <= SS_Y; side++) {
-        const ss_part *parts = side == SS_X ? shape->x : shape->y;
-        for (int i = 0; i < SS_MAX_PARTS && parts[i].size != 0; i++) {
-            int kept = parts[i].size;
-            if (kept == SS_DIM) {
-                flatten(f, point, small);
-                point += f->features;
-                small += f->rank;
-                kept = f->fixed;
-            }
-            small = mempcpy(small, point, kept * sizeof *point);
-            point += kept;
-        }
-    }
+    const ss_stretches all = ss_stretches_of(shape, shape->dim, f->rank + f->fixed);
+    for (const ss_stretch *s = all.items; s < all.items + all.count; s++)
+        if (s->rotates)
+            flatten(f, point + s->wide, small + s->narrow);
+        else
+            memcpy(small + s->narrow, point + s->wide, s->size * sizeof *point);
 }
 
 /* A gradient or value that is NaN both ways is the same. */

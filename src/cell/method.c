@@ -2,6 +2,7 @@
  * mean nothing. */
 #include "cell/method.h"
 
+#include "cell/cache.h"
 #include "cell/keys.h"
 
 #include <math.h>
@@ -16,13 +17,22 @@ static const char *const STEP_KEYS[SS_SIDES] = {"step", "step_y"};
 
 /* An entry on its way to being a method. */
 typedef struct {
+    const ss_cell *cell;
     const ss_instance *instance;
     ss_method *method;
+    ss_cache *cache;
+    ss_pilot *pilot;
     ss_key_table table;
     ss_arena *arena;
     const char **blamed;
     ss_error *error;
 } entry;
+
+static bool uses_pilot(const ss_formula *formula)
+{
+    return formula &&
+           (ss_formula_uses(formula, SS_SYMBOL_H_X) || ss_formula_uses(formula, SS_SYMBOL_H_Y));
+}
 
 /* Refuses a formula with a symbol that has no value. */
 static bool is_defined(const entry *e, const char *key, const ss_formula *formula)
@@ -32,7 +42,8 @@ static bool is_defined(const entry *e, const char *key, const ss_formula *formul
         if (ss_formula_uses(formula, symbol) && isnan(e->method->symbols[symbol]))
             return ss_refuse(e->error, "%s uses %s, which %s does not declare", key,
                              symbol == SS_SYMBOL_L ? "L" : "mu", e->instance->problem->name);
-    return true;
+    return !uses_pilot(formula) || !isnan(e->method->symbols[SS_SYMBOL_H_X]) ||
+           ss_refuse(e->error, "%s uses h_x or h_y, which are only for step sizes", key);
 }
 
 static bool evaluate(const entry *e, const char *key, double *number)
@@ -43,10 +54,29 @@ static bool evaluate(const entry *e, const char *key, double *number)
            ss_key_accepts(ss_core_key(&e->table, key), *number, e->error);
 }
 
+/* Whether a key of the core is the sweep's to set, and not hidden by one of the algorithm's own. */
+static bool is_open(const entry *e, const char *key)
+{
+    return ss_key_find(e->table.keys, key) >= e->table.own_count;
+}
+
+static bool count_updates(const entry *e, double *count)
+{
+    const double rounding = 1e-12; /* which must not turn 0.1 epochs of 30 rows into 4 updates */
+    if (!ss_key_value(&e->table, "epochs")->formula)
+        return evaluate(e, "iterations", count);
+    if (!evaluate(e, "epochs", count))
+        return false;
+    const int batch = e->method->batch;
+    *count = ceil((batch ? *count * e->instance->shape.n / batch : *count) * (1 - rounding));
+    return !ss_key_value(&e->table, "iterations")->formula || !is_open(e, "iterations") ||
+           ss_refuse(e->error, "epochs takes the place of iterations; give one of them");
+}
+
 static bool resolve_iterations(const entry *e)
 {
     double count;
-    if (!evaluate(e, "iterations", &count))
+    if (!count_updates(e, &count))
         return false;
     count = round(count);
     if (count < 1 || count > 0x1p53)
@@ -145,39 +175,6 @@ static bool resolve_core_schedule(const entry *e, const char *name)
                             &e->method->first);
 }
 
-static bool resolve_iterative(const entry *e)
-{
-    ss_method *method = e->method;
-    method->output = (ss_output)ss_key_value(&e->table, "output")->number;
-    method->batch = (int)ss_key_value(&e->table, "batch")->number;
-    method->shuffle = ss_key_value(&e->table, "sampling")->number != 0;
-    method->same_batch = ss_key_value(&e->table, "same_batch")->number == 1;
-    method->clips = ss_key_value(&e->table, "clip")->formula;
-    method->adds_noise =
-        ss_key_value(&e->table, "sigma")->number != 0 && ss_key_value(&e->table, "sigma")->formula;
-    return resolve_iterations(e) && resolve_step(e, SS_X, &method->step, &method->step_text) &&
-           resolve_step(e, SS_Y, &method->step_y, &method->step_y_text) &&
-           resolve_core_schedule(e, "midpoint_step") && resolve_core_schedule(e, "clip") &&
-           resolve_core_schedule(e, "sigma");
-}
-
-static bool resolve_direct(const entry *e)
-{
-    const ss_shape *shape = &e->instance->shape;
-    double r = e->method->regularization,
-           lacking = -fmin(shape->constants.mu_x, shape->constants.mu_y);
-    e->method->iterations = 1;
-    e->method->symbols[SS_SYMBOL_ITERATIONS] = 1;
-    e->method->output = SS_OUTPUT_LAST;
-    *e->blamed = NULL;
-    if (lacking > r && !(r == 0 && shape->has_saddle))
-        return ss_refuse(e->error,
-                         "%s needs a saddle point, and this problem need not have one: it is "
-                         "convex-concave only with a regularization of %g or more",
-                         e->method->algorithm->name, lacking);
-    return true;
-}
-
 static bool resolve_own_keys(const entry *e)
 {
     const ss_algorithm *algorithm = e->method->algorithm;
@@ -196,27 +193,120 @@ static bool resolve_own_keys(const entry *e)
     return !fault || ss_refuse(e->error, "%s", fault);
 }
 
+/* A result file from before there were agents has no value for their keys. */
+static bool resolve_agents(const entry *e)
+{
+    ss_method *method = e->method;
+    method->agents = (int)fmax(1, ss_key_value(&e->table, "agents")->number);
+    method->local_steps = (int)fmax(1, ss_key_value(&e->table, "local_steps")->number);
+    method->topology =
+        ss_key_value(&e->table, "topology")->number == SS_RING ? SS_RING : SS_FULL_MESH;
+    *e->blamed = "agents";
+    if (method->agents > 1 && ss_has_inner_solve(method->algorithm))
+        return ss_refuse(e->error, "%s has an inner solve, so it cannot run on several agents",
+                         method->algorithm->name);
+    return method->agents <= e->instance->shape.n ||
+           ss_refuse(e->error, "%d agents need a row each, but n is %d. Set min_n to leave it out",
+                     method->agents, e->instance->shape.n);
+}
+
+static bool run_pilot(const entry *e)
+{
+    bool is_needed = uses_pilot(ss_key_value(&e->table, "midpoint_step")->formula);
+    for (ss_side side = SS_X; side <= SS_Y; side++)
+        is_needed |= uses_pilot(ss_key_value(&e->table, STEP_KEYS[side])->formula);
+    if (!is_needed)
+        return true;
+    double *known = ss_cache_pilot_steps(e->cache, e->cell), h[SS_SIDES];
+    if (*known == 0) {
+        if (!e->pilot(e->cell, h, e->error))
+            return false;
+        memcpy(known, h, sizeof h);
+    }
+    e->method->symbols[SS_SYMBOL_H_X] = known[SS_X];
+    e->method->symbols[SS_SYMBOL_H_Y] = known[SS_Y];
+    return true;
+}
+
+static void note_idle_keys(const entry *e)
+{
+    ss_method *method = e->method;
+    const struct {
+        const char *key;
+        bool is_idle;
+        const char *reason;
+    } keys[] = {{"step_y", e->instance->y_size == 0, "the problem has no y"},
+                {"sampling", method->batch == 0, "the batch is full"},
+                {"same_batch", method->batch == 0, "the batch is full"},
+                {"local_steps", method->agents == 1, "there is one agent"},
+                {"topology", method->agents == 1, "there is one agent"}};
+    for (int i = 0; i < SS_COUNT(keys); i++)
+        ss_idle_if(&method->idle, keys[i].is_idle && is_open(e, keys[i].key), keys[i].key,
+                   keys[i].reason);
+}
+
+static bool resolve_iterative(const entry *e)
+{
+    ss_method *method = e->method;
+    method->output = (ss_output)ss_key_value(&e->table, "output")->number;
+    method->batch = (int)ss_key_value(&e->table, "batch")->number;
+    method->shuffle = ss_key_value(&e->table, "sampling")->number != 0;
+    method->same_batch = ss_key_value(&e->table, "same_batch")->number == 1;
+    method->clips = ss_key_value(&e->table, "clip")->formula;
+    method->adds_noise =
+        ss_key_value(&e->table, "sigma")->number != 0 && ss_key_value(&e->table, "sigma")->formula;
+    return resolve_iterations(e) && resolve_agents(e) && resolve_core_schedule(e, "clip") &&
+           resolve_core_schedule(e, "sigma") && resolve_own_keys(e) && run_pilot(e) &&
+           resolve_step(e, SS_X, &method->step, &method->step_text) &&
+           resolve_step(e, SS_Y, &method->step_y, &method->step_y_text) &&
+           resolve_core_schedule(e, "midpoint_step");
+}
+
+static bool resolve_direct(const entry *e)
+{
+    const ss_shape *shape = &e->instance->shape;
+    double r = e->method->regularization,
+           lacking = -fmin(shape->constants.mu_x, shape->constants.mu_y);
+    e->method->iterations = 1;
+    e->method->symbols[SS_SYMBOL_ITERATIONS] = 1;
+    e->method->output = SS_OUTPUT_LAST;
+    *e->blamed = NULL;
+    if (lacking > r && !(r == 0 && shape->has_saddle))
+        return ss_refuse(e->error,
+                         "%s needs a saddle point, and this problem need not have one: it is "
+                         "convex-concave only with a regularization of %g or more",
+                         e->method->algorithm->name, lacking);
+    return resolve_own_keys(e);
+}
+
 static bool resolve_method(entry *e, const ss_cell_request *request)
 {
     const ss_algorithm *algorithm = request->algorithm;
     const ss_shape *shape = &e->instance->shape;
     ss_algorithm_key_table(&e->table, algorithm, request->algorithm_values, e->arena);
     *e->method = (ss_method){.algorithm = algorithm,
+                             .agents = 1,
                              .symbols = {[SS_SYMBOL_N] = shape->n,
                                          [SS_SYMBOL_DIM] = e->instance->dim,
                                          [SS_SYMBOL_MU] = shape->constants.mu,
                                          [SS_SYMBOL_BETA] = e->instance->smoothness,
                                          [SS_SYMBOL_L] = shape->constants.L,
+                                         [SS_SYMBOL_H_X] = NAN,
+                                         [SS_SYMBOL_H_Y] = NAN,
                                          [SS_SYMBOL_UPDATE] = 1}};
     e->method->schedules = SS_NEW(e->arena, ss_varying_key,
                                   e->table.own_count + sizeof(ss_scheduled) / sizeof(double));
     return evaluate(e, "regularization", &e->method->regularization) &&
-           (algorithm->direct ? resolve_direct(e) : resolve_iterative(e)) && resolve_own_keys(e);
+           (algorithm->direct ? resolve_direct(e) : resolve_iterative(e));
 }
 
-bool ss_method_init(ss_method *method, const ss_instance *instance, const ss_cell_request *request,
-                    ss_arena *arena, const char **blamed, ss_error *error)
+bool ss_method_init(ss_cell *cell, const ss_cell_request *request, ss_cache *cache, ss_arena *arena,
+                    const char **blamed, ss_error *error)
 {
-    entry e = {instance, method, .arena = arena, .blamed = blamed, .error = error};
-    return resolve_method(&e, request);
+    entry e = {cell,           &cell->instance, &cell->method,    cache,
+               request->pilot, .arena = arena,  .blamed = blamed, .error = error};
+    if (!resolve_method(&e, request))
+        return false;
+    note_idle_keys(&e);
+    return true;
 }

@@ -4,8 +4,8 @@
 #include "cell/cell.h"
 
 /* The algorithm's half of ss_cell_init. */
-bool ss_method_init(ss_method *method, const ss_instance *instance, const ss_cell_request *request,
-                    ss_arena *arena, const char **blamed, ss_error *error);
+bool ss_method_init(ss_cell *cell, const ss_cell_request *request, ss_cache *cache, ss_arena *arena,
+                    const char **blamed, ss_error *error);
 
 /* ss_key_accepts, for the value at update t. */
 bool ss_schedule_accepts(const ss_key *key, double value, int64_t t, ss_error *error);

@@ -11,7 +11,7 @@ static void add_cell(void *context, int number, const ss_cell *cell)
 {
     const filler *self = context;
     ss_cell_table *table = self->table;
-    table->costs[number] = ss_count_cost(cell);
+    table->costs[number] = ss_plan_of(cell).cost;
     table->metadata[number] = ss_metadata_of(cell);
     if (ss_rank_bytes(&table->costs[number], self->seeds) >
         ss_rank_bytes(&table->costs[table->largest], self->seeds))

@@ -2,7 +2,7 @@
 #ifndef SS_FARM_CELL_TABLE_H
 #define SS_FARM_CELL_TABLE_H
 
-#include "run/cost.h"
+#include "run/plan.h"
 #include "store/metadata.h"
 #include "sweep/sweep.h"
 

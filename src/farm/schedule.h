@@ -5,7 +5,7 @@
 #define SS_FARM_SCHEDULE_H
 
 #include "farm/task.h"
-#include "run/cost.h"
+#include "run/plan.h"
 
 typedef struct {
     int cell_count, cells_per_entry, seed_count;

@@ -4,7 +4,7 @@
 #ifndef SS_FARM_TIMINGS_H
 #define SS_FARM_TIMINGS_H
 
-#include "run/cost.h"
+#include "run/plan.h"
 
 typedef struct ss_timings ss_timings;
 

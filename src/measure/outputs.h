@@ -10,6 +10,7 @@ typedef struct {
     double gradients, draws, projected_updates;
     double tolerance;                /* of its inner solves */
     bool is_local;                   /* Some of those were. */
+    bool is_estimate;                /* The tolerance is no proof. */
     double noise, uniforms, normals; /* random numbers taken for `sigma`, and by its updates */
 } ss_run_totals;
 

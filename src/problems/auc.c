@@ -4,7 +4,6 @@
  *     f = weight ((w's - centre)^2 - 2 label (1 + alpha) w's) - p (1 - p) alpha^2 + mu_x/2 |x|^2
  *
  * A positive row has weight 1 - p and centre a; a negative one has p and b. */
-#include <saddlesweep/linear_defaults.h>
 #include <saddlesweep/problem.h>
 
 struct ss_params {
@@ -22,12 +21,7 @@ static const ss_key keys[] = {
 
 /* A sample's share of positives is seldom exactly p. In a larger ball, the saddle point can profit
  * from that by giving all rows the same score. */
-static const ss_default defaults[] = {
-    SS_AUTO_DEFAULT(NULL, "radius", "3"),
-    SS_LINEAR_STEPS("step", "2/beta"),
-    SS_LINEAR_ITERATIONS,
-    {0},
-};
+static const ss_default defaults[] = {{NULL, "radius", "3", .when = SS_UNDER_AUTO_SCALE}, {0}};
 
 enum { A, B, ALPHA, TERMS };
 
@@ -117,6 +111,7 @@ const ss_problem SS_EXPORT = {
     .setup = setup,
     .measures = measures,
     .defaults = defaults,
+    .default_steps = SS_PILOT_STEPS_UNDER_AUTO_SCALE,
     .auto_scale = true,
     .takes_sparse_rows = true,
     .reads_before_puts = true,

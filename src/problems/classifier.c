@@ -1,6 +1,5 @@
 /* A linear classifier, trained against each row's own worst perturbation of norm eps. That takes
  * eps times the dual norm of w off the margin, so there is no y. */
-#include <saddlesweep/linear_defaults.h>
 #include <saddlesweep/losses.h>
 #include <saddlesweep/problem.h>
 
@@ -20,9 +19,6 @@ static const ss_key keys[] = {
     {SS_REAL(radius, "15", SS_POSITIVE, "of the ball that w stays in")},
     {0},
 };
-
-static const ss_default defaults[] = {
-    SS_LINEAR_STEPS("step", "1"), SS_LINEAR_ITERATIONS, SS_LINEAR_FALLBACKS, {0}};
 
 enum { DUAL_NORM, TERMS };
 
@@ -156,6 +152,7 @@ static const char *setup(ss_params *p, ss_shape *shape)
 {
     p->has_intercept = shape->rows->has_intercept;
     shape->x[0] = (ss_part){SS_DIM, SS_BALL, .radius = p->radius};
+    ss_idle_if(&shape->idle, p->eps == 0, "attack", "eps is 0");
     shape->isotropic = p->eps == 0 || p->attack == SS_ATTACK_L2;
 
     double perturbation = p->eps * (p->attack == SS_ATTACK_L2 ? 1 : sqrt(attacked(p, shape->dim)));
@@ -178,7 +175,7 @@ const ss_problem SS_EXPORT = {
     .setup = setup,
     .measures = measures,
     .solve = solve,
-    .defaults = defaults,
+    .default_steps = SS_PILOT_STEPS,
     .auto_scale = true,
     .takes_intercept = true,
     .takes_sparse_rows = true,

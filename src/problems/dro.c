@@ -5,7 +5,6 @@
  *     f = eta + e^2/(2 lambda) + lambda/2    for a chi-square penalty (Levy et al., 2020)
  *
  * plus mu_x/2 |w|^2. */
-#include <saddlesweep/linear_defaults.h>
 #include <saddlesweep/losses.h>
 #include <saddlesweep/problem.h>
 
@@ -32,9 +31,6 @@ static const ss_key keys[] = {
 static const ss_default defaults[] = {
     {NULL, "ambiguity", "cvar", .with = "alpha"},
     {NULL, "ambiguity", "chi2", .with = "lambda"},
-    SS_LINEAR_STEPS("step", "0.3"),
-    SS_LINEAR_ITERATIONS,
-    SS_LINEAR_FALLBACKS,
     {0},
 };
 
@@ -107,6 +103,8 @@ static const char *setup(ss_params *p, ss_shape *shape)
         return "alpha is a share of the rows, so it must be at most 1";
     double u = shape->rows->largest_norm, top = ss_largest_loss(p->loss, p->radius * u);
     bool cvar = p->ambiguity == CVAR;
+    ss_idle_if(&shape->idle, cvar, "lambda", "ambiguity is cvar");
+    ss_idle_if(&shape->idle, !cvar, "alpha", "ambiguity is chi2");
     p->least_eta = cvar ? 0 : -p->lambda;
     p->largest_eta = top;
     shape->x[0] = (ss_part){SS_DIM, SS_BALL, .radius = p->radius};
@@ -135,6 +133,7 @@ const ss_problem SS_EXPORT = {
     .measures = measures,
     .solve = solve,
     .defaults = defaults,
+    .default_steps = SS_PILOT_STEPS,
     .auto_scale = true,
     .takes_intercept = true,
     .takes_sparse_rows = true,

@@ -289,6 +289,8 @@ static const char *setup(ss_params *p, ss_shape *shape)
 {
     if (p->condition < 1)
         return "condition must be 1 or more";
+    ss_idle_if(&shape->idle, p->coupling == 0, "condition", "coupling is 0");
+    ss_idle_if(&shape->idle, p->dim == 1, "condition", "dim is 1");
     shape->x[0] = shape->y[0] = (ss_part){p->dim, SS_BALL, .radius = p->radius};
 
     /* Bounds on the norms of A and C, of B, and of a and c. */

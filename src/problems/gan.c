@@ -466,6 +466,8 @@ static const char *setup(ss_params *p, ss_shape *shape)
         return "gan takes at most 1,024 columns";
     if (weight_count(generator(p)) + weight_count(discriminator(p)) > MOST_WEIGHTS)
         return "G and D may have at most 65,536 weights together; lower `hidden`";
+    ss_idle_if(&shape->idle, shape->is_on_a_file, "modes", "the rows come from `data`");
+    ss_idle_if(&shape->idle, shape->is_on_a_file, "deviation", "the rows come from `data`");
     if (isnan(p->near))
         p->near = usual_nearness(shape->rows);
     double root = 2;

@@ -3,7 +3,6 @@
  *     f = y_g loss(label w's)/p_g + mu_x/2 |w|^2 - mu_y/2 |y|^2
  *
  * So F weighs each group's mean loss by y_g, and y, on a simplex, leans towards the worst. */
-#include <saddlesweep/linear_defaults.h>
 #include <saddlesweep/losses.h>
 #include <saddlesweep/problem.h>
 
@@ -21,15 +20,6 @@ static const ss_key keys[] = {
     {SS_REAL(mu_x, "0.001", SS_NOT_NEGATIVE, "the weight of |w|^2/2")},
     {SS_REAL(mu_y, "0.1", SS_NOT_NEGATIVE, "the weight of -|y|^2/2")},
     {SS_REAL(radius, "15", SS_POSITIVE, "of the ball that w stays in")},
-    {0},
-};
-
-/* A row of a rare group has a long gradient, and beta grows alike. */
-static const ss_default defaults[] = {
-    SS_LINEAR_STEPS("step", "8/beta"),
-    SS_LINEAR_STEPS("step_y", "1/(8*beta)"),
-    SS_LINEAR_ITERATIONS,
-    SS_LINEAR_FALLBACKS,
     {0},
 };
 
@@ -176,7 +166,7 @@ const ss_problem SS_EXPORT = {
     .measures = measures,
     .closed = {.best_y = best_y},
     .solve = solve,
-    .defaults = defaults,
+    .default_steps = SS_PILOT_STEPS,
     .auto_scale = true,
     .takes_intercept = true,
     .takes_groups = true,

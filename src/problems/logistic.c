@@ -1,5 +1,4 @@
 /* Logistic regression against an adversary who adds one perturbation y to every row. */
-#include <saddlesweep/linear_defaults.h>
 #include <saddlesweep/problem.h>
 
 struct ss_params {
@@ -14,17 +13,12 @@ static const ss_key keys[] = {
     {0},
 };
 
-/* The penalty makes beta large, and so the step in y short; x is not bound by it. At the longest
- * safe step y would follow single rows, and lazy scaling would have to fold every few updates. */
 static const ss_default defaults[] = {
-    SS_AUTO_DEFAULT(NULL, "mu_x", "0.001"),
-    SS_AUTO_DEFAULT(NULL, "radius_x", NULL, .with = "penalty"),
-    SS_AUTO_DEFAULT(NULL, "radius_x", "16"),
-    SS_AUTO_DEFAULT(NULL, "penalty", NULL, .with = "radius_x"),
-    SS_AUTO_DEFAULT(NULL, "penalty", "70.4"),
-    SS_LINEAR_STEPS("step", "1"),
-    SS_LINEAR_STEPS("step_y", "1/(64*beta)"),
-    SS_LINEAR_ITERATIONS,
+    {NULL, "mu_x", "0.001", .when = SS_UNDER_AUTO_SCALE},
+    {NULL, "radius_x", NULL, .when = SS_UNDER_AUTO_SCALE, .with = "penalty"},
+    {NULL, "radius_x", "16", .when = SS_UNDER_AUTO_SCALE},
+    {NULL, "penalty", NULL, .when = SS_UNDER_AUTO_SCALE, .with = "radius_x"},
+    {NULL, "penalty", "70.4", .when = SS_UNDER_AUTO_SCALE},
     {0},
 };
 
@@ -109,6 +103,7 @@ const ss_problem SS_EXPORT = {
     .setup = setup,
     .measures = measures,
     .defaults = defaults,
+    .default_steps = SS_PILOT_STEPS_UNDER_AUTO_SCALE,
     .auto_scale = true,
     .takes_sparse_rows = true,
     .takes_intercept = true,

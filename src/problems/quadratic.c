@@ -169,6 +169,9 @@ static const char *setup(ss_params *p, ss_shape *shape)
 {
     shape->x[0] = (ss_part){SS_DIM, SS_BALL, .radius = p->radius_x};
     shape->y[0] = (ss_part){SS_DIM, SS_BALL, .radius = p->radius_y};
+    ss_idle_if(&shape->idle, p->mu_x != p->mu && p->mu_y != p->mu, "mu", "mu_x and mu_y are given");
+    ss_idle_if(&shape->idle, p->radius_x != p->radius && p->radius_y != p->radius, "radius",
+               "radius_x and radius_y are given");
     p->z_norm = p->noise == SIGN ? 1 : sqrt(p->dim) + sqrt(2 * log(100.0 * shape->n));
 
     double z = fabs(p->shift) + p->z_norm, g = fabs(p->coupling), rx = p->radius_x,

@@ -24,8 +24,17 @@ typedef enum {
 
 typedef struct {
     uint32_t seed, n;
-    ss_purpose purpose;
+    uint32_t purpose;
 } ss_stream;
+
+enum { SS_MOST_AGENTS = 1 << 16 };
+
+/* Each agent of a run has streams of its own. The first one's are those of a run with no others. */
+static inline ss_stream ss_stream_of_agent(ss_stream stream, int agent)
+{
+    stream.purpose += (uint32_t)agent << 8;
+    return stream;
+}
 
 enum { SS_RANDOM_BLOCK = 64 };
 

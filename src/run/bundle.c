@@ -26,6 +26,7 @@ struct ss_bundle {
     ss_arena arena, group_arena, search_arena, work_arena, row_arenas[SS_WIDEST];
     const ss_engine *engine;
     const ss_cell *cell;
+    ss_plan plan;
     int count, trajectories, points; /* units; and runs, and points of the trace, of each */
     size_t size;                     /* of an output */
     int block_seeds;                 /* that share a population of fresh draws; otherwise 0 */
@@ -85,6 +86,7 @@ ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, s
     ss_bundle *b = SS_NEW(&arena, ss_bundle, 1);
     b->engine = ss_the_engine();
     b->cell = cell;
+    b->plan = ss_plan_of(cell);
     b->count = count;
     b->trajectories = 1 + cell->recording.replays;
     b->points = ss_trace_points(cell);
@@ -100,7 +102,7 @@ ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, s
         ss_runs_of_unit(cell) > b->trajectories ? smaller(b->engine->width, count) : 0;
     b->searches = SS_NEW(&arena, ss_search_state, b->search_count);
     b->worst_points = SS_NEW(&arena, double, b->search_count * b->size);
-    b->pack_state_bytes = b->engine->pack_state_bytes(cell);
+    b->pack_state_bytes = b->engine->pack_state_bytes(cell, &b->plan);
     b->stride = 1;
     b->arena = arena;
     return b;
@@ -257,9 +259,8 @@ static bool start_pack(ss_bundle *b)
     ss_trajectory lanes[SS_WIDEST];
     if (!(searched_member(b) < 0 ? choose_trajectories : choose_neighbours)(b, lanes))
         return false;
-    ss_cell *cell = ss_arena_copy(&b->work_arena, b->cell, 1, sizeof *cell);
-    cell->instance = ss_instance_on_table(&cell->instance, lanes->sample->table);
-    ss_pack *pack = b->engine->pack_new(cell, lanes, pack_lanes(b), &b->interrupt, &b->work_arena);
+    ss_pack *pack =
+        b->engine->pack_new(b->cell, &b->plan, lanes, pack_lanes(b), &b->interrupt, &b->work_arena);
     if (b->interrupt.stopped)
         return false;
     if (b->at.t > 0)
@@ -470,4 +471,15 @@ int32_t ss_bundle_worst_replacement(const ss_bundle *b, double *z)
     if (!b->search_count || *b->results->reason)
         return -1;
     return ss_worst_replacement(b->cell, *ss_results_seeds(b->results), b->searches, z);
+}
+
+bool ss_weak_measures(const ss_cell *cell, const ss_solutions *solutions, ss_poller poller,
+                      double values[SS_WEAK_VALUES])
+{
+    ss_interrupt interrupt = {.poller = poller};
+    for (int i = 0; i < SS_WEAK_VALUES; i++)
+        values[i] = NAN;
+    if (solutions->count >= 2)
+        ss_the_engine()->weak_measures(cell, solutions, &interrupt, values);
+    return !interrupt.stopped;
 }

@@ -1,7 +1,7 @@
 #include "run/cost.h"
 
+#include "cell/isotropy.h"
 #include "run/engine.h"
-#include "run/shortcuts/choice.h"
 #include "run/trace.h"
 #include "sample/fresh.h"
 #include "solve/solvers.h"
@@ -23,48 +23,89 @@ static bool has_weak_measures(const ss_cell *cell)
     return ss_unit_variables(*cell->variables) < cell->variables->count;
 }
 
-/* In vector operations, as are the next two. */
+/* The coordinates of a point with `dim` features. */
+static double point_size(const ss_instance *instance, int dim)
+{
+    const ss_shape *shape = &instance->shape;
+    return instance->x_size + instance->y_size - ss_rotating_parts(shape) * (shape->dim - dim);
+}
+
+/* The multiplications that one row takes. Only a linear model is known to spare most of the point.
+ */
+static double row_work(const ss_instance *instance, int dim)
+{
+    const double row = ss_row_work(instance, dim);
+    return ss_is_linear_model(instance) ? row : fmax(row, point_size(instance, dim));
+}
+
+/* In vector operations, as are the next three. */
 static double full_gradient_work(const ss_instance *instance, int dim, double rows)
 {
     if (!instance->shape.rows)
         return 20 + 6.0 * dim;
     if (ss_prefers_hessian(instance, dim, (int)rows))
         return 2.0 * dim * dim + 100;
-    return rows * (1.5 * ss_row_work(instance, dim) + 20);
+    return rows * (1.5 * row_work(instance, dim) + 20) + 4 * point_size(instance, dim);
 }
 
 static double sample_gradient_work(const ss_cell *cell, int dim, double seeds)
 {
     const ss_instance *instance = &cell->instance;
+    const int agents = cell->method.agents;
     return full_gradient_work(
         instance, dim,
-        instance->shape.rows ? distinct_rows(instance, seeds * instance->shape.n) : 1);
+        instance->shape.rows ? distinct_rows(instance, seeds * instance->shape.n / agents) : 1);
 }
 
-static double batch_work(const ss_cell *cell, int dim)
+/* Without its names. */
+static ss_solve_plan saddle_solve(const ss_instance *instance, int dim, int width)
 {
-    const double row = ss_row_work(&cell->instance, dim), batch = cell->method.batch;
-    if (ss_may_leap(cell))
-        return 10 * batch;
-    if (ss_scales_lazily(cell))
-        return batch * (80 + 3 * row);
-    return batch * (40 + 3 * row) + 4.0 * dim;
+    SS_SCRATCH(scratch);
+    const double rows = instance->shape.rows ? instance->shape.rows->count : 1;
+    const ss_solve_plan solve = ss_plan_solve(instance, dim, SS_X, SS_Y, rows, width, &scratch);
+    return (ss_solve_plan){.gradients = solve.gradients, .bytes = solve.bytes};
 }
 
-static double update_work(const ss_cell *cell, double seeds_in_pack)
+/* Where the bound of a leap fails, updates are made as usual. */
+static double batch_work(const ss_cell *cell, const ss_plan *plan)
+{
+    const double share_not_leapt = 0.01;
+    const ss_instance *instance = &cell->instance;
+    const double batch = cell->method.batch ? cell->method.batch : instance->shape.n,
+                 size = point_size(instance, plan->dim), row = ss_row_work(instance, plan->dim);
+    double work = batch * (40 + 3 * fmax(size, plan->dim));
+    if (ss_takes(plan, SS_LAZY_SCALING))
+        work = batch * (80 + 3 * row);
+    else if (ss_takes(plan, SS_BATCH_COEFFICIENTS))
+        work = batch * (80 + 3 * row) + 4 * size;
+    else if (ss_takes(plan, SS_BATCH_PRODUCTS))
+        work = batch * (40 + 3 * row_work(instance, plan->dim)) + 4 * size;
+    return ss_takes(plan, SS_LEAPS) ? 10 * batch + share_not_leapt * work : work;
+}
+
+static double update_work(const ss_cell *cell, const ss_plan *plan, double seeds)
 {
     const ss_method *method = &cell->method;
     const ss_algorithm *algorithm = method->algorithm;
-    int dim = ss_working_dim(cell);
-    double full = sample_gradient_work(cell, dim, seeds_in_pack);
-    double noise = method->adds_noise ? seeds_in_pack * dim * RANDOM_NUMBER / VECTOR_OPERATION : 0;
-    double gradient = (method->batch ? batch_work(cell, dim) : full) + noise;
+    const double size = point_size(&cell->instance, plan->dim),
+                 full = sample_gradient_work(cell, plan->dim, seeds);
+    const double noise = method->adds_noise ? seeds * size * RANDOM_NUMBER / VECTOR_OPERATION : 0;
+    const double gradient =
+        (method->batch || method->clips ? batch_work(cell, plan) : full) + noise;
     if (algorithm->direct)
-        return 40 * (full + 30.0 * dim);
+        return saddle_solve(&cell->instance, plan->dim, 1).gradients * (full + 30 * size);
     if (algorithm->implicit)
-        return 10 * (gradient + 20.0 * dim + 100);
-    return (1 + algorithm->extrapolates) * gradient +
-           (algorithm->responds ? 8 * (full + 20.0 * dim) : 0);
+        return 10 * (gradient + 20 * size + 100);
+    const double response = ss_prefers_restriction(&cell->instance, plan->dim)
+                                ? full + 8 * 20.0 * cell->instance.shape.n
+                                : 8 * (full + 20 * size);
+    return (1 + algorithm->extrapolates) * gradient + algorithm->vectors * size +
+           (algorithm->responds && cell->instance.y_size > 0 ? response : 0);
+}
+
+double ss_run_work(const ss_cell *cell, const ss_plan *plan, double seeds)
+{
+    return (double)cell->method.iterations * cell->method.agents * update_work(cell, plan, seeds);
 }
 
 static bool measures_solve(const ss_cell *cell)
@@ -83,7 +124,7 @@ static double measure_work(const ss_cell *cell, int width)
         return 4000 + (600.0 + 50.0 * width * cell->recording.replays) * dim;
     double rows =
         ss_needs_block(cell) ? ss_block_rows(&instance->source) : instance->shape.rows->count;
-    double values = rows * (ss_row_work(instance, dim) + 40);
+    double values = rows * (row_work(instance, dim) + 40);
     double gradients =
         full_gradient_work(instance, dim, rows) + sample_gradient_work(cell, dim, width);
     return (measures_solve(cell) ? 30 : 1) * gradients +
@@ -110,25 +151,25 @@ static double fresh_bytes(const ss_cell *cell, int width)
            (has_weak_measures(cell) ? 2 * ss_block_bytes(source) : 0);
 }
 
-static double working_bytes(const ss_cell *cell, int width, double seeds_in_pack)
+static double working_bytes(const ss_cell *cell, const ss_plan *plan, int width,
+                            double seeds_in_pack)
 {
     const ss_instance *instance = &cell->instance;
     double lanes = 8.0 * width, n = instance->shape.n, size = instance->x_size + instance->y_size;
     double outputs = ss_trace_points(cell) * (1.0 + cell->recording.replays) * (8 * size + 40);
-    double bytes = width * outputs + (8 + cell->method.algorithm->vectors) * size * lanes;
+    const double state = (double)ss_the_engine()->pack_state_bytes(cell, plan),
+                 of_agent = 30e3 + 4 * point_size(instance, plan->dim) * lanes;
+    double bytes = width * outputs + state + cell->method.agents * of_agent;
     if (instance->shape.rows)
         bytes += width * 4 * n + 12.0 * instance->shape.rows->count +
                  (lanes + 4) * distinct_rows(instance, width * n);
-    else if (cell->method.batch > 0)
+    else if (ss_needs_rows(&cell->method))
         bytes += ceil(seeds_in_pack) * 8 * n * instance->source.width;
     if (instance->source.sampler)
         bytes += fresh_bytes(cell, width);
     if (cell->method.shuffle)
         bytes += ceil(seeds_in_pack) * 4 * n;
-    SS_SCRATCH(scratch);
-    const double rows = instance->shape.rows ? instance->shape.rows->count : 1;
-    return bytes +
-           ss_plan_solve(instance, instance->shape.dim, SS_X, SS_Y, rows, width, &scratch).bytes;
+    return bytes + saddle_solve(instance, instance->shape.dim, width).bytes;
 }
 
 /* Measuring takes a unit in each lane, so where it is much of the work it decides what
@@ -141,7 +182,7 @@ static int seeds_to_fill(int trajectories, int width, bool measuring_matters)
     return seeds;
 }
 
-ss_cell_cost ss_count_cost(const ss_cell *cell)
+ss_cell_cost ss_count_cost(const ss_cell *cell, const ss_plan *plan)
 {
     enum { MOST_SEEDS = 512, MOST_RESULT_BYTES = 4 << 20 };
     const ss_instance *instance = &cell->instance;
@@ -150,8 +191,7 @@ ss_cell_cost ss_count_cost(const ss_cell *cell)
     const ss_source *source = &instance->source;
     double drawing =
         RANDOM_NUMBER * source->n * (source->rows && !source->sampler ? 1 : source->width);
-    double running = VECTOR_OPERATION * packs * (double)cell->method.iterations *
-                     update_work(cell, seeds_in_pack);
+    double running = VECTOR_OPERATION * packs * ss_run_work(cell, plan, seeds_in_pack);
     double measuring_once = VECTOR_OPERATION * measure_work(cell, width) / width;
     double measuring = ss_trace_points(cell) * measuring_once;
 
@@ -162,8 +202,8 @@ ss_cell_cost ss_count_cost(const ss_cell *cell)
                           .most_seeds = most,
                           .unit_seconds = 2e-6 + drawing + running + measuring,
                           .weak_seconds = has_weak_measures(cell) ? drawing + measuring_once : 0,
-                          .working_bytes = working_bytes(cell, width, seeds_in_pack),
+                          .working_bytes = working_bytes(cell, plan, width, seeds_in_pack),
                           .result_bytes = result_bytes(cell),
                           .output_bytes = 8.0 * (instance->x_size + instance->y_size),
-                          .may_stop_early = ss_may_settle(cell)};
+                          .may_stop_early = ss_takes(plan, SS_STOPPING)};
 }

@@ -1,20 +1,12 @@
-/* What a cell will cost. It orders and sizes the bundles. */
+/* What the choices of a plan cost, by counting operations. */
 #ifndef SS_RUN_COST_H
 #define SS_RUN_COST_H
 
-#include "cell/cell.h"
+#include "run/plan.h"
 
-/* What a cell costs, known without running it. */
-typedef struct {
-    int seeds_to_fill;    /* a multiple of this many seeds leaves no lane empty */
-    int most_seeds;       /* a larger bundle gains nothing; a multiple of seeds_to_fill */
-    double unit_seconds;  /* a guess from counting operations, which ignores early convergence */
-    double weak_seconds;  /* likewise, for each seed of the weak measures */
-    double working_bytes; /* for running and measuring a bundle, without the data set */
-    double result_bytes, output_bytes; /* of each unit */
-    bool may_stop_early;               /* on convergence */
-} ss_cell_cost;
+/* The vector operations of all the updates of a pack that holds so many seeds. */
+double ss_run_work(const ss_cell *cell, const ss_plan *plan, double seeds);
 
-ss_cell_cost ss_count_cost(const ss_cell *cell);
+ss_cell_cost ss_count_cost(const ss_cell *cell, const ss_plan *plan);
 
 #endif

@@ -2,8 +2,10 @@
 #ifndef SS_RUN_ENGINE_H
 #define SS_RUN_ENGINE_H
 
+#include "base/cpu.h"
 #include "measure/outputs.h"
 #include "measure/results.h"
+#include "run/plan.h"
 #include "sample/sample.h"
 
 /* Up to `width` trajectories that run in step, one in each lane. */
@@ -12,17 +14,19 @@ typedef struct ss_pack ss_pack;
 typedef struct {
     int width;
 
-    /* A pack lives in the arena, and keeps the samples and the interrupt. */
-    ss_pack *(*pack_new)(const ss_cell *cell, const ss_trajectory *lanes, int count,
-                         ss_interrupt *interrupt, ss_arena *arena);
+    /* A pack lives in the arena, and keeps all that it is given. */
+    ss_pack *(*pack_new)(const ss_cell *cell, const ss_plan *plan, const ss_trajectory *lanes,
+                         int count, ss_interrupt *interrupt, ss_arena *arena);
     /* Makes up to `most` updates, and none past update `until`. Returns how many have been made in
      * all, or -1 on failure. A pack that has converged skips to `until`. */
     int64_t (*pack_advance)(ss_pack *pack, int64_t until, int64_t most, ss_error *error);
     /* The output of each lane, were the run to stop now. All NaN for a lane that has diverged. */
     void (*pack_read)(ss_pack *pack, double *const *outputs, ss_run_totals *totals);
-    size_t (*pack_state_bytes)(const ss_cell *cell);
-    void (*pack_save)(const ss_pack *pack, void *state);
+    size_t (*pack_state_bytes)(const ss_cell *cell, const ss_plan *plan);
+    void (*pack_save)(ss_pack *pack, void *state);
     void (*pack_restore)(ss_pack *pack, const void *state);
+
+    ss_pilot *pilot;
 
     /* Measures up to `width` units, one in each lane, at any number of points. */
     struct ss_terms *(*terms_new)(const ss_cell *cell, const ss_sample *samples, int count,
@@ -41,6 +45,9 @@ typedef struct {
 extern const ss_engine ss_engine_baseline, ss_engine_avx2, ss_engine_avx512;
 
 /* The one for the chosen CPU path. */
-const ss_engine *ss_the_engine(void);
+static inline const ss_engine *ss_the_engine(void)
+{
+    return SS_FOR_THIS_CPU(ss_engine);
+}
 
 #endif

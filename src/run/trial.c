@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "cell/cache.h"
-#include "run/cost.h"
 #include "run/engine.h"
 #include "run/trace.h"
 
@@ -135,7 +134,7 @@ static double time_measuring(timer *self, const ss_cell *cell, int count)
 
 ss_trial ss_run_trial(const ss_cell *cell, int seeds, double budget, double limit, ss_arena *arena)
 {
-    const ss_cell_cost cost = ss_count_cost(cell);
+    const ss_cell_cost cost = ss_plan_of(cell).cost;
     ss_trial trial = {.measuring_seconds = SS_NEW(arena, double, cell->variables->count)};
     timer self = {ss_cpu_seconds() + limit, &trial, arena};
     int count = (int)fmin(seeds, ss_the_engine()->width);

@@ -1,12 +1,11 @@
 #include "sample/indices.h"
 
-void ss_indices_init(ss_indices *indices, int32_t seed, int32_t n, ss_sampling sampling,
-                     ss_arena *arena)
+void ss_indices_init(ss_indices *indices, int32_t seed, int32_t n, ss_share share,
+                     ss_sampling sampling, ss_arena *arena)
 {
-    bool shuffle = sampling == SS_SHUFFLED;
-    ss_random_start(&indices->random,
-                    (ss_stream){seed, n, shuffle ? SS_FOR_SHUFFLES : SS_FOR_BATCHES});
-    indices->n = n;
+    const ss_stream stream = {seed, n, sampling == SS_SHUFFLED ? SS_FOR_SHUFFLES : SS_FOR_BATCHES};
+    ss_random_start(&indices->random, ss_stream_of_agent(stream, share.agent));
+    indices->n = n = ss_rows_in_share(n, share);
     indices->sampling = sampling;
     indices->order = sampling == SS_WITH_REPLACEMENT ? NULL : SS_NEW(arena, int32_t, n);
     for (int32_t i = 0; sampling == SS_IN_ORDER && i < n; i++)

@@ -10,6 +10,21 @@ enum { SS_INDEX_BLOCK = SS_RANDOM_BLOCK };
 
 typedef enum { SS_WITH_REPLACEMENT, SS_SHUFFLED, SS_IN_ORDER } ss_sampling;
 
+/* Row i of a sample belongs to agent i mod `agents`. */
+typedef struct {
+    int agent, agents;
+} ss_share;
+
+static inline int32_t ss_rows_in_share(int32_t n, ss_share share)
+{
+    return (n - 1 - share.agent) / share.agents + 1;
+}
+
+static inline int32_t ss_position_in_sample(int32_t position, ss_share share)
+{
+    return position * share.agents + share.agent;
+}
+
 typedef struct {
     ss_sampling sampling;
     ss_random random;
@@ -18,8 +33,9 @@ typedef struct {
     int64_t pass;
 } ss_indices;
 
-void ss_indices_init(ss_indices *indices, int32_t seed, int32_t n, ss_sampling sampling,
-                     ss_arena *arena);
+/* They count within the share of a sample of n rows. */
+void ss_indices_init(ss_indices *indices, int32_t seed, int32_t n, ss_share share,
+                     ss_sampling sampling, ss_arena *arena);
 
 void ss_shuffled_block(ss_indices *indices, int64_t block, int32_t out[SS_INDEX_BLOCK]);
 

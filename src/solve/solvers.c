@@ -37,7 +37,8 @@ static bool needs_hessian(const ss_instance *instance)
 static bool closed_form_applies(const extent *e)
 {
     const ss_inner_task *t = e->task;
-    return ss_has_closed_form(t->instance->problem, t->first, t->last) && t->instance->shortcuts &&
+    return ss_has_closed_form(t->instance->problem, t->first, t->last) &&
+           ss_allows(t->instance, SS_CLOSED_FORMS) &&
            (!needs_hessian(t->instance) ||
             e->whole <= (t->modulus >= 0 ? OF_CLOSED_CONVEX_QUADRATIC : OF_CLOSED_QUADRATIC));
 }

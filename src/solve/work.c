@@ -34,7 +34,8 @@ bool ss_prefers_restriction(const ss_instance *instance, int dim)
     enum { FEWEST = 8 };
     const ss_problem *problem = instance->problem;
     const ss_shape *shape = &instance->shape;
-    return dim >= FEWEST && ss_is_linear_model(instance) && ss_ignores_directions(instance) &&
-           shape->x[0].size == SS_DIM && ss_rotating_parts_of(shape->x) == 1 &&
-           ss_is_concave(shape) && !(problem->is_quadratic && problem->closed.best_y);
+    return ss_allows(instance, SS_RESTRICTION) && dim >= FEWEST && ss_is_linear_model(instance) &&
+           ss_ignores_directions(instance) && shape->x[0].size == SS_DIM &&
+           ss_rotating_parts_of(shape->x) == 1 && ss_is_concave(shape) &&
+           !(problem->is_quadratic && problem->closed.best_y);
 }

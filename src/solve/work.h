@@ -7,7 +7,7 @@
 /* Whether the problem promises that its gradient is affine in (x, y). */
 static inline bool ss_has_affine_field(const ss_instance *instance)
 {
-    return instance->shortcuts && instance->problem->is_quadratic;
+    return ss_allows(instance, SS_HESSIAN) && instance->problem->is_quadratic;
 }
 
 /* Whether the gradient over `rows` rows is best taken as a product with the Hessian. */

@@ -109,29 +109,38 @@ static void add_sample(ss_h5_builder *builder, const ss_cell *cell, int32_t seed
 static void add_indices(ss_h5_builder *builder, const ss_cell *cell, int32_t seed, double draws)
 {
     SS_SCRATCH(scratch);
-    const int count = (int)fmin(draws, MOST_DRAWS);
-    ss_indices stream;
-    ss_indices_init(&stream, seed, cell->instance.shape.n, cell->method.shuffle, &scratch);
-    int32_t *indices = SS_NEW(&scratch, int32_t, count + SS_INDEX_BLOCK);
-    for (int first = 0; first < count; first += SS_INDEX_BLOCK)
-        ss_index_block(&stream, first / SS_INDEX_BLOCK, indices + first);
+    const int agents = cell->method.agents,
+              each = (int)fmin(draws, floor(MOST_DRAWS / (double)agents)), count = each * agents;
+    int32_t *indices = SS_NEW(&scratch, int32_t, count + SS_INDEX_BLOCK), *own = indices;
+    for (ss_share share = {0, agents}; share.agent < agents; share.agent++, own += each) {
+        ss_indices stream;
+        ss_indices_init(&stream, seed, cell->instance.shape.n, share, cell->method.shuffle,
+                        &scratch);
+        for (int first = 0; first < each; first += SS_INDEX_BLOCK)
+            ss_index_block(&stream, first / SS_INDEX_BLOCK, own + first);
+        for (int i = 0; i < each; i++)
+            own[i] = ss_position_in_sample(own[i], share);
+    }
     add_dimension(builder, "draw", "draw of a batch index", count);
     ss_h5_add_variable(builder, "indices", "the batch indices in the order used, up to a million",
                        H5T_NATIVE_INT32, (ss_h5_dims){1, {"draw"}}, indices);
 }
 
-static void add_numbers(ss_h5_builder *builder, const char *name, const char *long_name,
+/* Each agent has taken so many, and the list has them agent after agent. */
+static void add_numbers(ss_h5_builder *builder, const char *name, const char *long_name, int agents,
                         ss_stream stream, double (*draw)(ss_random *), double taken)
 {
     SS_SCRATCH(scratch);
-    const int count = (int)fmin(taken, MOST_DRAWS);
+    const int each = (int)fmin(taken, floor(MOST_DRAWS / (double)agents)), count = each * agents;
     if (count == 0)
         return;
-    ss_random random;
-    ss_random_start(&random, stream);
     double *numbers = SS_NEW(&scratch, double, count);
-    for (int i = 0; i < count; i++)
-        numbers[i] = draw(&random);
+    for (int agent = 0; agent < agents; agent++) {
+        ss_random random;
+        ss_random_start(&random, ss_stream_of_agent(stream, agent));
+        for (int i = 0; i < each; i++)
+            numbers[agent * each + i] = draw(&random);
+    }
     const char *dimension = ss_arena_printf(&scratch, "%s_index", name);
     add_dimension(builder, dimension, "place in the order used, up to a million", count);
     ss_h5_add_variable(builder, name, long_name, H5T_NATIVE_DOUBLE, (ss_h5_dims){1, {dimension}},
@@ -143,18 +152,19 @@ static void add_random_numbers(ss_h5_builder *builder, const ss_cell *cell, int3
                                const ss_run_totals *totals)
 {
     const ss_shape *shape = &cell->instance.shape;
+    const int agents = cell->method.agents;
     const ss_stream sigma = {seed, shape->n, SS_FOR_SIGMA},
                     rows = {seed, shape->n, SS_FOR_GRADIENTS},
                     updates = {seed, shape->n, SS_FOR_UPDATES};
-    add_numbers(builder, "noise", "the normal numbers that sigma multiplies", sigma, ss_normal,
-                totals->noise);
+    add_numbers(builder, "noise", "the normal numbers that sigma multiplies", agents, sigma,
+                ss_normal, totals->noise);
     add_numbers(builder, "row_uniforms", "the uniform numbers that the rows of minibatches got",
-                rows, ss_uniform, totals->draws * shape->uniforms);
-    add_numbers(builder, "row_normals", "the normal numbers that the rows of minibatches got", rows,
-                ss_normal, totals->draws * shape->normals);
-    add_numbers(builder, "update_uniforms", "the uniform numbers that updates drew", updates,
-                ss_uniform, totals->uniforms);
-    add_numbers(builder, "update_normals", "the normal numbers that updates drew", updates,
+                agents, rows, ss_uniform, totals->draws * shape->uniforms);
+    add_numbers(builder, "row_normals", "the normal numbers that the rows of minibatches got",
+                agents, rows, ss_normal, totals->draws * shape->normals);
+    add_numbers(builder, "update_uniforms", "the uniform numbers that updates drew", agents,
+                updates, ss_uniform, totals->uniforms);
+    add_numbers(builder, "update_normals", "the normal numbers that updates drew", agents, updates,
                 ss_normal, totals->normals);
 }
 

@@ -11,6 +11,7 @@ void ss_study_symbols(const ss_study *study, int cell, double symbols[SS_SYMBOLS
     symbols[SS_SYMBOL_MU] = metadata->constants.mu;
     symbols[SS_SYMBOL_BETA] = metadata->smoothness;
     symbols[SS_SYMBOL_L] = metadata->constants.L;
+    symbols[SS_SYMBOL_H_X] = symbols[SS_SYMBOL_H_Y] = NAN; /* The file has the steps themselves. */
     symbols[SS_SYMBOL_ITERATIONS] = metadata->iterations;
     symbols[SS_SYMBOL_UPDATE] = 1;
 }

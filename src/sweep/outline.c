@@ -24,8 +24,9 @@ const ss_key ss_sweep_keys[] = {
     [MEASURES] = {"measures", SS_KEY_NAMES,
                   .help =
                       "what to record; by default all that can be certified, but worst_stability"},
-    [SHORTCUTS] = {"shortcuts", SS_KEY_CHOICE, "true", .words = switches,
-                   .help = "false uses no promise, closed form or early stop, to compare"},
+    [SHORTCUTS] =
+        {"shortcuts", SS_KEY_CHOICE, "true", .words = switches,
+         .help = "false takes none, to compare; or switch single ones off, as in {leaps: false}"},
     {0},
 };
 
@@ -123,6 +124,24 @@ static bool read_seeds(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_e
     return true;
 }
 
+static bool read_shortcuts(const ss_node *root, ss_shortcuts *allowed, ss_error *error)
+{
+    const ss_key *of_all = &ss_sweep_keys[SHORTCUTS];
+    const ss_node *node = ss_node_find(root, of_all->name);
+    const bool is_map = node && node->kind == SS_NODE_MAP;
+    ss_key keys[SS_SHORTCUTS + 1] = {{0}};
+    *allowed = 0;
+    for (ss_shortcut s = 0; s < SS_SHORTCUTS; s++) {
+        double is_on;
+        keys[s] = *of_all;
+        keys[s].name = is_map ? ss_shortcut_names[s] : of_all->name;
+        if (!ss_read_number(is_map ? node : root, &keys[s], &is_on, error))
+            return false;
+        *allowed |= (unsigned)is_on % 2 << s;
+    }
+    return !is_map || ss_read_known_keys(node, keys, NULL, error);
+}
+
 static bool read_recording(const ss_node *root, ss_recording *recording, ss_error *error)
 {
     static const char *const spacings[] = {"log", "linear", NULL};
@@ -133,22 +152,20 @@ static bool read_recording(const ss_node *root, ss_recording *recording, ss_erro
         {0},
     };
     const ss_node *trace = ss_node_find(root, "trace");
-    double replays, keep, shortcuts, points, linear = 0;
+    double replays, keep, points, linear = 0;
     const bool read_trace = trace && trace->kind == SS_NODE_MAP
                                 ? ss_read_known_keys(trace, trace_keys, NULL, error) &&
                                       ss_read_number(trace, &trace_keys[0], &points, error) &&
                                       ss_read_number(trace, &trace_keys[1], &linear, error)
                                 : ss_read_number(root, &ss_sweep_keys[TRACE], &points, error);
     if (!read_trace || !ss_read_number(root, &ss_sweep_keys[REPLAYS], &replays, error) ||
-        !ss_read_number(root, &ss_sweep_keys[KEEP_SOLUTIONS], &keep, error) ||
-        !ss_read_number(root, &ss_sweep_keys[SHORTCUTS], &shortcuts, error))
+        !ss_read_number(root, &ss_sweep_keys[KEEP_SOLUTIONS], &keep, error))
         return false;
     *recording = (ss_recording){.replays = (int)replays,
                                 .trace_points = (int)points,
                                 .trace_is_linear = points > 0 && linear > 0,
-                                .keep_solutions = (int)keep % 2,
-                                .shortcuts = (int)shortcuts % 2};
-    return true;
+                                .keep_solutions = (int)keep % 2};
+    return read_shortcuts(root, &recording->shortcuts, error);
 }
 
 static bool read_measures(const ss_node *node, ss_recording *recording, ss_arena *arena,

@@ -115,6 +115,19 @@ static void put_lines(yaml_emitter_t *out, const char *key, const char *lines)
     put_end(out, YAML_SEQUENCE_END_EVENT);
 }
 
+static void put_shortcuts(yaml_emitter_t *out, ss_shortcuts allowed)
+{
+    if (!allowed) {
+        put_pair(out, "shortcuts", "false");
+        return;
+    }
+    begin(out, "shortcuts", INLINE_MAP);
+    for (ss_shortcut s = 0; s < SS_SHORTCUTS; s++)
+        if (!(allowed >> s & 1))
+            put_pair(out, ss_shortcut_names[s], "false");
+    put_end(out, YAML_MAPPING_END_EVENT);
+}
+
 static void put_recording(yaml_emitter_t *out, ss_recording recording)
 {
     put_number(out, "replays", recording.replays);
@@ -129,8 +142,8 @@ static void put_recording(yaml_emitter_t *out, ss_recording recording)
     put_pair(out, "keep_solutions", recording.keep_solutions ? "true" : "false");
     if (recording.measures)
         put_lines(out, "measures", recording.measures);
-    if (!recording.shortcuts)
-        put_pair(out, "shortcuts", "false");
+    if (recording.shortcuts != SS_ALL_SHORTCUTS)
+        put_shortcuts(out, recording.shortcuts);
 }
 
 static void put_entry(yaml_emitter_t *out, const ss_entry *entry)

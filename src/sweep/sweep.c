@@ -1,6 +1,8 @@
 #include "sweep/bound.h"
 
 #include "base/paths.h"
+#include "run/engine.h"
+#include "sweep/idle_keys.h"
 #include "sweep/inherit.h"
 #include "sweep/measures.h"
 #include "sweep/settings.h"
@@ -124,6 +126,7 @@ bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *aren
         .n = grid->n[place.n],
         .recording = grid->recording,
         .variables = &sweep->variables,
+        .pilot = ss_the_engine()->pilot,
     };
     ss_blame blame = {0};
     if (ss_cell_init(out, &request, sweep->cache, arena, &blame, error))
@@ -165,6 +168,7 @@ typedef struct {
 typedef struct {
     ss_sweep *sweep;
     datasets seen;
+    ss_key_uses *key_uses;
     unsigned certifiable; /* in any cell */
 } sweep_checker;
 
@@ -198,6 +202,7 @@ static void note_cell(void *context, int number, const ss_cell *cell)
         note_data(self->sweep, variant, &cell->instance, &self->seen);
     if (cell->instance.source.sampler)
         self->sweep->grid.recording.has_sampling_errors = true;
+    ss_note_key_uses(self->key_uses, number, cell);
     self->certifiable |= ss_certifiable_needs(&cell->instance);
 }
 
@@ -222,8 +227,9 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
     bool ok = parse_values(sweep, &sweep->problem, grid->problem, error);
     for (int i = 0; ok && i < grid->entry_count; i++)
         ok = parse_values(sweep, &sweep->entries[i], grid->entries[i].settings, error);
-    sweep_checker checker = {.sweep = sweep};
-    if (!ok || !ss_sweep_visit(sweep, "checking the cells", note_cell, &checker, error))
+    sweep_checker checker = {.sweep = sweep, .key_uses = ss_key_uses_new(sweep, &sweep->arena)};
+    if (!ok || !ss_sweep_visit(sweep, "checking the cells", note_cell, &checker, error) ||
+        !ss_refuse_idle_keys(checker.key_uses, error))
         return false;
     if (!checker.certifiable)
         return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);

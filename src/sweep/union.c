@@ -201,7 +201,10 @@ static bool check_recording(ss_recording old, ss_recording new, ss_error *error)
     if (old.keep_solutions != new.keep_solutions)
         return ss_refuse(error, "keep_solutions was %s", old.keep_solutions ? "true" : "false");
     if (old.shortcuts != new.shortcuts)
-        return ss_refuse(error, "shortcuts was %s", old.shortcuts ? "true" : "false");
+        return ss_refuse(error, "shortcuts was %s",
+                         old.shortcuts == SS_ALL_SHORTCUTS ? "true"
+                         : old.shortcuts                   ? "another choice of them"
+                                                           : "false");
     return true;
 }
 

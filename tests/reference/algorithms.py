@@ -21,11 +21,14 @@ def parts_of(feasible, start=0):
 
 
 class Run:
-    """One trajectory on one sample."""
+    """One agent's trajectory on its share of one sample."""
 
-    def __init__(self, problem, sample, unit, settings):
-        self.problem, self.sample, self.settings = problem, sample, settings
-        self.streams = {name: iter(unit.get(name, [])) for name in STREAMS}
+    def __init__(self, problem, sample, unit, settings, agent):
+        agents = settings["agents"]
+        self.problem, self.sample, self.settings = problem, sample[agent::agents], settings
+        self.streams = {name: iter(np.reshape(unit.get(name, []), (agents, -1))[agent])
+                        for name in STREAMS}
+        self.agent = agent
         self.feasible = Product(problem.X, problem.Y)
         self.is_x = np.arange(self.feasible.size) < problem.X.size
         self.v = self.feasible.project(unit.get("start", np.zeros(self.feasible.size)))
@@ -42,7 +45,9 @@ class Run:
             return self.sample
         noise = [self.take("row_" + kind, size * count).reshape(size, count)
                  for kind, count in getattr(self.problem, "row_noise", {}).items()]
-        return np.hstack([self.sample[self.take("indices", size)], *noise])
+        own, owner = np.divmod(self.take("indices", size), self.settings["agents"])
+        assert (owner == self.agent).all()
+        return np.hstack([self.sample[own], *noise])
 
     def clipped(self, gradient):
         clip = self.value_of("clip")
@@ -172,7 +177,8 @@ ALGORITHMS = {
     "adam": {"update": adam, "step": "1/sqrt(dim*T)", "batch": 1, "output": "last"},
     "mirror": {"update": mirror, "step": DECAYING, "iterations": "n^4", "batch": 1},
 }
-DEFAULTS = {"iterations": "n^2", "batch": "full", "output": "average", "regularization": 0}
+DEFAULTS = {"iterations": "n^2", "batch": "full", "output": "average", "regularization": 0,
+            "agents": 1, "local_steps": 1, "topology": "full"}
 
 
 @functools.cache
@@ -181,11 +187,16 @@ def formula(text):
     return lambda **symbols: eval(code, {"sqrt": math.sqrt, "log": math.log}, symbols)
 
 
+def mix(runs, topology):
+    points = np.array([run.v for run in runs])
+    shifts = (-1, 0, 1) if topology == "ring" else range(len(runs))
+    for run, v in zip(runs, np.mean([np.roll(points, shift, 0) for shift in shifts], 0)):
+        run.v = v
+
+
 def train(problem, sample, unit, entry, defaults):
     """The output of an entry of `algorithms`, and the counts of its run."""
     symbols = {"n": len(sample), "mu": problem.mu, "beta": problem.beta, "dim": unit["problem_dim"]}
-    if "mu" in defaults.get("step", "") and hasattr(problem, "step") and "name" in entry:
-        defaults = {**defaults, "step": problem.step}
     if problem.mu <= 0 and "mu" in defaults.get("step", ""):
         defaults = {**defaults, "step": "1/(beta*sqrt(T))"}
     settings = {**DEFAULTS, **defaults, **entry}
@@ -194,18 +205,23 @@ def train(problem, sample, unit, entry, defaults):
         counts = {"iterations": np.nan, "gradients": np.nan}
         return problem.saddle(sample, settings["regularization"]), counts
 
-    run = Run(problem, sample, unit, settings)
-    run.T = T = round(formula(settings["iterations"])(**symbols))
-    run.value_of = lambda key: formula(settings.get(key, 0))(t=run.t, T=T, **symbols)
+    runs = [Run(problem, sample, unit, settings, agent) for agent in range(settings["agents"])]
+    T = round(formula(settings["iterations"])(**symbols))
     settings.setdefault("step_y", settings["step"])
-    total, averaged = np.zeros(run.feasible.size, np.longdouble), 0
-    for run.t in range(1, T + 1):
-        h = np.where(run.is_x, run.value_of("step"), run.value_of("step_y"))
-        point = settings["update"](run, h)
-        if point is not None:
-            total, averaged = total + point, averaged + 1
-    for name, stream in run.streams.items():
-        assert next(stream, None) is None, f"the program drew more {name}"
-    output = run.v if settings["output"] == "last" else (total / averaged).astype(float)
-    counts = {"iterations": T, "gradients": run.gradients}
-    return output, {**counts, "projected_share": len(run.projected) / T}
+    total, averaged = np.zeros(runs[0].feasible.size, np.longdouble), 0
+    for t in range(1, T + 1):
+        for run in runs:
+            run.t, run.T = t, T
+            run.value_of = lambda key: formula(settings.get(key, 0))(t=t, T=T, **symbols)
+            h = np.where(run.is_x, run.value_of("step"), run.value_of("step_y"))
+            point = settings["update"](run, h)
+            if point is not None:
+                total, averaged = total + point, averaged + 1
+        if len(runs) > 1 and t % settings["local_steps"] == 0:
+            mix(runs, settings["topology"])
+    for name in STREAMS:
+        assert all(next(run.streams[name], None) is None for run in runs), f"{name} are left over"
+    last = np.mean([run.v for run in runs], 0)
+    output = last if settings["output"] == "last" else (total / averaged).astype(float)
+    return output, {"iterations": T, "gradients": sum(run.gradients for run in runs),
+                    "projected_share": np.mean([len(run.projected) for run in runs]) / T}

@@ -29,7 +29,6 @@ def positive_part(v):
 class MarginModel(Problem):
     """Where `has_kinks`, optima come from `least`. With a `pull`, that is a proximal step."""
 
-    step = "1/(beta*sqrt(1 + t/100))"  # in place of each default that uses mu
 
     Y = Box(0, 0)
 

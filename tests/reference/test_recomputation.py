@@ -41,6 +41,7 @@ BINDING = {
     "groups": {"name": "groups", **ROWS, "radius": 0.05},
     "game": {"name": "game", "dim": 2, "rows": 10, "shift": 3, "matrix_noise": 2, "radius": 0.3},
 }
+WITHOUT_Y = {"classifier", "dro"}
 OPTIONS = [
     {"step": "0.3/sqrt(t)", "step_y": "1/T", "output": "last", "batch": "full"},
     {"step": 0.2, "output": "average", "batch": 3, "sampling": "shuffle", "regularization": "2/n"},
@@ -66,7 +67,10 @@ def test_the_reference_has_all_that_the_program_lists():
 @pytest.mark.parametrize("problem", PROBLEMS)
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_defaults(algorithm, problem):
-    check(SLACK[problem], {"name": algorithm}, n=4, replays=1)
+    """Where those come from pilot runs, tests/e2e/test_defaults.py shows that they learn."""
+    has_pilot = problem in WITHOUT_Y | {"groups"} and algorithm != "esp"
+    keys = {"step": "1/(beta*sqrt(1 + t/100))", "iterations": 16} if has_pilot else {}
+    check(SLACK[problem], {"name": algorithm, **keys}, n=4, replays=1)
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
@@ -83,7 +87,9 @@ def test_options(algorithm, problem):
     """Each algorithm and each problem meets each set of options."""
     turn = ITERATIVE.index(algorithm) + list(PROBLEMS).index(problem)
     keys = {**SLACK[problem], "warp_y": 0, "warp_x": 0.1} if problem == "warped" else SLACK[problem]
-    check(keys, entry(algorithm, **OPTIONS[turn % len(OPTIONS)]), n=7)
+    options = {key: value for key, value in OPTIONS[turn % len(OPTIONS)].items()
+               if key != "step_y" or problem not in WITHOUT_Y}
+    check(keys, entry(algorithm, **options), n=7)
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)

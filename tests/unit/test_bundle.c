@@ -134,6 +134,8 @@ static void random_numbers_depend_on_neither(void **state)
         compare("quadratic, dim: 12", "gda", ", iterations: 600, clip: 0.5, sigma: 0.1");
         compare("game, dim: 3, rows: 20", "eag",
                 ", iterations: 600, batch: 3, same_batch: true, midpoint_step: 1/t, sigma: 0.1");
+        compare("quadratic, dim: 12", "sgda",
+                ", iterations: 600, agents: 3, local_steps: 7, topology: ring, sigma: 1/t");
         compare("gan, hidden: 2, rows: 20", "adam", ", iterations: 600, batch: 3");
     }
 }

@@ -1,4 +1,5 @@
 #include "catalog/catalog.h"
+#include "cell/defaults.h"
 #include "cli/report/report.h"
 #include "measure/variables.h"
 #include "sweep/outline.h"
@@ -41,20 +42,32 @@ static void add(listing *all, item new)
 }
 
 /* The defaults that are shown are those for synthetic rows. */
+static const ss_key *problem_keys(const ss_problem *problem, ss_arena *arena)
+{
+    const ss_key *plain = ss_problem_keys(problem, arena);
+    const int count = ss_key_count(plain);
+    ss_key *keys = ss_arena_copy(arena, plain, count + 1, sizeof *keys);
+    ss_choose_problem_defaults(keys,
+                               (ss_circumstances){problem, SS_ALWAYS, SS_NEW(arena, bool, count)});
+    return keys;
+}
+
 static const char *problem_help(const ss_problem *problem, ss_arena *arena)
 {
+    static const char *const steps[] = {
+        [SS_THEORY_STEPS] = "",
+        [SS_PILOT_STEPS_UNDER_AUTO_SCALE] =
+            ", and steps and iterations that learn (docs/algorithms.md)",
+        [SS_PILOT_STEPS] =
+            ". Its default steps and iterations are those that learn (docs/algorithms.md)"};
     if (!problem->auto_scale)
         return problem->help;
     const char *keys = "";
-    bool has_steps = false;
-    for (const ss_default *row = problem->defaults; row && row->key; row++) {
-        has_steps |= row->algorithms && row->when != SS_ALWAYS;
+    for (const ss_default *row = problem->defaults; row && row->key; row++)
         if (!row->algorithms && !row->with && row->value && row->when != SS_ALWAYS)
             keys = ss_arena_printf(arena, "%s, %s=%s", keys, row->key, row->value);
-    }
-    return ss_arena_printf(
-        arena, "%s. On a data file the defaults are scale=auto%s%s", problem->help, keys,
-        has_steps ? ", and steps and iterations that suit it (docs/data.md)" : "");
+    return ss_arena_printf(arena, "%s. On a data file the defaults are scale=auto%s%s",
+                           problem->help, keys, steps[problem->default_steps]);
 }
 
 static listing everything(ss_arena *arena)
@@ -64,7 +77,7 @@ static listing everything(ss_arena *arena)
     add(&all, (item){SWEEP, "file", "the keys at the top", ss_sweep_keys});
     add(&all, (item){SWEEP, "entry", "what every item of `algorithms` takes", ss_entry_keys});
     for (const ss_problem *const *p = catalog->problems; *p; p++)
-        add(&all, (item){PROBLEM, (*p)->name, problem_help(*p, arena), ss_problem_keys(*p, arena)});
+        add(&all, (item){PROBLEM, (*p)->name, problem_help(*p, arena), problem_keys(*p, arena)});
     for (const ss_algorithm *const *a = catalog->algorithms; *a; a++)
         add(&all, (item){ALGORITHM, (*a)->name, (*a)->help, ss_algorithm_keys(*a, arena)});
     const ss_recording recording = {.replays = 1, .keep_solutions = true};

@@ -1,3 +1,4 @@
+#include "cli/commands/plan_explain.h"
 #include "cli/commands/plan_script.h"
 #include "cli/options/run.h"
 #include "cli/options/sweep.h"
@@ -11,6 +12,7 @@
 
 static const ss_option plan_options[] = {
     {"ranks", "N", "plan for this many ranks (1; with --sbatch, enough for an hour)", 0},
+    {"explain", NULL, "print the shortcuts that each entry takes, and why not the others", 0},
     {"sbatch", NULL, "print a SLURM job script sized to the sweep", 0},
     {"account", "NAME", "the script's account", 0},
     {"partition", "NAME", "the script's partition", 0},
@@ -36,6 +38,8 @@ static bool read_options(const ss_arguments *arguments, plan *self, ss_error *er
         if (ss_option_text(arguments, script_options[i]) && !ss_option_text(arguments, "sbatch"))
             return ss_refuse(error, "--%s is for the job script, so it needs --sbatch",
                              script_options[i]);
+    if (ss_option_text(arguments, "explain") && ss_option_text(arguments, "sbatch"))
+        return ss_refuse(error, "--explain and --sbatch print different things; give one of them");
     return ss_option_format(arguments, &self->format, error) &&
            ss_option_whole(arguments, "ranks", 1, 1000000, &self->ranks, error) &&
            ss_option_duration(arguments, "time-limit", &self->time_limit, error) &&
@@ -110,6 +114,8 @@ static bool plan_sweep(plan *self, const ss_sweep *sweep, const ss_arguments *ar
                        ss_arena *arena, ss_error *error)
 {
     ss_say_how_data_was_read(sweep);
+    if (ss_option_text(arguments, "explain"))
+        return ss_explain_plans(sweep, self->format, error);
     self->grid = ss_sweep_grid(sweep);
     ss_cell_table table;
     if (!ss_cell_table_make(&table, sweep, self->grid->seed_count, arena, error) ||

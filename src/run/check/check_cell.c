@@ -4,7 +4,7 @@
 #include "base/numbers.h"
 #include "cell/instance.h"
 #include "run/engine.h"
-#include "run/shortcuts/choice.h"
+#include "sample/fresh.h"
 
 #include <math.h>
 
@@ -27,7 +27,8 @@ static output run_last_of(const ss_cell *cell, const ss_trajectory *lanes, int c
 {
     SS_SCRATCH(scratch);
     const ss_engine *engine = ss_the_engine();
-    ss_pack *pack = engine->pack_new(cell, lanes, count, interrupt, &scratch);
+    const ss_plan plan = ss_plan_of(cell);
+    ss_pack *pack = engine->pack_new(cell, &plan, lanes, count, interrupt, &scratch);
     ss_error ignored;
     int64_t t = 0;
     while (t >= 0 && t < updates && ss_may_continue(interrupt, INFINITY))
@@ -61,16 +62,26 @@ typedef struct {
     double by_shortcuts, by_company;
 } differences;
 
+static bool draw_two(ss_sample samples[2], const ss_cell *cell, int32_t seed,
+                     ss_interrupt *interrupt, ss_arena *arena)
+{
+    const ss_source *source = &cell->instance.source;
+    ss_arena *row_arena = ss_needs_rows(&cell->method) ? arena : NULL;
+    if (source->sampler)
+        return ss_fresh_samples(samples, source, (int32_t[]){seed, seed + 1}, 2, 1, interrupt,
+                                arena);
+    return ss_sample_draw(&samples[0], source, seed, 1, interrupt, arena, row_arena) &&
+           ss_sample_draw(&samples[1], source, seed + 1, 1, interrupt, arena, row_arena);
+}
+
 /* Of one seed's replay, which runs alone and then beside another seed and its own sample. */
 static differences compare_runs(const ss_cell *cell, const ss_cell *plain, int32_t seed,
                                 int64_t updates, ss_interrupt *interrupt)
 {
     SS_SCRATCH(arena);
     ss_sample samples[2];
-    for (int i = 0; i < 2; i++)
-        if (!ss_sample_draw(&samples[i], &cell->instance.source, seed + i, 1, interrupt, &arena,
-                            ss_needs_rows(&cell->method) ? &arena : NULL))
-            return (differences){NAN, NAN};
+    if (!draw_two(samples, cell, seed, interrupt, &arena))
+        return (differences){NAN, NAN};
     const ss_trajectory lanes[] = {{&samples[1], -1}, {&samples[0], -1}, {&samples[0], 0}};
     const int count = ss_the_engine()->width < SS_COUNT(lanes) ? 2 : SS_COUNT(lanes);
     const ss_trajectory *last = &lanes[count - 1];
@@ -95,8 +106,9 @@ static differences compare_runs(const ss_cell *cell, const ss_cell *plain, int32
 /* The test of convergence comes after the first block of updates. */
 static int64_t updates_to_try(const ss_cell *cell, ss_effort effort)
 {
-    const int64_t enough =
-        effort == SS_THOROUGH || ss_may_settle(cell) ? 2 * SS_FORMULA_BLOCK + 8 : 8;
+    const int64_t enough = effort == SS_THOROUGH || ss_plan_of(cell).cost.may_stop_early
+                               ? 2 * SS_FORMULA_BLOCK + 8
+                               : 8;
     return cell->method.iterations < enough ? cell->method.iterations : enough;
 }
 
@@ -140,7 +152,7 @@ ss_findings ss_check_closed_forms(const ss_instance *instance, double deadline, 
     const bool has[] = {closed->best_x, closed->best_y, closed->saddle};
     ss_finding *items = SS_NEW(arena, ss_finding, SS_COUNT(forms));
     int count = 0;
-    for (int i = 0; i < SS_COUNT(forms) && narrow.shortcuts; i++)
+    for (int i = 0; i < SS_COUNT(forms) && ss_allows(&narrow, SS_CLOSED_FORMS); i++)
         if (has[i])
             items[count++] = ss_claim_at_most(
                 forms[i].name, ALLOWED,

@@ -49,14 +49,63 @@ static void add_clipped_row(const ss_batch_mean *mean, const ss_row *z, const ss
     }
 }
 
+/* Room for each lane to have a row of its own in each draw. */
+struct ss_listed_rows {
+    int32_t *ids;
+    ss_lanes *weights, *values, *scratch;
+};
+
+ss_batch ss_listed_batch(ss_batch_mean *mean)
+{
+    const struct ss_listed_rows *listed = mean->listed;
+    const ss_lane_samples *samples = mean->rows->samples;
+    const double weight = 1.0 / mean->count;
+    ss_batch batch = {samples->table, .id = listed->ids, .weight = listed->weights};
+    for (uint64_t draw = mean->first; draw < mean->first + mean->count; draw++) {
+        ss_pick picks[SS_WIDTH];
+        for (int i = 0, picked = ss_minibatch_picks(mean->rows, draw, picks); i < picked; i++) {
+            listed->ids[batch.count] = ss_pick_id(samples, picks[i]);
+            listed->weights[batch.count++] = ss_select(ss_mask_of(picks[i].lanes), weight, 0.0);
+        }
+    }
+    return batch;
+}
+
+static void field_by_products(ss_function *self, const ss_lanes *at, ss_lanes *out)
+{
+    ss_batch_mean *mean = (ss_batch_mean *)self;
+    const ss_instance *instance = self->context->instance;
+    const ss_batch batch = ss_listed_batch(mean);
+    ss_clear(out, self->context->domain.size);
+    instance->problem->kernels->batch_gradient(instance->params, at,
+                                               self->context->domain.side[SS_X].size, &batch,
+                                               mean->listed->scratch, out);
+}
+
+static ss_lanes value_by_products(ss_function *self, const ss_lanes *at)
+{
+    ss_batch_mean *mean = (ss_batch_mean *)self;
+    const ss_instance *instance = self->context->instance;
+    const ss_batch batch = ss_listed_batch(mean);
+    ss_lanes sum = {0}, *values = mean->listed->values;
+    instance->problem->kernels->batch_values(instance->params, at,
+                                             at + self->context->domain.side[SS_X].size, &batch, 0,
+                                             batch.count, values);
+    for (int i = 0; i < batch.count; i++)
+        sum += ss_weighted(batch.weight[i], values[i]);
+    return sum;
+}
+
+static void field_by_coefficients(ss_function *self, const ss_lanes *at, ss_lanes *out)
+{
+    ss_batch_mean *mean = (ss_batch_mean *)self;
+    ss_clear(out, self->context->domain.size);
+    ss_add_by_coefficients(mean->coefficients, mean->first, mean->count, at, out);
+}
+
 static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
 {
     ss_batch_mean *mean = (ss_batch_mean *)self;
-    if (mean->sums) {
-        ss_clear(out, self->context->domain.size);
-        ss_add_batch_field(mean->sums, mean->first, mean->count, at, out);
-        return;
-    }
     const ss_lanes *sum = mean->zero;
     for (int i = 0; i < mean->count; i++, sum = out) {
         const ss_row *z = ss_drawn_row(mean, mean->first + i);
@@ -100,8 +149,19 @@ static struct ss_row_streams *new_streams(const ss_shape *shape, const ss_lane_s
     return s;
 }
 
+static struct ss_listed_rows *new_list(const ss_context *context, size_t draws)
+{
+    ss_arena *arena = context->arena;
+    struct ss_listed_rows *listed = SS_NEW(arena, struct ss_listed_rows, 1);
+    *listed = (struct ss_listed_rows){
+        SS_NEW(arena, int32_t, draws * SS_WIDTH), SS_NEW(arena, ss_lanes, draws * SS_WIDTH),
+        SS_NEW(arena, ss_lanes, draws * SS_WIDTH), SS_NEW(arena, ss_lanes, context->domain.dim)};
+    return listed;
+}
+
 ss_batch_mean *ss_batch_mean_new(ss_context *context, const ss_lane_samples *samples,
-                                 const ss_method *method, const double *clip, ss_sampling sampling)
+                                 const ss_method *method, const ss_plan *plan, const double *clip,
+                                 ss_sampling sampling)
 {
     const ss_shape *shape = &context->instance->shape;
     ss_batch_mean *mean = SS_NEW(context->arena, ss_batch_mean, 1);
@@ -110,9 +170,14 @@ ss_batch_mean *ss_batch_mean_new(ss_context *context, const ss_lane_samples *sam
     mean->function.terms = 1;
     mean->rows = ss_minibatch_new(samples, sampling, context->arena);
     mean->clip = clip;
-    mean->sums = ss_batch_sums_new(context, mean->rows,
-                                   sampling == SS_IN_ORDER ? samples->n : method->batch, clip);
-    if (!mean->sums) {
+    if (ss_takes(plan, SS_BATCH_PRODUCTS)) {
+        mean->listed = new_list(context, method->batch);
+        mean->function.field = field_by_products;
+        mean->function.value = value_by_products;
+    } else if (ss_takes(plan, SS_BATCH_COEFFICIENTS)) {
+        mean->coefficients = ss_coefficients_new(context, mean->rows, clip);
+        mean->function.field = field_by_coefficients;
+    } else {
         mean->zero = ss_new_vector(context);
         mean->row_gradient = *mean->clip > 0 ? ss_new_vector(context) : NULL;
     }

@@ -1,12 +1,11 @@
 /* The engine of this CPU path. */
 #include "run/engine.h"
 
-#include "base/cpu.h"
-
 #include "measure/lanes/record.h"
 #include "measure/lanes/weak.h"
 #include "run/check/lanes/closed_form_check.h"
 #include "run/lanes/pack.h"
+#include "run/lanes/pilot.h"
 
 const ss_engine SS_OF_THIS_PATH(ss_engine) = {
     .width = SS_WIDTH,
@@ -16,9 +15,9 @@ const ss_engine SS_OF_THIS_PATH(ss_engine) = {
     .pack_state_bytes = ss_pack_state_bytes,
     .pack_save = ss_pack_save,
     .pack_restore = ss_pack_restore,
+    .pilot = ss_run_pilot,
     .terms_new = ss_terms_new,
     .record_measures = ss_record_measures,
     .weak_measures = ss_take_weak_measures,
     .closed_form_shortfall = ss_closed_form_shortfall,
-
 };

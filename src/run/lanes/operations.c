@@ -2,7 +2,6 @@
 
 #include "base/lanes/vectors.h"
 #include "domain/lanes/project.h"
-#include "run/shortcuts/choice.h"
 #include "solve/lanes/optimize.h"
 
 static ss_run_state *state_of(ss_run *run)
@@ -21,8 +20,8 @@ ss_function *ss_run_objective(ss_run_state *r)
 static ss_function *some_rows(ss_run_state *r, bool full, int first, int count)
 {
     if (full && !r->sample_by_rows)
-        r->sample_by_rows =
-            ss_batch_mean_new(&r->context, &r->samples, r->method, &r->scheduled.clip, SS_IN_ORDER);
+        r->sample_by_rows = ss_batch_mean_new(&r->context, &r->samples, r->method, r->plan,
+                                              &r->scheduled.clip, SS_IN_ORDER);
     ss_batch_mean *mean = full ? r->sample_by_rows : r->minibatch;
     /* Before the first draw, the batch is the one about to be drawn. */
     mean->first = first + (!full && r->counts.draws ? r->counts.draws - r->run.batch : 0);
@@ -139,7 +138,8 @@ static void descend(ss_run *run, ss_side side, ss_vector *out, const ss_vector *
     int j = region->start;
     ss_add_scaled(out->at + j, base->at + j, ss_all(-run->step[side]), direction->at + j,
                   region->size);
-    if (ss_any(ss_dot(out->at + j, out->at + j, region->size) > region->safe_squared_norm))
+    if (region->safe_squared_norm < INFINITY &&
+        ss_any(ss_dot(out->at + j, out->at + j, region->size) > region->safe_squared_norm))
         r->projected |= ss_project(region, out->at);
 }
 
@@ -225,16 +225,39 @@ static void move_in_one_pass(ss_run *run, ss_vector *out, const ss_vector *base,
     take_pass(state_of(run), out, base, at, NULL);
 }
 
+/* By the problem's kernel for steps, which touches only the coordinates that have a derivative. */
+static void move_by_products(ss_run *run, ss_vector *out, const ss_vector *base,
+                             const ss_vector *at)
+{
+    ss_run_state *r = state_of(run);
+    const ss_instance *instance = r->context.instance;
+    if (out != base || out != at) {
+        move_in_steps(run, out, base, at);
+        return;
+    }
+    draw(run);
+    take(r, false);
+    const ss_batch batch = ss_listed_batch(r->minibatch);
+    instance->problem->kernels->batch_step(instance->params, out->at, run->x_size, &batch,
+                                           (double[]){-run->step[SS_X], run->step[SS_Y]});
+    project(run, out);
+}
+
 static void average_then_move(ss_run *run)
 {
     average(run, run->iterate);
     run->core->move(run, run->iterate, run->iterate, run->iterate);
 }
 
-/* The pass is bound by its stores, so an odd update adds to the sum for the next one too. */
+/* The pass is bound by its stores, so an odd update adds to the sum for the next one too. Taking
+ * that out again would leave a trace of rounding in an average of the start alone. */
 static void average_in_pairs(ss_run *run)
 {
     ss_run_state *r = state_of(run);
+    if (run->t <= 2) {
+        average_then_move(run);
+        return;
+    }
     r->counts.sum_is_ahead = run->t % 2;
     r->counts.averaged++;
     take_pass(r, run->iterate, run->iterate, run->iterate, r->counts.sum_is_ahead ? r->sum : NULL);
@@ -246,8 +269,9 @@ static void note_error(ss_run_state *r, ss_solution solution, double inherited)
     ss_lanes carried = inherited > 0 ? inherited * r->tolerance : ss_all(0.0);
     r->tolerance = ss_max(r->tolerance, carried + solution.point_error);
     r->is_local |= solution.is_local;
-    require(r, !r->method->clips && !r->method->adds_noise,
-            "has an inner solve, so it cannot take clip or sigma");
+    r->is_estimate |= solution.is_estimate;
+    require(r, !r->method->clips && !r->method->adds_noise && r->method->agents == 1,
+            "has an inner solve, so it cannot take clip, sigma or agents");
 }
 
 /* An implicit step does not spread two points apart, and a modulus draws them together. */
@@ -277,11 +301,13 @@ static void open_streams(ss_run_state *r, ss_arena *arena)
 {
     const ss_method *method = r->method;
     if (method->batch > 0)
-        r->minibatch = ss_batch_mean_new(&r->context, &r->samples, method, &r->scheduled.clip,
-                                         method->shuffle ? SS_SHUFFLED : SS_WITH_REPLACEMENT);
+        r->minibatch =
+            ss_batch_mean_new(&r->context, &r->samples, method, r->plan, &r->scheduled.clip,
+                              method->shuffle ? SS_SHUFFLED : SS_WITH_REPLACEMENT);
     if (method->adds_noise)
         r->noise = ss_stream_of_lanes(&r->samples, SS_FOR_SIGMA, SS_NORMAL, arena);
-    for (ss_distribution kind = 0; method->algorithm->is_random && kind < SS_DISTRIBUTIONS; kind++)
+    for (ss_distribution kind = 0; ss_may_draw(method->algorithm) && kind < SS_DISTRIBUTIONS;
+         kind++)
         r->numbers[kind] = ss_stream_of_lanes(&r->samples, SS_FOR_UPDATES, kind, arena);
 }
 
@@ -299,22 +325,59 @@ static void find_schedule_targets(ss_run_state *r, ss_arena *arena)
     }
 }
 
-static bool moves_in_one_pass(const ss_run_state *r)
+static void start(ss_run_state *r)
 {
-    const ss_method *method = r->method;
-    bool one_row = method->batch == 1 || (method->batch == 0 && r->samples.mean);
-    return r->context.instance->shortcuts && one_row && method->regularization == 0 &&
-           !method->clips && !method->adds_noise && !steps_by_entropy(r, SS_X) &&
-           !steps_by_entropy(r, SS_Y);
+    const ss_lane_samples *samples = &r->samples;
+    ss_lanes *point = r->run.iterate->at;
+    ss_seeded_start_point(&r->context, samples->sources[0].seed, samples->whole_n, point);
+    for (int s = 1; s < samples->source_count && r->context.instance->problem->random_start; s++) {
+        ss_seeded_start_point(&r->context, samples->sources[s].seed, samples->whole_n, r->spare.at);
+        ss_assign_where(ss_mask_of(samples->lanes_of[s]), point, r->spare.at, r->run.size);
+    }
 }
 
-void ss_run_state_init(ss_run_state *r, const ss_cell *cell, ss_interrupt *interrupt,
-                       ss_arena *arena)
+static struct ss_operations operations_for(const ss_method *method, const ss_plan *plan)
 {
-    const ss_method *method = r->method = &cell->method;
-    ss_context_init(&r->context, &cell->instance, r->samples.dim, r->samples.count, interrupt,
-                    arena);
-    r->run = (ss_run){.size = r->context.domain.size,
+    struct ss_operations table = {.draw = draw,
+                                  .gradient = gradient,
+                                  .descend = descend,
+                                  .average = average,
+                                  .move = move_in_steps,
+                                  .average_and_move = average_then_move,
+                                  .move_implicitly = move_implicitly,
+                                  .respond = respond,
+                                  .solve = solve,
+                                  .row_gradient = row_gradient,
+                                  .move_side = move_side,
+                                  .extrapolate = extrapolate,
+                                  .project = project,
+                                  .random_numbers = random_numbers,
+                                  .value = value};
+    if (!ss_takes(plan, SS_ONE_PASS))
+        return table;
+    table.move = ss_takes(plan, SS_BATCH_PRODUCTS) ? move_by_products : move_in_one_pass;
+    /* The test of convergence needs each update's own term. */
+    if (method->algorithm->is_descent_ascent && !ss_takes(plan, SS_BATCH_PRODUCTS) &&
+        !ss_takes(plan, SS_STOPPING))
+        table.average_and_move = average_in_pairs;
+    return table;
+}
+
+void ss_run_state_init(ss_run_state *r, const ss_cell *cell, const ss_plan *plan,
+                       const ss_lane_samples *samples, ss_interrupt *interrupt, ss_arena *arena)
+{
+    const ss_method *method = &cell->method;
+    *r = (ss_run_state){.method = method,
+                        .plan = plan,
+                        .samples = *samples,
+                        .operations = operations_for(method, plan)};
+    ss_context_init(&r->context, &cell->instance, samples->dim, samples->count, interrupt, arena);
+    ss_vector *vectors = SS_NEW(arena, ss_vector, 1 + method->algorithm->vectors);
+    for (int i = 0; i <= method->algorithm->vectors; i++)
+        vectors[i].at = ss_new_vector(&r->context);
+    r->run = (ss_run){.iterate = vectors,
+                      .vectors = vectors + 1,
+                      .size = r->context.domain.size,
                       .x_size = r->context.domain.side[SS_X].size,
                       .n = r->samples.n,
                       .output = method->output,
@@ -332,36 +395,5 @@ void ss_run_state_init(ss_run_state *r, const ss_cell *cell, ss_interrupt *inter
     open_streams(r, arena);
     if (method->batch == 0)
         ss_run_objective(r);
-    bool one_pass = moves_in_one_pass(r);
-    r->operations = (struct ss_operations){
-        .draw = draw,
-        .gradient = gradient,
-        .descend = descend,
-        .average = average,
-        .move = one_pass ? move_in_one_pass : move_in_steps,
-        /* The test of convergence needs each update's own term. */
-        .average_and_move = one_pass && ss_only_moves(cell) && !ss_may_settle(cell)
-                                ? average_in_pairs
-                                : average_then_move,
-        .move_implicitly = move_implicitly,
-        .respond = respond,
-        .solve = solve,
-        .row_gradient = row_gradient,
-        .move_side = move_side,
-        .extrapolate = extrapolate,
-        .project = project,
-        .random_numbers = random_numbers,
-        .value = value,
-    };
-}
-
-void ss_run_start(ss_run_state *r)
-{
-    const ss_lane_samples *samples = &r->samples;
-    ss_lanes *start = r->run.iterate->at;
-    ss_seeded_start_point(&r->context, samples->sources[0].seed, samples->n, start);
-    for (int s = 1; s < samples->source_count && r->context.instance->problem->random_start; s++) {
-        ss_seeded_start_point(&r->context, samples->sources[s].seed, samples->n, r->spare.at);
-        ss_assign_where(ss_mask_of(samples->lanes_of[s]), start, r->spare.at, r->run.size);
-    }
+    start(r);
 }

@@ -6,6 +6,7 @@
 #include "solve/lanes/risk.h"
 
 #include <saddlesweep/algorithm.h>
+#include <string.h>
 
 /* What the operations count. All lanes do the same work. */
 typedef struct {
@@ -16,16 +17,31 @@ typedef struct {
     bool sum_is_ahead; /* it holds the iterate, which only the next update is to add */
 } ss_counts;
 
+/* A checkpoint on its way to or from a run. Both directions share one list of the state. */
+typedef struct {
+    char *next;
+    bool restores;
+} ss_transfer;
+
+static inline void ss_transfer_bytes(ss_transfer *transfer, void *state, size_t bytes)
+{
+    memcpy(transfer->restores ? state : transfer->next, transfer->restores ? transfer->next : state,
+           bytes);
+    transfer->next += bytes;
+}
+
 typedef struct {
     ss_run run; /* first, so that operations can get from it to the rest */
     ss_counts counts;
-    ss_lanes *sum;      /* of the points averaged; NULL if the output is the last */
-    ss_mask projected;  /* since the driver last cleared it */
-    ss_lanes tolerance; /* the widest error in the point of any inner solve, likewise */
-    bool is_local;      /* Some inner solve was. */
-    const char *fault;  /* what the algorithm has done that must end the run, or NULL */
+    ss_lanes *sum;       /* of the points averaged; NULL if the output is the last */
+    ss_mask projected;   /* since the driver last cleared it */
+    ss_lanes tolerance;  /* the widest error in the point of any inner solve, likewise */
+    bool is_local;       /* Some inner solve was. */
+    ss_mask is_estimate; /* The error of some was no proof. */
+    const char *fault;   /* what the algorithm has done that must end the run, or NULL */
 
     const ss_method *method;
+    const ss_plan *plan;
     ss_context context;
     ss_lane_samples samples;
     ss_batch_mean *minibatch; /* NULL for a full batch */
@@ -38,13 +54,9 @@ typedef struct {
     ss_vector spare;
 } ss_run_state;
 
-/* The samples are in place, in the coordinates to work in. The caller provides the run's vectors.
- */
-void ss_run_state_init(ss_run_state *r, const ss_cell *cell, ss_interrupt *interrupt,
-                       ss_arena *arena);
-
-/* Sets the iterate to each lane's start. */
-void ss_run_start(ss_run_state *r);
+/* Puts the iterate at each lane's start. The samples are in the plan's coordinates. */
+void ss_run_state_init(ss_run_state *r, const ss_cell *cell, const ss_plan *plan,
+                       const ss_lane_samples *samples, ss_interrupt *interrupt, ss_arena *arena);
 
 /* F_S with the regularization. */
 ss_function *ss_run_objective(ss_run_state *r);

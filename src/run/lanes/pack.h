@@ -1,15 +1,15 @@
-/* The driver: it owns an algorithm's loop, step sizes, average and state. See ss_engine. */
+/* Trajectories that run in step, one in each lane. See ss_engine. */
 #ifndef SS_RUN_LANES_PACK_H
 #define SS_RUN_LANES_PACK_H
 
 #include "run/engine.h"
 
-ss_pack *ss_pack_new(const ss_cell *cell, const ss_trajectory *lanes, int count,
-                     ss_interrupt *interrupt, ss_arena *arena);
+ss_pack *ss_pack_new(const ss_cell *cell, const ss_plan *plan, const ss_trajectory *lanes,
+                     int count, ss_interrupt *interrupt, ss_arena *arena);
 int64_t ss_pack_advance(ss_pack *pack, int64_t until, int64_t most, ss_error *error);
 void ss_pack_read(ss_pack *pack, double *const *outputs, ss_run_totals *totals);
-size_t ss_pack_state_bytes(const ss_cell *cell);
-void ss_pack_save(const ss_pack *pack, void *state);
+size_t ss_pack_state_bytes(const ss_cell *cell, const ss_plan *plan);
+void ss_pack_save(ss_pack *pack, void *state);
 void ss_pack_restore(ss_pack *pack, const void *state);
 
 #endif

@@ -19,8 +19,13 @@ static ss_lanes *means_of(const ss_lane_samples *samples, ss_arena *arena)
 void ss_lane_samples_init(ss_lane_samples *samples, const ss_source *source,
                           const ss_trajectory *lanes, int count, ss_arena *arena)
 {
-    *samples =
-        (ss_lane_samples){count, source->n, source->dim, source->width, .table = source->rows};
+    *samples = (ss_lane_samples){count,
+                                 source->n,
+                                 source->dim,
+                                 source->width,
+                                 .share = {0, 1},
+                                 .whole_n = source->n,
+                                 .table = source->rows};
     for (int lane = 0; lane < SS_WIDTH; lane++)
         samples->replacement[lane].position = -1;
     for (int lane = 0; lane < count; lane++) {
@@ -35,6 +40,41 @@ void ss_lane_samples_init(ss_lane_samples *samples, const ss_source *source,
         samples->lanes_of[samples->source_of[lane]] |= 1U << lane;
     if (!source->rows)
         samples->mean = means_of(samples, arena);
+}
+
+void ss_lane_samples_average(ss_lane_samples *samples, ss_arena *arena)
+{
+    samples->mean = SS_NEW(arena, ss_lanes, samples->width);
+    for (int lane = 0; lane < samples->count; lane++) {
+        const ss_sample *own = &samples->sources[samples->source_of[lane]];
+        const ss_replacement *r = &samples->replacement[lane];
+        for (int i = 0; i < samples->n; i++) {
+            const double *row =
+                ss_dense_row(own->table, i == r->position ? r->new_id : ss_sample_id(own, i));
+            for (int j = 0; j < samples->width; j++)
+                samples->mean[j][lane] += row[j] / samples->n;
+        }
+    }
+}
+
+ss_lane_samples ss_share_of_samples(const ss_lane_samples *whole, ss_share share, ss_arena *arena)
+{
+    ss_lane_samples own = *whole;
+    if (share.agents == 1)
+        return own;
+    own.share = share;
+    own.n = ss_rows_in_share(whole->n, share);
+    for (int s = 0; s < own.source_count; s++) {
+        int32_t *ids = SS_NEW(arena, int32_t, own.n);
+        for (int32_t i = 0; i < own.n; i++)
+            ids[i] = ss_sample_id(&whole->sources[s], ss_position_in_sample(i, share));
+        own.sources[s].ids = ids;
+    }
+    for (ss_replacement *r = own.replacement; r < own.replacement + SS_WIDTH; r++)
+        r->position = r->position % share.agents == share.agent ? r->position / share.agents : -1;
+    if (whole->mean)
+        ss_lane_samples_average(&own, arena);
+    return own;
 }
 
 int ss_picks_at(const ss_lane_samples *samples, int32_t position, ss_pick picks[SS_WIDTH])
@@ -96,7 +136,8 @@ ss_lane_stream *ss_stream_of_lanes(const ss_lane_samples *samples, ss_purpose pu
     stream->count = samples->source_count;
     stream->block = -1;
     for (int s = 0; s < stream->count; s++) {
-        stream->streams[s] = (ss_stream){samples->sources[s].seed, samples->n, purpose};
+        stream->streams[s] = ss_stream_of_agent(
+            (ss_stream){samples->sources[s].seed, samples->whole_n, purpose}, samples->share.agent);
         stream->takes[s] = ss_mask_of(samples->lanes_of[s]);
     }
     return stream;

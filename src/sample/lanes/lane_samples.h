@@ -4,6 +4,7 @@
 #define SS_SAMPLE_LANES_LANE_SAMPLES_H
 
 #include "random/lanes/lane_stream.h"
+#include "sample/indices.h"
 #include "sample/sample.h"
 
 #include <saddlesweep/pass.h>
@@ -11,6 +12,8 @@
 typedef struct {
     int count; /* lanes in use; the others see the first sample */
     int n, dim, width;
+    ss_share share; /* that these n rows are of `whole_n` */
+    int whole_n;
     const ss_rows *table; /* that all the ids refer to; NULL for a sampler */
     ss_lanes *mean;       /* for a sampler */
 
@@ -24,6 +27,12 @@ typedef struct {
 /* Trajectories of one sample must be next to each other. */
 void ss_lane_samples_init(ss_lane_samples *samples, const ss_source *source,
                           const ss_trajectory *lanes, int count, ss_arena *arena);
+
+/* Takes the means anew from the rows. */
+void ss_lane_samples_average(ss_lane_samples *samples, ss_arena *arena);
+
+/* One agent's rows of whole samples. */
+ss_lane_samples ss_share_of_samples(const ss_lane_samples *whole, ss_share share, ss_arena *arena);
 
 /* The whole samples, as weights on the distinct rows of the table. */
 ss_batch ss_lane_samples_batch(const ss_lane_samples *samples, ss_arena *arena);

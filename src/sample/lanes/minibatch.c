@@ -49,8 +49,8 @@ ss_minibatch *ss_minibatch_new(const ss_lane_samples *samples, ss_sampling sampl
     minibatch->prefetch_bytes = prefetch_bytes_of(samples);
     minibatch->is_dense = samples->sources->table->values;
     for (int s = 0; s < samples->source_count; s++) {
-        ss_indices_init(&minibatch->indices[s], samples->sources[s].seed, samples->n, sampling,
-                        arena);
+        ss_indices_init(&minibatch->indices[s], samples->sources[s].seed, samples->whole_n,
+                        samples->share, sampling, arena);
         minibatch->takes[s] = ss_mask_of(samples->lanes_of[s]);
     }
     minibatch->usual =

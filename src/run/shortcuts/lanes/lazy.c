@@ -1,6 +1,4 @@
-#include "run/lanes/steps.h"
 #include "run/shortcuts/lanes/lazy_state.h"
-#include "solve/work.h"
 
 static ss_square choose(ss_mask lanes, ss_square yes, ss_square no)
 {
@@ -67,7 +65,7 @@ static void combine(const ss_lazy *lazy, const ss_lanes *base, ss_square a, ss_l
         ss_lanes combined[SS_MOST_ROTATING];
         ss_square_times(parts, &a, (ss_lanes[]){stored[0][j], stored[1][j]}, combined);
         /* Adding 0 gives a zero the same sign whatever rows the other lanes have drawn. */
-        SS_EACH (k)
+        SS_EACH (k, parts)
             out[part[k].full + j] = combined[k] + (base ? base[part[k].full + j] : ss_all(0.0));
     }
 }
@@ -160,16 +158,7 @@ ss_lazy *ss_lazy_new(ss_run_state *core, ss_arena *arena)
     lazy->outgrows_cache = lazy->is_sparse && core->run.size * sizeof(ss_lanes) > CACHE_BYTES;
     if (!lazy->is_sparse)
         lazy->transposed = ss_transposed_new(r->features, r->parts, arena);
-    ss_lazy_take_over(lazy, arena);
     return lazy;
-}
-
-int64_t ss_lazy_period(const ss_cell *cell)
-{
-    const int dim = ss_working_dim(cell);
-    const double row = ss_row_work(&cell->instance, dim) + 20;
-    const double updates = 32 * (cell->instance.shape.n + 8.0 * dim / row) / cell->method.batch;
-    return (int64_t)ceil(updates / SS_BLOCK);
 }
 
 size_t ss_lazy_state_bytes(const ss_cell *cell)
@@ -178,14 +167,9 @@ size_t ss_lazy_state_bytes(const ss_cell *cell)
            weight_count(&cell->method, &cell->instance.shape) * sizeof(ss_lanes);
 }
 
-void ss_lazy_save(ss_lazy *lazy, void *state)
+void ss_lazy_transfer(ss_lazy *lazy, ss_transfer *transfer)
 {
     unload(lazy);
-    memcpy(mempcpy(state, &lazy->state, sizeof lazy->state), lazy->weights, weight_bytes(lazy));
-}
-
-void ss_lazy_restore(ss_lazy *lazy, const void *state)
-{
-    memcpy(&lazy->state, state, sizeof lazy->state);
-    memcpy(lazy->weights, (const char *)state + sizeof lazy->state, weight_bytes(lazy));
+    ss_transfer_bytes(transfer, &lazy->state, sizeof lazy->state);
+    ss_transfer_bytes(transfer, lazy->weights, weight_bytes(lazy));
 }

@@ -10,11 +10,10 @@
 
 typedef struct ss_lazy ss_lazy;
 
-/* Takes the place of the run's operations. */
 ss_lazy *ss_lazy_new(ss_run_state *core, ss_arena *arena);
 
-/* Blocks from one fold to the next, so that folding takes a small share of the time. */
-int64_t ss_lazy_period(const ss_cell *cell);
+/* Takes the place of the run's operations. */
+void ss_lazy_take_over(ss_lazy *lazy, ss_arena *arena);
 
 /* Makes the run's iterate and sum the true ones. The caller may change them until the next
  * update. */
@@ -24,9 +23,8 @@ void ss_lazy_fold(ss_lazy *lazy);
 void ss_lazy_iterate(ss_lazy *lazy, ss_lanes *out);
 void ss_lazy_sum(ss_lazy *lazy, ss_lanes *out);
 
-/* The state besides the run's vectors, which are to be saved after it. */
+/* The state besides the run's vectors, which are to be transferred after it. */
 size_t ss_lazy_state_bytes(const ss_cell *cell);
-void ss_lazy_save(ss_lazy *lazy, void *state);
-void ss_lazy_restore(ss_lazy *lazy, const void *state);
+void ss_lazy_transfer(ss_lazy *lazy, ss_transfer *transfer);
 
 #endif

@@ -38,9 +38,6 @@ struct ss_lazy {
     ss_lanes *mean_field, *pushes; /* of a batch of several rows */
 };
 
-/* Gives the run the operations of lazy_update.c. */
-void ss_lazy_take_over(ss_lazy *lazy, ss_arena *arena);
-
 void ss_lazy_load(ss_lazy *lazy);
 
 /* Folds A into V in these lanes. The others keep every bit, and the weights stay. */
@@ -56,7 +53,7 @@ SS_INLINE void ss_lazy_add_and_score(ss_lazy *lazy, int parts, const ss_lanes *f
                          ss_queued(&lazy->queue, next + 1), lazy->score);
         return;
     }
-    SS_EACH (k) {
+    SS_EACH (k, parts) {
         ss_add_draw(lazy->stored[k], factor[k], z);
         lazy->score[k] = ss_draw_dot(lazy->stored[k], scored);
     }

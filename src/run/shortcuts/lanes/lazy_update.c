@@ -53,9 +53,9 @@ SS_INLINE ss_square descend(ss_lazy *lazy, int parts, const double *step, ss_lan
     if (lazy->by_entropy)
         step_on_simplices(r, step, field);
     ss_square change;
-    SS_EACH (k) {
+    SS_EACH (k, parts) {
         const double h = step[r->part[k].side];
-        SS_EACH (l)
+        SS_EACH (l, parts)
             change.at[k][l] = -h * (1 / SS_TINY) * *ss_coefficient(r, parts, field, k, l);
     }
     for (const ss_offsets *kept = r->kept; kept < r->kept + r->kept_count; kept++) {
@@ -70,7 +70,7 @@ SS_INLINE void find_push(const ss_lazy *lazy, int parts, const double *step, dou
                          ss_lanes *push)
 {
     const ss_reduced *r = &lazy->reduced;
-    SS_EACH (k)
+    SS_EACH (k, parts)
         push[k] = -step[r->part[k].side] * (share / SS_TINY) *
                   *ss_coefficient(r, parts, r->field, k, parts);
 }
@@ -80,13 +80,13 @@ SS_INLINE void rescale(ss_lazy *lazy, int parts, const ss_square *change)
     ss_scaling *s = &lazy->state;
     ss_lanes(*gram)[SS_MOST_ROTATING] = s->gram.at, peak[] = {s->peak[0], s->peak[1]};
     ss_square squares;
-    SS_EACH (l) {
+    SS_EACH (l, parts) {
         ss_mix(parts, change, &s->scale.at[0][l], &s->scale.at[1][l]);
         ss_mix(parts, change, &gram[0][l], &gram[1][l]);
     }
-    SS_EACH (k) {
+    SS_EACH (k, parts) {
         ss_mix(parts, change, &gram[k][0], &gram[k][1]);
-        SS_EACH (l) {
+        SS_EACH (l, parts) {
             const ss_lanes entry = k == l ? change->at[k][l] + 1 : change->at[k][l];
             squares.at[k][l] = entry * entry;
         }
@@ -103,7 +103,7 @@ SS_INLINE void account_for(ss_lazy *lazy, int parts, const ss_drawn *z, const ss
     ss_scaling *s = &lazy->state;
     const ss_lanes squared_norm = ss_numbers_of(z).squared_norm;
     ss_square_solve(parts, &s->scale, push, factor);
-    SS_EACH (k) {
+    SS_EACH (k, parts) {
         const ss_lanes score_after = ss_fma(push[k], squared_norm, score[k]);
         SS_UNROLLED
         for (int l = k; l < parts; l++)
@@ -116,7 +116,7 @@ SS_INLINE void account_for(ss_lazy *lazy, int parts, const ss_drawn *z, const ss
     ss_lanes weight[SS_MOST_ROTATING];
     ss_square_times(parts, &s->sums, factor, weight);
     for (int r = 0; r < z->count; r++) {
-        SS_EACH (k)
+        SS_EACH (k, parts)
             lazy->weights[(size_t)z->taken[r].position * parts + k] += ss_for_row(z, r, weight[k]);
     }
 }
@@ -130,11 +130,11 @@ SS_INLINE void project_side(ss_lazy *lazy, int parts, ss_side side)
     lazy->core->projected |= moved;
     if (!ss_any(moved))
         return;
-    SS_EACH (k) {
+    SS_EACH (k, parts) {
         ss_lanes *tiny = ss_coefficient(r, parts, r->point, k, k);
         const ss_lanes shrink = *tiny * (1 / SS_TINY);
         *tiny = ss_all(SS_TINY);
-        SS_EACH (l) {
+        SS_EACH (l, parts) {
             s->scale.at[k][l] *= shrink;
             s->gram.at[k][l] *= shrink;
             s->gram.at[l][k] *= shrink;
@@ -152,7 +152,7 @@ SS_INLINE void project(ss_lazy *lazy, int parts, const double *step)
     SS_UNROLLED
     for (ss_side side = SS_X; side <= SS_Y; side++) {
         ss_lanes squared_norm = {0};
-        SS_EACH (k)
+        SS_EACH (k, parts)
             if (r->part[k].side == side)
                 squared_norm += lazy->state.gram.at[k][k];
         for (; kept < r->kept + r->kept_count && kept->side == side; kept++)
@@ -173,7 +173,7 @@ SS_INLINE void move_by_row(ss_lazy *lazy, int parts, const double *step, uint64_
     ss_row_queue_reach(&lazy->queue, draw);
     __builtin_prefetch(&lazy->weights[(size_t)next->taken->position * parts], 1);
     if (lazy->outgrows_cache) {
-        SS_EACH (k)
+        SS_EACH (k, parts)
             ss_prefetch_columns(lazy->stored[k], next);
     }
     find_push(lazy, parts, step, 1, push);
@@ -188,7 +188,7 @@ SS_INLINE void move_by_row(ss_lazy *lazy, int parts, const double *step, uint64_
 SS_INLINE void true_scores(const ss_lazy *lazy, int parts, const ss_drawn *z, ss_lanes *score)
 {
     ss_lanes stored[SS_MOST_ROTATING];
-    SS_EACH (k)
+    SS_EACH (k, parts)
         stored[k] = ss_draw_dot(lazy->stored[k], z);
     ss_square_times(parts, &lazy->state.scale, stored, score);
 }
@@ -216,7 +216,7 @@ SS_INLINE void move_by_batch(ss_lazy *lazy, int parts, const double *step, uint6
         const ss_drawn *z = ss_queued(&lazy->queue, first + i);
         true_scores(lazy, parts, z, score);
         account_for(lazy, parts, z, score, &lazy->pushes[i * parts], factor);
-        SS_EACH (k)
+        SS_EACH (k, parts)
             ss_add_draw(lazy->stored[k], factor[k], z);
     }
     project(lazy, parts, step);
@@ -228,7 +228,7 @@ SS_INLINE void renew_cancelled_norms(ss_lazy *lazy, int parts)
 {
     const double share = lazy->core->run.t % 64 == 0 ? 0x1p-14 : 0x1p-22;
     ss_mask cancelled = {0};
-    SS_EACH (k)
+    SS_EACH (k, parts)
         cancelled |= lazy->state.gram.at[k][k] < share * lazy->state.peak[k];
     if (__builtin_expect(ss_any(cancelled), 0))
         ss_lazy_fold_lanes(lazy, cancelled);

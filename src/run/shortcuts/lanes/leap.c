@@ -17,6 +17,10 @@ struct ss_leap {
     double radius;                      /* of a ball of (x, y) that is feasible */
     ss_lanes longest_row;
 
+    int64_t first,
+        known; /* The leap starts after `first` updates, and has been worked out to `known`. */
+    ss_lanes *origin, *iterate, *sum;
+
     ss_steps steps;
     effect of_side[SS_SIDES], *of_row[SS_WIDTH]; /* by source and position */
     effect **target;                             /* by source and draw, of one block */
@@ -78,6 +82,9 @@ ss_leap *ss_leap_new(const ss_run_state *core, ss_arena *arena)
     leap->target = SS_NEW(arena, effect *,
                           (size_t)core->samples.source_count * SS_BLOCK * core->method->batch);
     leap->outcome = SS_NEW(arena, double, (size_t)OUTCOMES * core->samples.dim);
+    leap->origin = ss_new_vector(&core->context);
+    leap->iterate = ss_new_vector(&core->context);
+    leap->sum = ss_new_vector(&core->context);
     find_coefficients(leap);
     find_longest_rows(leap);
     return leap;
@@ -85,7 +92,7 @@ ss_leap *ss_leap_new(const ss_run_state *core, ss_arena *arena)
 
 /* Leaps grow, so that the long steps at the start of a run spoil the bound only for short ones.
  * The longest take milliseconds, or many times what it takes to sum the rows. */
-int64_t ss_leap_end(const ss_leap *leap, int64_t t)
+static int64_t end_of_leap(const ss_leap *leap, int64_t t)
 {
     const ss_method *method = leap->core->method;
     double most = fmax(0x1p20, 64.0 * leap->core->samples.n) / method->batch;
@@ -236,13 +243,13 @@ static void set_lane(const ss_leap *leap, int lane, int k, ss_lanes *out)
         out[j][lane] += leap->of_row[s][r->position][k] * (new_row[j] - old_row[j]);
 }
 
-ss_mask ss_leap_over(ss_leap *leap, int64_t first, int64_t end, const ss_lanes *origin,
-                     ss_lanes *iterate, ss_lanes *sum)
+static ss_mask leap_to(ss_leap *leap, int64_t end)
 {
+    ss_lanes *origin = leap->origin, *iterate = leap->iterate, *sum = leap->sum;
     const ss_lane_samples *samples = &leap->core->samples;
     const size_t dim = samples->dim;
     ss_mask lanes = ss_norm(origin, leap->core->run.size) <= leap->radius;
-    lanes = find_effects(leap, first, end, lanes & ss_lanes_between(0, samples->count));
+    lanes = find_effects(leap, leap->first, end, lanes & ss_lanes_between(0, samples->count));
     for (int lane = 0; lane < samples->count && ss_any(lanes); lane++) {
         if (lane == 0 || samples->source_of[lane] != samples->source_of[lane - 1])
             sum_rows(leap, samples->source_of[lane]);
@@ -258,5 +265,36 @@ ss_mask ss_leap_over(ss_leap *leap, int64_t first, int64_t end, const ss_lanes *
             ss_add_scaled(last, last, ss_all(of[LAST + side]), origin + from * dim, (int)dim);
             ss_add_scaled(total, total, ss_all(of[SUM + side]), origin + from * dim, (int)dim);
         }
+    leap->known = end;
     return lanes;
+}
+
+ss_mask ss_leap_start(ss_leap *leap, int64_t t, int64_t *end)
+{
+    ss_assign(leap->origin, leap->core->run.iterate->at, leap->core->run.size);
+    leap->first = t;
+    *end = end_of_leap(leap, t);
+    return leap_to(leap, *end);
+}
+
+void ss_leap_read(ss_leap *leap, int64_t t, ss_mask lanes, ss_lanes *iterate, ss_lanes *sum)
+{
+    if (!ss_any(lanes))
+        return;
+    if (t != leap->known)
+        leap_to(leap, t);
+    ss_assign_where(lanes, iterate, leap->iterate, leap->core->run.size);
+    if (sum)
+        ss_assign_where(lanes, sum, leap->sum, leap->core->run.size);
+}
+
+size_t ss_leap_state_bytes(size_t size)
+{
+    return sizeof(int64_t) + size * sizeof(ss_lanes);
+}
+
+void ss_leap_transfer(ss_leap *leap, ss_transfer *transfer)
+{
+    ss_transfer_bytes(transfer, &leap->first, sizeof leap->first);
+    ss_transfer_bytes(transfer, leap->origin, leap->core->run.size * sizeof(ss_lanes));
 }

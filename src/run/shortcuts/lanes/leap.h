@@ -10,13 +10,16 @@ typedef struct ss_leap ss_leap;
 
 ss_leap *ss_leap_new(const ss_run_state *core, ss_arena *arena);
 
-/* The run after its first block is cut into leaps at fixed t. This is the end of the one that
- * starts after t updates. */
-int64_t ss_leap_end(const ss_leap *leap, int64_t t);
+/* The run after its first block is cut into leaps at fixed t. This starts one from the iterate
+ * after t updates, and gives its end. It holds in the lanes returned, where no projection can act.
+ */
+ss_mask ss_leap_start(ss_leap *leap, int64_t t, int64_t *end);
 
-/* Makes updates `first` + 1 to `end` from `origin`, and gives the iterate and the sum of the points
- * averaged on the way. They hold in the lanes returned, where no projection can have acted. */
-ss_mask ss_leap_over(ss_leap *leap, int64_t first, int64_t end, const ss_lanes *origin,
-                     ss_lanes *iterate, ss_lanes *sum);
+/* Overwrites those lanes with the iterate after t updates, and with the sum of the points that the
+ * leap has averaged by then. `sum` may be NULL. */
+void ss_leap_read(ss_leap *leap, int64_t t, ss_mask lanes, ss_lanes *iterate, ss_lanes *sum);
+
+size_t ss_leap_state_bytes(size_t size);
+void ss_leap_transfer(ss_leap *leap, ss_transfer *transfer);
 
 #endif

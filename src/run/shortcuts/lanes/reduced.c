@@ -1,26 +1,17 @@
 #include "run/shortcuts/lanes/reduced.h"
 
-#include "cell/isotropy.h"
-
 static void find_places(ss_reduced *r, const ss_domain *full, ss_arena *arena)
 {
-    const ss_shape *shape = &r->context.instance->shape;
-    const int fixed = full->dim - r->features;
+    const ss_stretches all =
+        ss_stretches_of(&r->context.instance->shape, full->dim, r->context.domain.dim);
     r->kept = SS_NEW(arena, ss_offsets, r->context.domain.size);
-    ss_offsets at = {0};
-    int found = 0;
-    for (at.side = SS_X; at.side <= SS_Y; at.side++)
-        for (int i = 0; i < full->side[at.side].part_count; i++) {
-            int kept = (at.side == SS_X ? shape->x : shape->y)[i].size;
-            if (kept == SS_DIM) {
-                r->part[found++] = at;
-                at.full += r->features;
-                at.reduced += r->context.domain.dim - fixed;
-                kept = fixed;
-            }
-            for (; kept > 0; kept--, at.full++, at.reduced++)
-                r->kept[r->kept_count++] = at;
-        }
+    ss_offsets *part = r->part;
+    for (const ss_stretch *s = all.items; s < all.items + all.count; s++) {
+        if (s->rotates)
+            *part++ = (ss_offsets){s->wide, s->narrow, s->side};
+        for (int j = 0; !s->rotates && j < s->size; j++)
+            r->kept[r->kept_count++] = (ss_offsets){s->wide + j, s->narrow + j, s->side};
+    }
 }
 
 void ss_reduced_init(ss_reduced *r, const ss_context *full, const double *clip, ss_arena *arena)

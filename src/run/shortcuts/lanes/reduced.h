@@ -80,7 +80,7 @@ SS_INLINE void ss_reduced_row(ss_reduced *reduced, int parts, const ss_lanes *sc
     if (parts == 2)
         row[1] = ss_fma(-reduced->point[reduced->part[1].reduced], row[0], score[1]) *
                  reduced->inverse[1];
-    SS_EACH (k)
+    SS_EACH (k, parts)
         squared_norm = ss_fma(-row[k], row[k], squared_norm);
     row[2 * parts + 1] = ss_sqrt(ss_max(squared_norm, 0.0));
 }

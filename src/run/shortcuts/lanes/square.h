@@ -2,14 +2,14 @@
 #ifndef SS_RUN_SHORTCUTS_LANES_SQUARE_H
 #define SS_RUN_SHORTCUTS_LANES_SQUARE_H
 
-#include "run/shortcuts/choice.h"
+#include "cell/isotropy.h"
 
 #include <saddlesweep/lanes.h>
 
 /* k is a name that this declares. NOLINTBEGIN(bugprone-macro-parentheses) */
-#define SS_EACH(k)                                                                                 \
+#define SS_EACH(k, count)                                                                          \
     SS_UNROLLED                                                                                    \
-    for (int k = 0; k < parts; k++)
+    for (int k = 0; k < (count); k++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
@@ -23,7 +23,7 @@ SS_INLINE ss_square ss_identity(void)
 
 SS_INLINE void ss_square_times(int parts, const ss_square *a, const ss_lanes *v, ss_lanes *out)
 {
-    SS_EACH (k)
+    SS_EACH (k, parts)
         out[k] = parts == 1 ? a->at[0][0] * v[0] : ss_fma(a->at[k][1], v[1], a->at[k][0] * v[0]);
 }
 
@@ -51,7 +51,7 @@ SS_INLINE void ss_square_solve(int parts, const ss_square *a, const ss_lanes *v,
     }
     const ss_square adjugate = {{{a->at[1][1], -a->at[0][1]}, {-a->at[1][0], a->at[0][0]}}};
     ss_square_times(parts, &adjugate, v, out);
-    SS_EACH (k)
+    SS_EACH (k, parts)
         out[k] /= ss_determinant(parts, a);
 }
 

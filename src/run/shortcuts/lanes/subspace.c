@@ -2,6 +2,7 @@
 #include "run/shortcuts/lanes/subspace.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/isotropy.h"
 #include "sample/lanes/columns.h"
 
 struct ss_subspace {
@@ -92,21 +93,6 @@ static const ss_lanes *enter_sample(const ss_subspace *subspace, ss_sample *samp
     return basis;
 }
 
-static void recompute_means(ss_lane_samples *samples)
-{
-    ss_clear(samples->mean, samples->width);
-    for (int lane = 0; lane < samples->count; lane++) {
-        const ss_sample *own = &samples->sources[samples->source_of[lane]];
-        const ss_replacement *r = &samples->replacement[lane];
-        for (int i = 0; i < samples->n; i++) {
-            const double *row =
-                ss_dense_row(own->table, i == r->position ? r->new_id : own->ids[i]);
-            for (int j = 0; j < samples->width; j++)
-                samples->mean[j][lane] += row[j] / samples->n;
-        }
-    }
-}
-
 static void enter_rows(ss_subspace *subspace, ss_lane_samples *samples, ss_interrupt *interrupt,
                        ss_arena *arena)
 {
@@ -135,7 +121,7 @@ static void enter_rows(ss_subspace *subspace, ss_lane_samples *samples, ss_inter
     if (samples->table)
         samples->table = table.rows;
     else
-        recompute_means(samples);
+        ss_lane_samples_average(samples, arena);
 }
 
 static void enter_span(ss_subspace *subspace, ss_lane_samples *samples, int dim,
@@ -151,10 +137,10 @@ static void enter_span(ss_subspace *subspace, ss_lane_samples *samples, int dim,
         enter_rows(subspace, samples, interrupt, arena);
 }
 
-ss_subspace *ss_subspace_enter(ss_lane_samples *samples, int fewest_columns, int dim,
+ss_subspace *ss_subspace_enter(ss_lane_samples *samples, const ss_plan *plan,
                                ss_interrupt *interrupt, ss_arena *arena)
 {
-    const bool spans = dim<samples->dim, drops_columns = fewest_columns> 0;
+    const bool spans = ss_takes(plan, SS_SPAN), drops_columns = ss_takes(plan, SS_EMPTY_COLUMNS);
     if (!spans && !drops_columns)
         return NULL;
     ss_subspace *subspace = SS_NEW(arena, ss_subspace, 1);
@@ -162,22 +148,22 @@ ss_subspace *ss_subspace_enter(ss_lane_samples *samples, int fewest_columns, int
     subspace->full_dim = samples->dim - subspace->fixed;
     subspace->drops_columns = drops_columns;
     if (drops_columns)
-        subspace->columns = ss_drop_unused_columns(samples, fewest_columns, arena);
+        subspace->columns = ss_drop_unused_columns(samples, plan->fewest_columns, arena);
     subspace->dim = samples->dim - subspace->fixed;
     const int step = drops_columns ? SS_COLUMN_PADDING : 1; /* so that ss_dot keeps its bits */
     subspace->blocks = ((subspace->dim - 1) / (step * SS_WIDTH) + 1) * step;
     subspace->scratch = SS_NEW(arena, ss_lanes, subspace->blocks);
     if (spans)
-        enter_span(subspace, samples, dim, interrupt, arena);
+        enter_span(subspace, samples, plan->dim, interrupt, arena);
     return subspace;
 }
 
-/* Sets the scratch vector to the one that has these coordinates. Returns how many there are. */
-static int leave_span(const ss_subspace *subspace, const ss_lanes *coordinates, int lane)
+/* Sets the scratch vector to the one that has these coordinates. */
+static void leave_span(const ss_subspace *subspace, const ss_lanes *coordinates, int lane)
 {
     if (!subspace->has_bases) {
         ss_get_lane((double *)subspace->scratch, coordinates, lane, subspace->dim);
-        return subspace->dim;
+        return;
     }
     ss_clear(subspace->scratch, subspace->blocks);
     for (int k = 0; k <= subspace->shared; k++) {
@@ -187,7 +173,6 @@ static int leave_span(const ss_subspace *subspace, const ss_lanes *coordinates, 
         ss_add_scaled(subspace->scratch, subspace->scratch, ss_all(coordinates[k][lane]), axis,
                       subspace->blocks);
     }
-    return subspace->shared + 1;
 }
 
 /* Writes the scratch vector over all features. A diverged lane is NaN in the padding too, and so
@@ -208,19 +193,14 @@ static void restore_columns(const ss_subspace *subspace, int lane, double *out)
 void ss_subspace_leave(const ss_subspace *subspace, const ss_shape *shape, const ss_lanes *point,
                        int lane, double *out)
 {
-    for (ss_side side = SS_X; side <= SS_Y; side++) {
-        const ss_part *parts = side == SS_X ? shape->x : shape->y;
-        for (int i = 0; i < SS_MAX_PARTS && parts[i].size != 0; i++) {
-            int kept = parts[i].size;
-            if (kept == SS_DIM) {
-                point += leave_span(subspace, point, lane);
-                restore_columns(subspace, lane, out);
-                out += subspace->full_dim;
-                kept = subspace->fixed;
-            }
-            ss_get_lane(out, point, lane, kept);
-            point += kept;
-            out += kept;
+    const int dim = (subspace->has_bases ? subspace->shared + 1 : subspace->dim) + subspace->fixed;
+    const ss_stretches all = ss_stretches_of(shape, shape->dim, dim);
+    for (const ss_stretch *s = all.items; s < all.items + all.count; s++) {
+        if (s->rotates) {
+            leave_span(subspace, point + s->narrow, lane);
+            restore_columns(subspace, lane, out + s->wide);
+        } else {
+            ss_get_lane(out + s->wide, point + s->narrow, lane, s->size);
         }
     }
 }

@@ -4,14 +4,14 @@
 #ifndef SS_RUN_SHORTCUTS_LANES_SUBSPACE_H
 #define SS_RUN_SHORTCUTS_LANES_SUBSPACE_H
 
+#include "run/plan.h"
 #include "sample/lanes/lane_samples.h"
 
 typedef struct ss_subspace ss_subspace;
 
-/* Rewrites the samples without their empty columns, unless `fewest_columns` is 0, and then in `dim`
- * coordinates, unless they had no more at first. That is 1, or n + 1 and any intercept. NULL if it
- * does neither. */
-ss_subspace *ss_subspace_enter(ss_lane_samples *samples, int fewest_columns, int dim,
+/* Rewrites the samples in the plan's coordinates: without their empty columns, and then in their
+ * span. NULL if it does neither. */
+ss_subspace *ss_subspace_enter(ss_lane_samples *samples, const ss_plan *plan,
                                ss_interrupt *interrupt, ss_arena *arena);
 
 /* Turns one lane of a point in those coordinates into a point of the problem. */

@@ -1,70 +1,28 @@
-#include "run/shortcuts/lanes/batch_sums.h"
+#include "run/shortcuts/lanes/coefficients.h"
 
-#include "cell/isotropy.h"
 #include "run/shortcuts/lanes/reduced.h"
 #include "run/shortcuts/lanes/row_products.h"
 
 enum { TILE = 8, MOST_LISTED = 5 * TILE };
 
-struct ss_batch_sums {
-    const ss_context *context;
-    ss_minibatch *rows;
-
-    /* For a linear model's own kernel; NULL if the reduced point is used. */
-    int32_t *ids;
-    ss_lanes *weights, *scratch;
-
+struct ss_coefficients {
+    bool is_sparse;
     ss_reduced reduced;
     ss_row_queue queue;
     ss_lanes *fields, *mean_field; /* of each listed draw, and of the batch */
 };
 
-ss_batch_sums *ss_batch_sums_new(const ss_context *context, ss_minibatch *rows, int count,
-                                 const double *clip)
+ss_coefficients *ss_coefficients_new(const ss_context *context, ss_minibatch *rows,
+                                     const double *clip)
 {
-    enum { FEWEST_DENSE_ROWS = 4, FEWEST_DENSE_FEATURES = 16 };
-    const ss_instance *instance = context->instance;
-    const ss_rows *table = rows->samples->table;
-    if (!instance->shortcuts || !table || ss_has_random_gradient(&instance->shape))
-        return NULL;
-    const bool by_kernel = *clip == 0 && ss_is_linear_model(instance);
-    const bool pays = table->start ? count > 1 || !by_kernel
-                                   : count >= FEWEST_DENSE_ROWS &&
-                                         (by_kernel || table->dim >= FEWEST_DENSE_FEATURES);
-    if (!pays || !(by_kernel || ss_has_reduced_form(instance)))
-        return NULL;
-
     ss_arena *arena = context->arena;
-    ss_batch_sums *sums = SS_NEW(arena, ss_batch_sums, 1);
-    *sums = (ss_batch_sums){.context = context, .rows = rows};
-    if (by_kernel) {
-        sums->ids = SS_NEW(arena, int32_t, (size_t)count * SS_WIDTH);
-        sums->weights = SS_NEW(arena, ss_lanes, (size_t)count * SS_WIDTH);
-        sums->scratch = SS_NEW(arena, ss_lanes, context->domain.dim);
-    } else {
-        ss_reduced_init(&sums->reduced, context, clip, arena);
-        ss_row_queue_init(&sums->queue, rows, MOST_LISTED, arena);
-        sums->fields =
-            SS_NEW(arena, ss_lanes, (size_t)MOST_LISTED * sums->reduced.context.domain.size);
-        sums->mean_field = ss_new_vector(&sums->reduced.context);
-    }
+    ss_coefficients *sums = SS_NEW(arena, ss_coefficients, 1);
+    sums->is_sparse = rows->samples->table->start;
+    ss_reduced_init(&sums->reduced, context, clip, arena);
+    ss_row_queue_init(&sums->queue, rows, MOST_LISTED, arena);
+    sums->fields = SS_NEW(arena, ss_lanes, (size_t)MOST_LISTED * sums->reduced.context.domain.size);
+    sums->mean_field = ss_new_vector(&sums->reduced.context);
     return sums;
-}
-
-static void add_by_kernel(ss_batch_sums *sums, uint64_t first, int count, const ss_lanes *at,
-                          ss_lanes *out)
-{
-    const ss_instance *instance = sums->context->instance;
-    ss_batch batch = {sums->rows->samples->table, .id = sums->ids, .weight = sums->weights};
-    for (uint64_t draw = first; draw < first + count; draw++) {
-        ss_pick picks[SS_WIDTH];
-        for (int i = 0, picked = ss_minibatch_picks(sums->rows, draw, picks); i < picked; i++) {
-            sums->ids[batch.count] = ss_pick_id(sums->rows->samples, picks[i]);
-            sums->weights[batch.count++] = ss_select(ss_mask_of(picks[i].lanes), 1.0 / count, 0.0);
-        }
-    }
-    instance->problem->kernels->batch_gradient(
-        instance->params, at, sums->context->domain.side[SS_X].size, &batch, sums->scratch, out);
 }
 
 /* The rows of some consecutive draws, one after the other, and a number for each and each part.
@@ -134,14 +92,14 @@ static void add_dense_rows(const row_list *list, const ss_lanes *factor, ss_lane
 }
 
 /* Each stage goes through all the draws, so that their roots and quotients overlap. */
-SS_INLINE void take_fields(ss_batch_sums *sums, int parts, const row_list *list, uint64_t first)
+SS_INLINE void take_fields(ss_coefficients *sums, int parts, const row_list *list, uint64_t first)
 {
     ss_reduced *r = &sums->reduced;
     const size_t size = r->context.domain.size;
     for (int draw = 0, at = 0; draw < list->draws; draw++) {
         const ss_drawn *z = ss_queued(&sums->queue, first + draw);
         ss_lanes score[SS_MOST_ROTATING];
-        SS_EACH (k) {
+        SS_EACH (k, parts) {
             score[k] = list->number[k][at];
             for (int i = 1; i < z->count; i++)
                 score[k] =
@@ -155,7 +113,7 @@ SS_INLINE void take_fields(ss_batch_sums *sums, int parts, const row_list *list,
 }
 
 /* Turns the fields of the listed rows into their multiples in the mean field, and adds those. */
-SS_INLINE void add_listed(ss_batch_sums *sums, int parts, row_list *list, uint64_t first,
+SS_INLINE void add_listed(ss_coefficients *sums, int parts, row_list *list, uint64_t first,
                           double weight, ss_lanes *out)
 {
     const ss_reduced *r = &sums->reduced;
@@ -165,7 +123,7 @@ SS_INLINE void add_listed(ss_batch_sums *sums, int parts, row_list *list, uint64
     for (int draw = 0, at = 0; draw < list->draws; draw++, field += size) {
         const ss_drawn *z = ss_queued(&sums->queue, first + draw);
         ss_add_scaled(sums->mean_field, sums->mean_field, ss_all(weight), field, size);
-        SS_EACH (k) {
+        SS_EACH (k, parts) {
             ss_lanes factor = *ss_coefficient(r, parts, field, k, parts) * (weight / SS_TINY);
             if (sparse)
                 ss_add_draw(out + r->part[k].full, factor, z);
@@ -179,7 +137,7 @@ SS_INLINE void add_listed(ss_batch_sums *sums, int parts, row_list *list, uint64
 }
 
 /* The multiples of the rows are added as they come, and those of the parts once for all. */
-SS_INLINE void add_by_coefficients(ss_batch_sums *sums, int parts, uint64_t first, int count,
+SS_INLINE void add_by_coefficients(ss_coefficients *sums, int parts, uint64_t first, int count,
                                    const ss_lanes *at, ss_lanes *out)
 {
     ss_reduced *r = &sums->reduced;
@@ -188,18 +146,18 @@ SS_INLINE void add_by_coefficients(ss_batch_sums *sums, int parts, uint64_t firs
     ss_reduced_factor(r, parts, &gram);
     ss_clear(sums->mean_field, r->context.domain.size);
     row_list list;
-    list.sparse = sums->rows->samples->table->start;
+    list.sparse = sums->is_sparse;
     list.features = r->features;
     for (uint64_t draw = first; draw < first + count; draw += list.draws) {
         list_rows(&sums->queue, draw, first + count, &list);
-        SS_EACH (k)
+        SS_EACH (k, parts)
             score_rows(&list, at + r->part[k].full, list.number[k]);
         take_fields(sums, parts, &list, draw);
         add_listed(sums, parts, &list, draw, 1.0 / count, out);
     }
-    SS_EACH (k) {
+    SS_EACH (k, parts) {
         ss_lanes *part = out + r->part[k].full;
-        SS_EACH (l)
+        SS_EACH (l, parts)
             ss_add_scaled(part, part, *ss_coefficient(r, parts, sums->mean_field, k, l) / SS_TINY,
                           at + r->part[l].full, r->features);
     }
@@ -207,12 +165,10 @@ SS_INLINE void add_by_coefficients(ss_batch_sums *sums, int parts, uint64_t firs
         out[kept->full] += sums->mean_field[kept->reduced];
 }
 
-void ss_add_batch_field(ss_batch_sums *sums, uint64_t first, int count, const ss_lanes *at,
-                        ss_lanes *out)
+void ss_add_by_coefficients(ss_coefficients *sums, uint64_t first, int count, const ss_lanes *at,
+                            ss_lanes *out)
 {
-    if (sums->ids)
-        add_by_kernel(sums, first, count, at, out);
-    else if (sums->reduced.parts == 1)
+    if (sums->reduced.parts == 1)
         add_by_coefficients(sums, 1, first, count, at, out);
     else
         add_by_coefficients(sums, 2, first, count, at, out);
