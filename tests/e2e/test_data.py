@@ -6,7 +6,6 @@ import lzma
 import shlex
 import shutil
 import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -66,11 +65,13 @@ def test_reads_what_python_writes(writer):
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
-@pytest.mark.parametrize("writer", ["write.csv", "write.csv2", "write.table"])
-def test_reads_what_r_writes(writer):
+def test_reads_what_r_writes():
     NAMED.to_csv("clean.csv", index=False)
-    subprocess.run(["Rscript", "-e", f"{writer}(read.csv('clean.csv'), 'data')"], check=True)
-    np.testing.assert_allclose(population("data"), with_signs(FEATURES, LABELS), rtol=1e-14)
+    writers = ["write.csv", "write.csv2", "write.table"]
+    script = "".join(f"{writer}(read.csv('clean.csv'), '{writer}');" for writer in writers)
+    subprocess.run(["Rscript", "--default-packages=utils", "-e", script], check=True)
+    for writer in writers:
+        np.testing.assert_allclose(population(writer), with_signs(FEATURES, LABELS), rtol=1e-14)
 
 
 @pytest.mark.parametrize(
@@ -124,10 +125,23 @@ def test_auto_scale_takes_the_documented_steps(kind):
     np.testing.assert_allclose(with_intercept, np.insert(expected, -1, 1, axis=1), atol=1e-12)
 
 
+@pytest.mark.parametrize("wild", [{7: 99999}, {7: 0}, {7: -9999, 90: -9999, 250: 1e12}])
+def test_wild_cells_leave_the_other_rows_as_they_would_be(wild):
+    rows = np.random.default_rng(3).normal([2000, 0], [5, 1], size=(300, 2))
+    rows[list(wild), 0] = list(wild.values())
+    np.savetxt("data", np.c_[rows, np.arange(300) % 2])
+    tame = np.delete(rows[:, 0], list(wild))
+    scaled = np.delete(population("data", scale="auto")[:, 0], list(wild))
+    np.testing.assert_allclose(scaled, (tame - tame.mean()) / tame.std() / 2**0.5, atol=1e-12)
+
+
 def test_keys_reach_the_reader():
     Path("data").write_text("a,kind,b,y\n1,x,?,p\n2,x,4,q\n4,z,8,r\n")
     rows = population("data", label="y", positive="q", ignore=["kind"], missing="mean")
     assert rows.tolist() == [[1, 6, -1], [2, 4, 1], [4, 8, -1]]
+    Path("data").write_text("a,b,y\n1,2,NA\n3,4,yes\n5,6,Yes.\n")
+    rows = population("data", columns=["b"], positive="yes", missing="level", spelling="loose")
+    assert rows.tolist() == [[2, -1], [4, 1], [6, 1]]
 
 
 def test_run_says_once_how_it_read_the_file():
@@ -218,12 +232,13 @@ def test_a_changed_digit_in_a_gzip_file_is_noticed():
     ("a.npz", lambda path: np.savez(path, X=FEATURES, y=LABELS)),
     ("a.mat", lambda path: scipy.io.savemat(path, {"X": FEATURES, "y": LABELS})),
 ])
-def test_the_line_in_a_refusal_converts_the_file(name, save):
+def test_the_line_in_a_refusal_converts_the_file(name, save, monkeypatch):
     save(name)
     said = refusal(name)
     assert f"{Path(name).suffix} file" in said
     code = shlex.split(said[said.index("python3"):])[2]
-    subprocess.run([sys.executable, "-c", code, name], check=True)
+    monkeypatch.setattr("sys.argv", ["-c", name])
+    exec(code, {})
     assert np.array_equal(population("data.csv"), with_signs(FEATURES, LABELS))
 
 

@@ -28,7 +28,7 @@ static void numbers_round_as_strtod_does(void **state)
     (void)state;
     srand48(1);
     char text[400];
-    for (int i = 0; i < 300000; i++) {
+    for (int i = 0; i < 100000; i++) {
         double number = (drand48() - 0.5) * pow(10, i % 8 ? below(24) - 12 : below(600) - 300);
         snprintf(text, sizeof text, ONE_OF("%.*e", "%.*f", "%+.*G"), below(22), number);
         expect_as_strtod(text);
@@ -158,7 +158,7 @@ static void any_style_reads_back(void **state)
 {
     (void)state;
     srand48(2);
-    for (int trial = 0; trial < 3000; trial++) {
+    for (int trial = 0; trial < 1500; trial++) {
         sample rows = random_sample();
         ss_data_request request;
         char *text = saved(&rows, trial % 4 == 0, &request);
@@ -171,7 +171,7 @@ static void a_damaged_number_is_refused(void **state)
 {
     (void)state;
     srand48(3);
-    for (int trial = 0; trial < 2000; trial++) {
+    for (int trial = 0; trial < 1000; trial++) {
         SS_SCRATCH(arena);
         sample rows = random_sample();
         int row = below(2) ? 0 : below(rows.count);

@@ -23,6 +23,9 @@ static bool has_few_classes(const ss_data_table *table, const ss_column *column)
 static bool holds_positive(const ss_data_table *table, const ss_column *column)
 {
     const ss_reader *reader = table->reader;
+    if (column->values == 2)
+        return ss_names_positive(reader, column->value[0]) ||
+               ss_names_positive(reader, column->value[1]);
     for (int i = 0; reader->request->positive && i < reader->rows.count; i++)
         if (ss_names_positive(reader, ss_table_cell(table, i, column)))
             return true;
