@@ -1,6 +1,5 @@
-#include "data/file.h"
-
-#include "base/arena.h"
+/* The text of a data file. */
+#include "data/read.h"
 
 #include <archive.h>
 #include <errno.h>

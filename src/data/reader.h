@@ -6,7 +6,7 @@
 #define SS_DATA_READER_H
 
 #include "data/levels.h"
-#include "data/sparse.h"
+#include "data/pack.h"
 
 /* Items for a message, of which only the first few are spelled out. An empty list is {0}. */
 typedef struct {
@@ -99,6 +99,10 @@ bool ss_names_positive(const ss_reader *reader, double cell);
  * test file, they become the word that the first file has in `known`. */
 bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells *known,
                        ss_error *error);
+
+/* describe.c: `test` may be NULL. */
+void ss_note_duplicates(ss_reader *data, ss_reader *test);
+ss_data_part ss_describe(ss_reader *reader);
 
 /* Refuses the file, with its name and, unless it is 0, the line before the message. */
 #define ss_refuse_line(reader, line, error, ...)                                                   \

@@ -1,7 +1,7 @@
 /* Unpacks any bytes as a data file. */
 #include "fuzz.h"
 
-#include "data/file.h"
+#include "data/read.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

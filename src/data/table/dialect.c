@@ -1,4 +1,5 @@
-#include "data/table/dialect.h"
+/* Tells from a table's content how its cells and numbers are written. */
+#include "data/table/header.h"
 
 #include <string.h>
 

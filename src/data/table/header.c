@@ -1,6 +1,5 @@
 #include "data/table/header.h"
 
-#include "data/table/dialect.h"
 #include "data/table/table.h"
 
 #include <gsl/gsl_minmax.h>

@@ -1,5 +1,7 @@
 #include "margin/lanes/design.h"
 
+#include "data/columns.h"
+
 /* Dropping columns pays only where there are many, also compared with the nonzeros. */
 enum { FEW_COLUMNS = 1024 };
 
@@ -19,28 +21,18 @@ static void drop_unused_columns(ss_design *design, const double *also, ss_arena 
 {
     SS_SCRATCH(scratch);
     int dim = design->size;
-    int32_t *place = SS_NEW(&scratch, int32_t, dim);
+    ss_column_map map = ss_column_map_new(dim, &scratch);
     for (const ss_design_row *row = design->row; row < design->row + design->count; row++)
-        for (int k = 0; k < row->length; k++)
-            place[row->column[k]] = 1;
+        ss_mark_columns(&map, row->column, row->length);
     if (also) /* Vectorized with a mask, loads from NULL would be very slow. */
         for (int j = 0; j < dim; j++)
-            place[j] |= also[j] != 0;
-    design->size = 0;
-    for (int j = 0; j < dim; j++)
-        design->size += place[j];
-
-    int32_t *feature = SS_NEW(arena, int32_t, design->size + 1);
-    for (int j = 0, next = 0; j < dim; j++) {
-        int used = place[j];
-        feature[place[j] = next] = j;
-        next += used;
-    }
-    design->feature = feature;
+            map.number[j] |= also[j] != 0;
+    ss_number_marked_columns(&map);
+    design->size = map.count;
+    design->feature = ss_arena_copy(arena, map.old, map.count, sizeof *map.old);
     int32_t *column = SS_NEW(arena, int32_t, (size_t)ss_design_nonzeros(design));
     for (ss_design_row *row = design->row; row < design->row + design->count; row++) {
-        for (int k = 0; k < row->length; k++)
-            column[k] = place[row->column[k]];
+        ss_renumber_columns(&map, row->column, row->length, column);
         row->column = column;
         column += row->length;
     }
