@@ -97,6 +97,10 @@ typedef struct {
     double (*compute)(const ss_params *p, const double *x, const double *y, const ss_rows *rows,
                       const double *weight);
     bool is_score; /* It lies from 0 to 1, and higher is better. */
+
+    /* Where rows have groups, a measure whose name ends in `accuracy` is also stored for the worst
+     * of them, as worst_group_NAME. This makes that its only use. */
+    bool only_by_group;
 } ss_measure;
 
 typedef struct ss_memory ss_memory;

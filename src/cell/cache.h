@@ -5,7 +5,7 @@
 #include "base/cpu.h"
 #include "base/memory.h"
 #include "cell/cell.h"
-#include "data/compact.h"
+#include "data/columns.h"
 
 /* What closed forms know of some data, made when first needed. */
 typedef struct {

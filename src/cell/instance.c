@@ -4,7 +4,7 @@
 #include "cell/check_problem.h"
 #include "cell/isotropy.h"
 #include "cell/rows.h"
-#include "data/narrow.h"
+#include "data/columns.h"
 #include "domain/domain.h"
 
 #include <math.h>
@@ -55,7 +55,8 @@ static void open_source(ss_instance *instance)
                                    shape->rows,
                                    population->mean,
                                    .sampler = instance->source.sampler,
-                                   .distinct = instance->source.distinct};
+                                   .distinct = instance->source.distinct,
+                                   .test = instance->source.test};
 }
 
 ss_instance ss_plain_instance(const ss_instance *instance)
@@ -121,13 +122,13 @@ static bool join_population(ss_instance *instance, ss_cache *cache, ss_error *er
 }
 
 /* Where f is convex-concave, its sups and infs gain nothing from the empty columns either. A
- * problem's own solver is promised the population's rows. */
+ * problem's own solver is promised the population's rows, and test rows may use any column. */
 static const ss_instance *compact_instance(const ss_instance *whole, ss_cache *cache,
                                            ss_arena *arena)
 {
     const ss_shape *shape = &whole->shape;
     if (!ss_allows(whole, SS_EMPTY_COLUMNS) || !shape->rows || whole->source.sampler ||
-        !ss_ignores_directions(whole) || whole->problem->solve ||
+        whole->source.test || !ss_ignores_directions(whole) || whole->problem->solve ||
         !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
         return NULL;
     const ss_compact_rows table = ss_cache_compact_rows(cache, whole->dataset);

@@ -41,6 +41,7 @@ static const ss_key class_keys[] = {
 };
 
 static const ss_key file_keys[] = {
+    {"test", SS_KEY_PATH, .help = "a second file to measure on, read as `data` is"},
     {"columns", SS_KEY_NAMES, .help = "the columns to use, in order; by default all but ids"},
     {"ignore", SS_KEY_NAMES, .help = "columns to leave out"},
     {"missing", SS_KEY_CHOICE, "refuse", .help = "what to do about a missing cell",

@@ -54,6 +54,7 @@ static bool read_rows(ss_instance *instance, const ss_key_table *table, ss_cache
                        "is for synthetic rows, and cannot be used with `data`", blamed, error))
         return false;
     ss_data_request request = {.path = instance->data_path,
+                               .test_path = ss_key_value(table, "test")->text,
                                .form = form_of(table, instance->problem),
                                .label = ss_key_value(table, "label")->text,
                                .positive = ss_key_value(table, "positive")->text,
@@ -64,6 +65,10 @@ static bool read_rows(ss_instance *instance, const ss_key_table *table, ss_cache
                                .spelling = spelling_of(table)};
     instance->dataset = ss_cache_file(cache, &request, error);
     *blamed = instance->dataset ? NULL : "data";
+    if (instance->dataset && request.test_path) {
+        const ss_rows test = ss_dataset_rows(ss_dataset_test(instance->dataset));
+        instance->source.test = ss_arena_copy(table->arena, &test, 1, sizeof test);
+    }
     return instance->dataset;
 }
 
@@ -87,7 +92,7 @@ static bool draw_rows(ss_instance *instance, const ss_key_table *table, ss_cache
         return ss_refuse(error, "%s needs `data`", problem->name);
     if (!refuse_unused(table,
                        (const char *const[]){"label", "positive", "group", "ignore", "columns",
-                                             "missing", "spelling", NULL},
+                                             "missing", "spelling", "test", NULL},
                        "needs `data`", blamed, error))
         return false;
     double rows = ss_key_value(table, "rows")->number,

@@ -113,7 +113,8 @@ const ss_dataset *ss_dataset_parse(const ss_data_request *request, ss_file_text 
     if (scaler.wild_cells)
         ss_reader_note(&first, "%d wild cell%s left out of the columns' means and spreads",
                        scaler.wild_cells, ss_plural(scaler.wild_cells));
-    const ss_data_part parts[] = {ss_describe(&first), tested ? ss_describe(tested) : (ss_data_part){0}};
+    const ss_data_part parts[] = {ss_describe(&first),
+                                  tested ? ss_describe(tested) : (ss_data_part){0}};
     return ss_dataset_pack(&parts[0], tested ? &parts[1] : NULL, &scaler, request->form, arena);
 }
 

@@ -24,7 +24,12 @@ static const affixes row_affixes[SS_ROW_SETS] = {
     [SS_ALL_ROWS] = {"", "", ", on the population"},
     [SS_SAMPLED_ROWS] = {"empirical_", "", ", on the sample"},
     [SS_UNSEEN_ROWS] = {"unseen_", "", ", on the rows not in the sample"},
+    [SS_TEST_ROWS] = {"test_", "", ", on the test rows"},
 };
+
+static const unsigned row_needs[SS_ROW_SETS] = {[SS_ALL_ROWS] = SS_NEEDS_POPULATION,
+                                                [SS_UNSEEN_ROWS] = SS_NEEDS_POPULATION,
+                                                [SS_TEST_ROWS] = SS_NEEDS_TEST};
 
 static const affixes bracket_affixes[] = {
     {"", "", ""},
@@ -47,17 +52,57 @@ static void add(growing_list *list, ss_variable variable, affixes affix)
     list->items[list->count++] = variable;
 }
 
+/* Whether the problem's author has given that name to a key, or to a measure on some of the rows.
+ */
+static bool is_declared(const ss_problem *problem, const char *name)
+{
+    SS_SCRATCH(scratch);
+    for (const ss_measure *own = problem->measures; own->name; own++)
+        for (ss_row_set set = 0; set < SS_TEST_ROWS; set++)
+            if (!strcmp(name,
+                        ss_arena_printf(&scratch, "%s%s", row_affixes[set].prefix, own->name)))
+                return true;
+    return ss_key_find(problem->keys, name) >= 0;
+}
+
+/* The names that came after release 0.2.0 yield to the author's. */
+static void add_on_each_set(growing_list *list, const ss_problem *problem, ss_variable measure)
+{
+    for (ss_row_set set = 0; set < SS_ROW_SETS; set++) {
+        ss_variable on_set = measure;
+        on_set.needs |= row_needs[set];
+        on_set.index = measure.index * SS_ROW_SETS + (int)set;
+        const char *name =
+            ss_arena_printf(list->arena, "%s%s", row_affixes[set].prefix, measure.name);
+        if (!(on_set.needs & (SS_NEEDS_TEST | SS_NEEDS_GROUPS) && is_declared(problem, name)))
+            add(list, on_set, row_affixes[set]);
+    }
+}
+
+static bool is_taken_by_group(const ss_problem *problem, const ss_measure *own, const char *name)
+{
+    static const char ENDING[] = "accuracy";
+    const size_t length = strlen(own->name);
+    return (problem->data == SS_LABELLED_ROWS || problem->takes_groups) &&
+           length >= strlen(ENDING) && strcmp(own->name + length - strlen(ENDING), ENDING) == 0 &&
+           !strstr(own->name, "worst_group") && !is_declared(problem, name);
+}
+
 static ss_variables own_measures(const ss_problem *problem, ss_arena *arena)
 {
     growing_list list = {.arena = arena};
-    for (const ss_measure *own = problem->measures; own && own->name; own++)
-        for (ss_row_set set = 0; set < SS_ROW_SETS; set++)
-            add(&list,
-                (ss_variable){own->name, own->help ? own->help : own->name,
-                              own->is_score ? SS_SCORE : SS_OWN,
-                              set == SS_SAMPLED_ROWS ? 0 : SS_NEEDS_POPULATION,
-                              .is_signed = !own->is_score, .index = list.count},
-                row_affixes[set]);
+    for (const ss_measure *own = problem->measures; own && own->name; own++) {
+        ss_variable measure = {own->name, own->help ? own->help : own->name,
+                               own->is_score ? SS_SCORE : SS_OWN, .is_signed = !own->is_score,
+                               .index = (int)(own - problem->measures)};
+        if (!own->only_by_group)
+            add_on_each_set(&list, problem, measure);
+        measure.name = ss_arena_printf(arena, "worst_group_%s", own->name);
+        measure.long_name = ss_arena_printf(arena, "%s, in the worst group", measure.long_name);
+        measure.needs = SS_NEEDS_GROUPS;
+        if (is_taken_by_group(problem, own, measure.name))
+            add_on_each_set(&list, problem, measure);
+    }
     return (ss_variables){list.items, list.count};
 }
 
@@ -80,7 +125,11 @@ unsigned ss_certifiable_needs(const ss_instance *instance)
     const ss_constants *c = &instance->shape.constants;
     const ss_closed_forms *closed = &instance->problem->closed;
     const bool convex = c->mu_x >= 0, concave = c->mu_y >= 0;
-    return SS_NEEDS_OUTPUT | SS_NEEDS_POPULATION | (concave || closed->best_y ? SS_NEEDS_SUP : 0) |
+    const ss_rows *rows = instance->shape.rows;
+    return SS_NEEDS_OUTPUT | SS_NEEDS_POPULATION | (rows ? SS_NEEDS_ROWS : 0) |
+           (rows && rows->group ? SS_NEEDS_GROUPS : 0) |
+           (instance->source.test ? SS_NEEDS_TEST : 0) |
+           (concave || closed->best_y ? SS_NEEDS_SUP : 0) |
            (convex || closed->best_x ? SS_NEEDS_INF : 0) |
            ((convex && concave) || closed->saddle ? SS_NEEDS_SADDLE : 0);
 }
@@ -92,6 +141,15 @@ const char *ss_why_not_recorded(const ss_variable *measure, ss_recording recordi
     if (measure->extent == SS_PER_CELL && !recording.keep_solutions)
         return "keep_solutions is false";
     return NULL;
+}
+
+const char *ss_what_is_lacking(const ss_variable *measure, unsigned certifiable)
+{
+    const unsigned lacking = measure->needs & ~certifiable;
+    return lacking & SS_NEEDS_TEST     ? "the key `test`"
+           : lacking & SS_NEEDS_GROUPS ? "the key `group`"
+           : lacking & SS_NEEDS_ROWS   ? "rows, and this problem's risks are exact"
+                                       : NULL;
 }
 
 static bool is_line_of(const char *lines, const char *name)

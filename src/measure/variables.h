@@ -33,6 +33,9 @@ enum {
     SS_NEEDS_SADDLE = 8,
     SS_NEEDS_SEARCH = 16,     /* for the worst neighbour */
     SS_NEEDS_POPULATION = 32, /* Each unit has a mean over it, and so any sampling error. */
+    SS_NEEDS_ROWS = 64,       /* in the population, and not only their mean */
+    SS_NEEDS_TEST = 128,
+    SS_NEEDS_GROUPS = 256,
     SS_NEEDS_SOLVE = SS_NEEDS_SUP | SS_NEEDS_INF | SS_NEEDS_SADDLE
 };
 
@@ -77,6 +80,9 @@ const char *ss_measure_names(ss_variables variables, ss_arena *arena);
 
 /* Why the recording leaves no room for a measure, or NULL. */
 const char *ss_why_not_recorded(const ss_variable *measure, ss_recording recording);
+
+/* What a measure lacks for ever, if no cell meets more than these needs; or NULL. */
+const char *ss_what_is_lacking(const ss_variable *measure, unsigned certifiable);
 
 /* Fills in the meaning of a stored variable from its name, unless it is a problem's own. */
 void ss_describe_variable(ss_variable *variable);

@@ -77,6 +77,8 @@ static double auc(const ss_params *p, const double *x, const double *y, const ss
 }
 
 static const ss_measure measures[] = {{"auc", "area under the ROC curve", auc, .is_score = true},
+                                      {"accuracy", "accuracy of the score's sign", ss_accuracy_of_x,
+                                       .is_score = true, .only_by_group = true},
                                       {0}};
 
 static const char *setup(ss_params *p, ss_shape *shape)

@@ -5,7 +5,7 @@
 
 struct ss_params {
     int loss, attack;
-    double eps, mu_x, radius;
+    double eps, score_eps, mu_x, radius;
     bool has_intercept;
 };
 
@@ -14,6 +14,7 @@ static const char *const attacks[] = {[SS_ATTACK_L2] = "l2", [SS_ATTACK_LINF] = 
 static const ss_key keys[] = {
     {SS_LOSS_KEY},
     {SS_REAL(eps, "0", SS_NOT_NEGATIVE, "the norm of the perturbation of each row")},
+    {SS_REAL(score_eps, "eps", SS_NOT_NEGATIVE, "that under which robust_accuracy is scored")},
     {SS_CHOICE(attack, "l2", attacks, "which norm that is")},
     {SS_REAL(mu_x, "0.001", SS_NOT_NEGATIVE, "the weight of |w|^2/2")},
     {SS_REAL(radius, "15", SS_POSITIVE, "of the ball that w stays in")},
@@ -135,10 +136,10 @@ static double robust_accuracy(const ss_params *p, const double *x, const double 
 {
     (void)y;
     double sum = 0;
-    for (int j = 0; j < attacked(p, rows->dim); j++)
+    for (int j = 0; j < rows->dim - p->has_intercept; j++)
         sum += p->attack == SS_ATTACK_L2 ? x[j] * x[j] : fabs(x[j]);
     return ss_accuracy_beyond(rows, weight, x,
-                              p->eps * (p->attack == SS_ATTACK_L2 ? sqrt(sum) : sum));
+                              p->score_eps * (p->attack == SS_ATTACK_L2 ? sqrt(sum) : sum));
 }
 
 static const ss_measure measures[] = {
@@ -152,7 +153,7 @@ static const char *setup(ss_params *p, ss_shape *shape)
 {
     p->has_intercept = shape->rows->has_intercept;
     shape->x[0] = (ss_part){SS_DIM, SS_BALL, .radius = p->radius};
-    ss_idle_if(&shape->idle, p->eps == 0, "attack", "eps is 0");
+    ss_idle_if(&shape->idle, p->eps == 0 && p->score_eps == 0, "attack", "eps is 0");
     shape->isotropic = p->eps == 0 || p->attack == SS_ATTACK_L2;
 
     double perturbation = p->eps * (p->attack == SS_ATTACK_L2 ? 1 : sqrt(attacked(p, shape->dim)));

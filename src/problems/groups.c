@@ -106,29 +106,8 @@ static bool best_y(const ss_params *p, const ss_objective *f, const double *slop
     return true;
 }
 
-/* Of the groups that have weight; fmin passes over the 0/0 of the others. */
-static double worst_group_accuracy(const ss_params *p, const double *x, const double *y,
-                                   const ss_rows *rows, const double *weight)
-{
-    (void)y;
-    double right[TERMS] = {0}, all[TERMS] = {0}, worst = NAN;
-    for (int i = 0; i < rows->count; i++) {
-        if (weight[i] == 0)
-            continue;
-        right[rows->group[i]] += weight[i] * ss_credit(rows, i, x, 0);
-        all[rows->group[i]] += weight[i];
-    }
-    for (int g = 0; g < p->groups; g++)
-        worst = fmin(worst, right[g] / all[g]);
-    return worst;
-}
-
-static const ss_measure measures[] = {
-    {"accuracy", "accuracy", ss_accuracy_of_x, .is_score = true},
-    {"worst_group_accuracy", "the least of the groups' accuracies", worst_group_accuracy,
-     .is_score = true},
-    {0},
-};
+static const ss_measure measures[] = {{"accuracy", "accuracy", ss_accuracy_of_x, .is_score = true},
+                                      {0}};
 
 static const char *setup(ss_params *p, ss_shape *shape)
 {

@@ -129,6 +129,8 @@ static int32_t population_id(const ss_sample *sample, const ss_source *source, i
 ss_weighted_rows ss_sample_rows(const ss_sample *sample, const ss_source *source, ss_row_set set,
                                 ss_arena *arena)
 {
+    if (set == SS_TEST_ROWS)
+        return ss_evenly_weighted(*source->test, arena);
     if (!source->rows && set == SS_UNSEEN_ROWS)
         return (ss_weighted_rows){0};
     if (!source->rows)

@@ -30,8 +30,8 @@ static inline int32_t ss_sample_id(const ss_sample *sample, int32_t position)
     return sample->ids ? sample->ids[position] : position;
 }
 
-/* The three sets of rows on which a problem's own measure is taken. */
-typedef enum { SS_ALL_ROWS, SS_SAMPLED_ROWS, SS_UNSEEN_ROWS, SS_ROW_SETS } ss_row_set;
+/* The sets of rows on which a problem's own measure is taken. */
+typedef enum { SS_ALL_ROWS, SS_SAMPLED_ROWS, SS_UNSEEN_ROWS, SS_TEST_ROWS, SS_ROW_SETS } ss_row_set;
 
 typedef struct {
     const ss_rows *rows;  /* NULL if the set is empty */

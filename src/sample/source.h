@@ -16,7 +16,8 @@ typedef struct {
     const ss_sampler *sampler; /* NULL unless samples are fresh draws of rows */
     ss_purpose purpose;        /* of their streams */
 
-    bool distinct; /* Samples are drawn from `rows` without replacement. */
+    bool distinct;       /* Samples are drawn from `rows` without replacement. */
+    const ss_rows *test; /* those of the test file, or NULL */
 } ss_source;
 
 /* One z, as `width` numbers. */

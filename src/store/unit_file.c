@@ -57,24 +57,42 @@ static void add_vector(ss_h5_builder *builder, const char *name, const char *lon
     ss_h5_add_variable(builder, name, long_name, type, (ss_h5_dims){1, {dimension}}, values);
 }
 
-/* The population in compressed sparse rows, and the rows of it that were drawn. */
-static void add_sparse_rows(ss_h5_builder *builder, const ss_sample *sample, int replays)
+/* Compressed sparse rows, in variables whose names start with `name`. */
+static void add_sparse_rows(ss_h5_builder *builder, const char *name, const char *nonzero,
+                            const ss_rows *rows)
 {
     SS_SCRATCH(scratch);
-    const ss_rows *rows = sample->table;
-    add_dimension(builder, "nonzero", "nonzero of the population", (int)rows->start[rows->count]);
-    add_vector(builder, "population_end", "nonzeros up to the end of the row", H5T_NATIVE_INT64,
-               "population_row", rows->start + 1);
-    add_vector(builder, "population_column", "feature of the nonzero", H5T_NATIVE_INT32, "nonzero",
-               rows->column);
-    add_vector(builder, "population_value", "value of the nonzero", H5T_NATIVE_DOUBLE, "nonzero",
-               rows->nonzero);
-    if (rows->label)
-        add_vector(builder, "population_label", "label", H5T_NATIVE_DOUBLE, "population_row",
-                   rows->label);
-    if (rows->group)
-        add_vector(builder, "population_group", "group", H5T_NATIVE_INT32, "population_row",
-                   rows->group);
+    const char *row = ss_arena_printf(&scratch, "%s_row", name);
+    const struct {
+        const char *suffix, *long_name, *dimension;
+        hid_t type;
+        const void *values;
+    } parts[] = {
+        {"end", "nonzeros up to the end of the row", row, H5T_NATIVE_INT64, rows->start + 1},
+        {"column", "feature of the nonzero", nonzero, H5T_NATIVE_INT32, rows->column},
+        {"value", "value of the nonzero", nonzero, H5T_NATIVE_DOUBLE, rows->nonzero},
+        {"label", "label", row, H5T_NATIVE_DOUBLE, rows->label},
+        {"group", "group", row, H5T_NATIVE_INT32, rows->group}};
+    add_dimension(builder, nonzero, "nonzero of these rows", (int)rows->start[rows->count]);
+    for (int i = 0; i < SS_COUNT(parts); i++)
+        if (parts[i].values)
+            add_vector(builder, ss_arena_printf(&scratch, "%s_%s", name, parts[i].suffix),
+                       parts[i].long_name, parts[i].type, parts[i].dimension, parts[i].values);
+}
+
+static void add_test_rows(ss_h5_builder *builder, const ss_rows *rows)
+{
+    add_dimension(builder, "test_row", "row of the test file", rows->count);
+    add_rows(builder, "test", "the test rows, after scaling", "test_row", rows, NULL, rows->count);
+    if (!rows->values)
+        add_sparse_rows(builder, "test", "test_nonzero", rows);
+}
+
+/* A sparse population, and the rows of it that were drawn. */
+static void add_sparse_sample(ss_h5_builder *builder, const ss_sample *sample, int replays)
+{
+    SS_SCRATCH(scratch);
+    add_sparse_rows(builder, "population", "nonzero", sample->table);
     add_vector(builder, "sample_id", "row of the population", H5T_NATIVE_INT32, "row", sample->ids);
     int32_t *ids = SS_NEW(&scratch, int32_t, replays);
     for (int k = 0; k < replays; k++)
@@ -103,7 +121,9 @@ static void add_sample(ss_h5_builder *builder, const ss_cell *cell, int32_t seed
     }
     add_replays(builder, &sample, cell->recording.replays);
     if (source->rows && !source->rows->values)
-        add_sparse_rows(builder, &sample, cell->recording.replays);
+        add_sparse_sample(builder, &sample, cell->recording.replays);
+    if (source->test)
+        add_test_rows(builder, source->test);
 }
 
 static void add_indices(ss_h5_builder *builder, const ss_cell *cell, int32_t seed, double draws)

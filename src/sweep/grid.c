@@ -136,7 +136,8 @@ ss_choice ss_choice_of(const char *text)
 /* A class such as 18-25 is no formula, and is not the same as the class 26-33. */
 ss_choice ss_choice_of_key(const char *key, const char *text)
 {
-    static const char *const naming_keys[] = {"data", "label", "positive", "ignore", "columns"};
+    static const char *const naming_keys[] = {"data",  "label",  "positive",
+                                              "group", "ignore", "columns"};
     char *rest;
     strtod(text, &rest);
     for (int i = 0; *rest && i < SS_COUNT(naming_keys); i++)

@@ -123,11 +123,13 @@ static bool read_problem(reader *r, const ss_node *node)
         return false;
     ss_inherit_problem(r->sweep);
     ss_drop_implied_intercept(binding, settings);
-    const ss_node *given = ss_node_find(&binding->map, "data");
-    const ss_setting *data = ss_settings_find(*settings, "data");
-    for (int i = 0; given && data && i < data->count; i++)
-        if (!check_path(r, given, data->values[i].text))
-            return false;
+    for (const ss_key *key = binding->keys; key->name; key++) {
+        const ss_node *given = ss_node_find(&binding->map, key->name);
+        const ss_setting *files = ss_settings_find(*settings, key->name);
+        for (int i = 0; key->type == SS_KEY_PATH && given && files && i < files->count; i++)
+            if (!check_path(r, given, files->values[i].text))
+                return false;
+    }
     return true;
 }
 

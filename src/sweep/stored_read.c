@@ -34,7 +34,8 @@ static bool read_files(stored_reader *r, const char *text, bool content_follows)
 
 static ss_choice stored_value(const stored_reader *r, const char *key, const char *text)
 {
-    const bool is_file = strcmp(key, "data") == 0 || strcmp(key, "plugin") == 0;
+    const bool is_file =
+        strcmp(key, "data") == 0 || strcmp(key, "test") == 0 || strcmp(key, "plugin") == 0;
     for (int i = 0; is_file && i < r->file_count; i++)
         if (strcmp(r->files[i].text, text) == 0)
             return r->files[i];

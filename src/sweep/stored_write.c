@@ -197,10 +197,11 @@ static void write_sweep(FILE *file, const ss_grid *grid)
 /* One line for each file: "HASH PATH". */
 static void write_data_hashes(FILE *file, const ss_grid *grid)
 {
-    const ss_setting *data = ss_settings_find(grid->problem, "data");
-    for (int i = 0; data && i < data->count; i++)
-        if (data->values[i].content)
-            fprintf(file, "%s %s\n", data->values[i].content, data->values[i].text);
+    const ss_settings problem = grid->problem;
+    for (const ss_setting *key = problem.items + 1; key < problem.items + problem.count; key++)
+        for (int i = 0; i < key->count; i++)
+            if (key->values[i].content)
+                fprintf(file, "%s %s\n", key->values[i].content, key->values[i].text);
 }
 
 /* For each file, a line "BYTES PATH" and then its source, which need not be UTF-8 as YAML must. */

@@ -49,6 +49,12 @@ const char *const *ss_sweep_data_notes(const ss_sweep *sweep)
     return sweep->data_notes;
 }
 
+/* NULL unless that key of the problem names files. */
+static const ss_setting *files_of(const ss_sweep *sweep, const ss_key *key)
+{
+    return key->type == SS_KEY_PATH ? ss_settings_find(sweep->grid.problem, key->name) : NULL;
+}
+
 bool ss_sweep_check_output(const ss_sweep *sweep, const char *output, ss_error *error)
 {
     SS_SCRATCH(arena);
@@ -57,9 +63,12 @@ bool ss_sweep_check_output(const ss_sweep *sweep, const char *output, ss_error *
     const ss_choice *plugins = ss_grid_plugins(&sweep->grid, &count, &arena);
     for (int i = 0; i < count; i++)
         is_input |= ss_same_file(output, ss_path_beside(sweep->path, plugins[i].text, &arena));
-    const ss_setting *data = ss_settings_find(sweep->grid.problem, "data");
-    for (int i = 0; data && i < data->count; i++)
-        is_input |= ss_same_file(output, ss_path_beside(sweep->path, data->values[i].text, &arena));
+    for (const ss_key *key = sweep->problem.keys; key->name; key++) {
+        const ss_setting *data = files_of(sweep, key);
+        for (int i = 0; data && i < data->count; i++)
+            is_input |=
+                ss_same_file(output, ss_path_beside(sweep->path, data->values[i].text, &arena));
+    }
     return !is_input ||
            ss_refuse(error, "%s is an input of the sweep; choose another name with -o", output);
 }
@@ -168,30 +177,38 @@ typedef struct {
 typedef struct {
     ss_sweep *sweep;
     datasets seen;
+    int notes;
     ss_key_uses *key_uses;
     unsigned certifiable; /* in any cell */
 } sweep_checker;
 
 /* From now on the file is known by its hash, and not by its path. */
-static void note_data(ss_sweep *sweep, int variant, const ss_instance *instance, datasets *seen)
+static void note_file(sweep_checker *self, int variant, const char *key, const ss_dataset *dataset)
 {
-    for (int i = seen->count - 1; i >= 0; i--)
-        if (seen->items[i] == instance->dataset)
-            return;
+    ss_sweep *sweep = self->sweep;
     ss_arena *arena = &sweep->arena;
-    seen->items = ss_arena_grow(arena, seen->items, seen->count, sizeof *seen->items);
-    seen->items[seen->count] = instance->dataset;
-    sweep->data_notes[seen->count++] = ss_arena_printf(arena, "%s: %s", instance->data_path,
-                                                       ss_dataset_description(instance->dataset));
+    ss_choice *file = (ss_choice *)ss_grid_value(&sweep->grid, variant, key);
+    const char *description = ss_dataset_description(dataset), *earlier = sweep->grid.data_readings;
+    *file = ss_choice_of_data(file->text,
+                              ss_arena_printf(arena, "%016" PRIx64, ss_dataset_hash(dataset)));
+    sweep->data_notes[self->notes++] = ss_arena_printf(
+        arena, "%s: %s", ss_path_beside(sweep->path, file->text, arena), description);
+    sweep->grid.data_readings =
+        ss_arena_printf(arena, "%s%s: %s\n%s\n", earlier ? earlier : "", file->text, description,
+                        ss_dataset_feature_names(dataset));
+}
 
-    ss_choice *file = (ss_choice *)ss_grid_value(&sweep->grid, variant, "data");
-    const char *hash = ss_arena_printf(arena, "%016" PRIx64, ss_dataset_hash(instance->dataset));
-    *file = ss_choice_of_data(file->text, hash);
-
-    const char *earlier = sweep->grid.data_readings;
-    sweep->grid.data_readings = ss_arena_printf(
-        arena, "%s%s: %s\n%s\n", earlier ? earlier : "", file->text,
-        ss_dataset_description(instance->dataset), ss_dataset_feature_names(instance->dataset));
+static void note_data(sweep_checker *self, int variant, const ss_dataset *dataset)
+{
+    datasets *seen = &self->seen;
+    for (int i = seen->count - 1; i >= 0; i--)
+        if (seen->items[i] == dataset)
+            return;
+    seen->items = ss_arena_grow(&self->sweep->arena, seen->items, seen->count, sizeof *seen->items);
+    seen->items[seen->count++] = dataset;
+    note_file(self, variant, "data", dataset);
+    if (ss_dataset_test(dataset))
+        note_file(self, variant, "test", ss_dataset_test(dataset));
 }
 
 static void note_cell(void *context, int number, const ss_cell *cell)
@@ -199,7 +216,7 @@ static void note_cell(void *context, int number, const ss_cell *cell)
     sweep_checker *self = context;
     const int variant = ss_grid_place(&self->sweep->grid, number).variant;
     if (cell->instance.data_path)
-        note_data(self->sweep, variant, &cell->instance, &self->seen);
+        note_data(self, variant, cell->instance.dataset);
     if (cell->instance.source.sampler)
         self->sweep->grid.recording.has_sampling_errors = true;
     ss_note_key_uses(self->key_uses, number, cell);
@@ -208,14 +225,26 @@ static void note_cell(void *context, int number, const ss_cell *cell)
 
 static bool check_files_differ(const ss_sweep *sweep, ss_error *error)
 {
-    const ss_setting *data = ss_settings_find(sweep->grid.problem, "data");
-    for (int i = 0; data && i < data->count; i++) {
-        const int twin = ss_choice_find(data->values, i, &data->values[i]);
-        if (twin >= 0)
-            return ss_node_refuse(ss_node_find(&sweep->problem.map, "data"), error,
-                                  "%s and %s hold the same data", data->values[twin].text,
-                                  data->values[i].text);
+    for (const ss_key *key = sweep->problem.keys; key->name; key++) {
+        const ss_setting *data = files_of(sweep, key);
+        for (int i = 0; data && i < data->count; i++) {
+            const int twin = ss_choice_find(data->values, i, &data->values[i]);
+            if (twin >= 0)
+                return ss_node_refuse(ss_node_find(&sweep->problem.map, key->name), error,
+                                      "%s and %s hold the same data", data->values[twin].text,
+                                      data->values[i].text);
+        }
     }
+    return true;
+}
+
+static bool check_needs(const ss_sweep *sweep, unsigned certifiable, ss_error *error)
+{
+    const ss_variables all = sweep->variables;
+    for (const ss_variable *measure = all.items; measure < all.items + all.count; measure++)
+        if (ss_what_is_lacking(measure, certifiable))
+            return ss_refuse(error, "%s: the measure %s needs %s", sweep->path, measure->name,
+                             ss_what_is_lacking(measure, certifiable));
     return true;
 }
 
@@ -223,7 +252,7 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
 {
     const ss_grid *grid = &sweep->grid;
     sweep->cache = ss_cache_new(load, context);
-    sweep->data_notes = SS_NEW(&sweep->arena, const char *, grid->variant_count + 2);
+    sweep->data_notes = SS_NEW(&sweep->arena, const char *, 2 * grid->variant_count + 2);
     bool ok = parse_values(sweep, &sweep->problem, grid->problem, error);
     for (int i = 0; ok && i < grid->entry_count; i++)
         ok = parse_values(sweep, &sweep->entries[i], grid->entries[i].settings, error);
@@ -233,9 +262,9 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
         return false;
     if (!checker.certifiable)
         return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);
-    sweep->data_notes[checker.seen.count] = sweep->inherited;
+    sweep->data_notes[checker.notes] = sweep->inherited;
     return ss_choose_variables(sweep, checker.certifiable, error) &&
-           check_files_differ(sweep, error);
+           check_needs(sweep, checker.certifiable, error) && check_files_differ(sweep, error);
 }
 
 bool ss_sweep_narrow(ss_sweep *sweep, const char *label, int n, int32_t seed, ss_error *error)

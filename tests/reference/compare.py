@@ -69,6 +69,7 @@ def recompute(model, entry, unit, defaults=None):
         "y": outputs[:, model.X.size:],
         **runs[0][1],
         **measures.generalization(model, outputs[0], unit["sample"]),
+        **(measures.unseen(model, outputs[0], unit["sample"]) if "population" in unit else {}),
         **measures.scores(model, outputs[0], unit["sample"]),
         **(measures.stabilities(model, outputs[0], outputs[1:]) if len(runs) > 1 else {}),
     }

@@ -45,11 +45,20 @@ def generalization(problem, v, sample):
     }
 
 
-def scores(problem, v, sample):
+def unseen_rows(problem, sample):
     """Rows are told apart by their values, so the population must have no repeats."""
     seen = {row.tobytes() for row in sample}
-    unseen = problem.population[[row.tobytes() not in seen for row in problem.population]]
-    groups = {"": problem.population, "empirical_": sample, "unseen_": unseen}
+    return problem.population[[row.tobytes() not in seen for row in problem.population]]
+
+
+def unseen(problem, v, sample):
+    rows = unseen_rows(problem, sample)
+    risk = problem.f(*problem.split(v), rows).mean() if len(rows) else np.nan
+    return {"unseen_risk": risk, "unseen_error": risk - problem.f(*problem.split(v), sample).mean()}
+
+
+def scores(problem, v, sample):
+    groups = {"": problem.population, "empirical_": sample, "unseen_": unseen_rows(problem, sample)}
     return {prefix + name: value for prefix, rows in groups.items()
             for name, value in problem.scores(problem.split(v)[0], rows).items()}
 

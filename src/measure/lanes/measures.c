@@ -3,7 +3,7 @@
 #include "base/cpu.h"
 #include "base/lanes/vectors.h"
 #include "domain/lanes/project.h"
-#include "measure/lanes/terms.h"
+#include "measure/lanes/held_out.h"
 
 /* Values and gaps */
 
@@ -20,6 +20,16 @@ static ss_bounded empirical_risk(ss_terms *t)
 static ss_bounded plain_error(ss_terms *t)
 {
     return ss_minus(risk(t), empirical_risk(t));
+}
+
+static ss_bounded unseen_error(ss_terms *t)
+{
+    return ss_minus(ss_unseen_risk(t), empirical_risk(t));
+}
+
+static ss_bounded test_error(ss_terms *t)
+{
+    return ss_minus(ss_test_risk(t), empirical_risk(t));
 }
 
 static ss_bounded primal_risk(ss_terms *t)
@@ -278,6 +288,8 @@ static ss_bounded flags(ss_terms *t)
 enum {
     POPULATION = SS_NEEDS_POPULATION,
     OUTPUT = SS_NEEDS_OUTPUT,
+    UNSEEN = OUTPUT | POPULATION | SS_NEEDS_ROWS,
+    TEST = OUTPUT | SS_NEEDS_TEST,
     PRIMAL = OUTPUT | SS_NEEDS_SUP,
     EXCESS = PRIMAL | SS_NEEDS_SADDLE,
     STRONG = PRIMAL | SS_NEEDS_INF
@@ -302,6 +314,14 @@ static const ss_variable rows[] = {
     {ROW(empirical_risk, "empirical risk F_S", SS_VALUE, OUTPUT), .is_signed = true},
     {ROW(plain_error, "plain generalization error F - F_S", SS_ERROR, OUTPUT | POPULATION),
      .is_signed = true},
+    {"unseen_risk", "mean of f on the rows not in the sample", SS_VALUE, UNSEEN,
+     .compute = ss_unseen_risk, .is_signed = true, .is_new = true},
+    {ROW(unseen_error, "generalization error on the rows not in the sample", SS_ERROR, UNSEEN),
+     .is_signed = true, .is_new = true},
+    {"test_risk", "mean of f on the test rows", SS_VALUE, TEST, .compute = ss_test_risk,
+     .is_signed = true, .is_new = true},
+    {ROW(test_error, "generalization error on the test rows", SS_ERROR, TEST), .is_signed = true,
+     .is_new = true},
     {ROW(primal_risk, "primal population risk R", SS_VALUE, PRIMAL | POPULATION),
      .is_signed = true},
     {ROW(primal_empirical_risk, "primal empirical risk R_S", SS_VALUE, PRIMAL), .is_signed = true},

@@ -76,6 +76,28 @@ static double screen(recorder *r, const ss_variable *measure, const ss_bounded *
     return NAN;
 }
 
+/* Of the groups that have weight among the rows. */
+static double least_over_groups(const ss_measure *own, const ss_instance *instance,
+                                const double *point, ss_weighted_rows taken)
+{
+    SS_SCRATCH(scratch);
+    const ss_rows *rows = taken.rows;
+    double *share = SS_NEW(&scratch, double, rows->groups),
+           *weight = SS_NEW(&scratch, double, rows->count), least = INFINITY;
+    for (int i = 0; i < rows->count; i++)
+        share[rows->group[i]] += taken.weight[i];
+    for (int g = 0; g < rows->groups && !isnan(least); g++) {
+        if (share[g] == 0)
+            continue;
+        for (int i = 0; i < rows->count; i++)
+            weight[i] = rows->group[i] == g ? taken.weight[i] / share[g] : 0;
+        const double value =
+            own->compute(instance->params, point, point + instance->x_size, rows, weight);
+        least = value >= least ? least : value;
+    }
+    return least;
+}
+
 /* On the rows that it is of, or on each unit's fold. */
 static ss_bounded own_measure(const ss_terms *t, const ss_variable *measure, bool on_fold,
                               ss_mask diverged)
@@ -92,8 +114,10 @@ static ss_bounded own_measure(const ss_terms *t, const ss_variable *measure, boo
                     : ss_sample_rows(&t->samples[unit], &instance->source,
                                      measure->index % SS_ROW_SETS, &scratch);
         if (taken.rows && !diverged[unit])
-            values[unit] = own->compute(instance->params, point, point + instance->x_size,
-                                        taken.rows, taken.weight);
+            values[unit] = measure->needs & SS_NEEDS_GROUPS
+                               ? least_over_groups(own, instance, point, taken)
+                               : own->compute(instance->params, point, point + instance->x_size,
+                                              taken.rows, taken.weight);
     }
     return ss_exactly(values);
 }

@@ -26,8 +26,9 @@ typedef struct ss_terms {
     ss_context context;
     const ss_sample *samples;
     ss_risk *risk[SS_AVERAGES];
-    ss_risk *support; /* has the rows over which a sup over z is taken */
-    ss_folds *folds;  /* NULL unless the population is a block of fresh draws */
+    ss_risk *support;     /* has the rows over which a sup over z is taken */
+    ss_folds *folds;      /* NULL unless the population is a block of fresh draws */
+    ss_risk *seen, *test; /* over those rows, once a measure has needed them */
     ss_lanes *point, *other, *scratch;
     ss_evaluation least_primal[SS_AVERAGES];
 

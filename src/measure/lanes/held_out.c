@@ -1,0 +1,84 @@
+#include "measure/lanes/held_out.h"
+
+#include "cell/instance.h"
+
+/* Without shortcuts a risk takes its rows from its batch alone. */
+static ss_risk *risk_on(const ss_terms *t, ss_batch batch)
+{
+    ss_arena *arena = t->context.arena;
+    const ss_instance plain = ss_plain_instance(t->context.instance);
+    ss_context *context = ss_arena_copy(arena, &t->context, 1, sizeof *context);
+    context->instance = ss_arena_copy(arena, &plain, 1, sizeof plain);
+    ss_risk *risk = ss_population_risk(context);
+    risk->batch = batch;
+    return risk;
+}
+
+/* The rows that are in any of the samples, each with weight 1 in the lanes that have it. They
+ * ascend, so that no lane's sum depends on the others. */
+static ss_batch seen_rows(const ss_terms *t)
+{
+    SS_SCRATCH(scratch);
+    const ss_source *source = &t->context.instance->source;
+    const int rows = source->rows->count;
+    uint8_t *lanes = SS_NEW(&scratch, uint8_t, rows); /* a bit for each */
+    int count = 0;
+    for (int lane = 0; lane < t->context.lanes; lane++) {
+        for (const int32_t *id = t->samples[lane].ids; id < t->samples[lane].ids + source->n;
+             id++) {
+            count += lanes[*id] == 0;
+            lanes[*id] |= 1U << lane;
+        }
+    }
+    int32_t *ids = SS_NEW(t->context.arena, int32_t, count);
+    ss_lanes *weight = SS_NEW(t->context.arena, ss_lanes, count);
+    for (int id = 0, i = 0; i < count; i += lanes[id++] != 0) {
+        ids[i] = id;
+        for (int lane = 0; lanes[id] && lane < SS_WIDTH; lane++)
+            weight[i][lane] = lanes[id] >> lane & 1;
+    }
+    return (ss_batch){source->rows, count, ids, .weight = weight};
+}
+
+/* The sum of f over the different rows of each sample, and their number. */
+static ss_lanes sum_over_seen(ss_terms *t, ss_lanes *seen)
+{
+    const ss_source *source = &t->context.instance->source;
+    *seen = ss_all((double)source->n);
+    if (source->sampler || source->distinct)
+        return *seen * ss_at_output(t, SS_SAMPLE)->mean.value;
+    t->seen = t->seen ? t->seen : risk_on(t, seen_rows(t));
+    *seen = ss_all(0.0);
+    for (int i = 0; i < t->seen->batch.count; i++)
+        *seen += t->seen->batch.weight[i];
+    return ss_risk_value(t->seen, t->point, NULL);
+}
+
+/* It is what the seen rows leave of the population's sum, which spares a pass over all the rows. */
+ss_bounded ss_unseen_risk(ss_terms *t)
+{
+    const ss_evaluation *all = ss_at_output(t, SS_POPULATION);
+    const double rows = t->context.instance->source.rows->count;
+    ss_lanes seen;
+    const ss_lanes sum = sum_over_seen(t, &seen), unseen = rows - seen;
+    const ss_lanes rounding = rows * all->mean.from_rounding +
+                              seen * ss_rounding_of_value(&t->context, sum / seen, t->point);
+    return (ss_bounded){ss_select(unseen > 0, (rows * all->mean.value - sum) / unseen, (double)NAN),
+                        all->row_error - all->mean.from_rounding,
+                        .from_rounding = rounding / unseen};
+}
+
+ss_bounded ss_test_risk(ss_terms *t)
+{
+    const ss_rows *rows = t->context.instance->source.test;
+    t->test = t->test ? t->test : risk_on(t, (ss_batch){rows, .count = rows->count});
+    const ss_lanes value = ss_risk_value(t->test, t->point, NULL);
+    /* The declared constants hold for the population, whose longest row may be shorter. */
+    const double longer =
+        fmax(1, rows->largest_norm / t->context.instance->source.rows->largest_norm);
+    return (ss_bounded){
+        value,
+        longer * longer *
+            ss_effect_of_move(&t->test->function, t->point, t->point_error, t->scratch),
+        .from_rounding = ss_rounding_of_value(&t->context, value, t->point)};
+}
