@@ -61,7 +61,7 @@ static void draw_chunk(drawing *d, int first, int count, double *rows, double *s
 }
 
 /* The table has the sample, if that is kept, and then each replay's old and new row. */
-static void draw_from_sampler(drawing *d, ss_sample *sample, ss_arena *row_arena)
+static void draw_with_mean(drawing *d, ss_sample *sample, ss_arena *row_arena)
 {
     enum { CHUNK = 64 }; /* rows */
     SS_SCRATCH(scratch);
@@ -100,7 +100,17 @@ bool ss_sample_draw(ss_sample *sample, const ss_source *source, int32_t seed, in
     if (source->rows)
         draw_from_population(&d, sample);
     else
-        draw_from_sampler(&d, sample, row_arena);
+        draw_with_mean(&d, sample, row_arena);
+    return !interrupt->stopped;
+}
+
+bool ss_samples_draw(ss_sample *samples, const ss_source *source, const int32_t *seeds, int count,
+                     int replays, ss_interrupt *interrupt, ss_arena *arena, ss_arena *row_arena)
+{
+    if (source->sampler)
+        return ss_fresh_samples(samples, source, seeds, count, replays, interrupt, arena);
+    for (int i = 0; i < count; i++)
+        ss_sample_draw(&samples[i], source, seeds[i], replays, interrupt, arena, row_arena);
     return !interrupt->stopped;
 }
 

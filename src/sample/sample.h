@@ -25,6 +25,10 @@ typedef struct {
 bool ss_sample_draw(ss_sample *sample, const ss_source *source, int32_t seed, int replays,
                     ss_interrupt *interrupt, ss_arena *arena, ss_arena *row_arena);
 
+/* The same for seeds that are to share the lanes, whose fresh draws must be in one table. */
+bool ss_samples_draw(ss_sample *samples, const ss_source *source, const int32_t *seeds, int count,
+                     int replays, ss_interrupt *interrupt, ss_arena *arena, ss_arena *row_arena);
+
 static inline int32_t ss_sample_id(const ss_sample *sample, int32_t position)
 {
     return sample->ids ? sample->ids[position] : position;

@@ -104,6 +104,11 @@ def test_samples_do_not_depend_on_the_objective():
     np.testing.assert_array_equal(unit["replacement"], other["replacement"][:2])
 
 
+def test_check_compares_runs_on_samples_larger_than_the_draws_that_setup_sees():
+    claims = records("check", write_sweep(regression(5000, 1, ["risk"], ["gda"], dim=3)))
+    assert [c["worst_seen"] for c in claims if c["claim"] == "independence"] == [0]
+
+
 def test_a_file_on_a_pool_grows_on_it():
     pooled = regression(10, 4, ["risk"], dim=3, rows=4096)
     run_sweep({**pooled, "seeds": 2}, out="grown.h5")

@@ -30,15 +30,11 @@ static ss_risk *risk_of_group(ss_ensemble *e, int first, int count, ss_arena *sc
     ss_risk **kept = &e->kept[first / SS_WIDTH];
     if (e->population || *kept)
         return e->population ? e->population : *kept;
-    const ss_source *source = &shared->instance->source;
-    const int32_t *seeds = e->solutions->seeds + first;
     const bool keep = (double)shared->arena->bytes < e->bytes_to_keep;
     ss_arena *arena = keep ? shared->arena : scratch;
     ss_sample samples[SS_WIDTH];
-    if (source->sampler)
-        ss_fresh_samples(samples, source, seeds, count, 0, shared->interrupt, arena);
-    for (int lane = 0; !source->sampler && lane < count; lane++)
-        ss_sample_draw(&samples[lane], source, seeds[lane], 0, shared->interrupt, scratch, NULL);
+    ss_samples_draw(samples, &shared->instance->source, e->solutions->seeds + first, count, 0,
+                    shared->interrupt, arena, NULL);
     ss_context *context = SS_NEW(arena, ss_context, 1);
     ss_context_init(context, shared->instance, shared->domain.dim, count, shared->interrupt, arena);
     ss_risk *risk = ss_risk_of_samples(context, samples, count);

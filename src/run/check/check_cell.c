@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "cell/instance.h"
 #include "run/engine.h"
-#include "sample/fresh.h"
 
 #include <math.h>
 
@@ -62,25 +61,14 @@ typedef struct {
     double by_shortcuts, by_company;
 } differences;
 
-static bool draw_two(ss_sample samples[2], const ss_cell *cell, int32_t seed,
-                     ss_interrupt *interrupt, ss_arena *arena)
-{
-    const ss_source *source = &cell->instance.source;
-    ss_arena *row_arena = ss_needs_rows(&cell->method) ? arena : NULL;
-    if (source->sampler)
-        return ss_fresh_samples(samples, source, (int32_t[]){seed, seed + 1}, 2, 1, interrupt,
-                                arena);
-    return ss_sample_draw(&samples[0], source, seed, 1, interrupt, arena, row_arena) &&
-           ss_sample_draw(&samples[1], source, seed + 1, 1, interrupt, arena, row_arena);
-}
-
 /* Of one seed's replay, which runs alone and then beside another seed and its own sample. */
 static differences compare_runs(const ss_cell *cell, const ss_cell *plain, int32_t seed,
                                 int64_t updates, ss_interrupt *interrupt)
 {
     SS_SCRATCH(arena);
     ss_sample samples[2];
-    if (!draw_two(samples, cell, seed, interrupt, &arena))
+    if (!ss_samples_draw(samples, &cell->instance.source, (int32_t[]){seed, seed + 1}, 2, 1,
+                         interrupt, &arena, ss_needs_rows(&cell->method) ? &arena : NULL))
         return (differences){NAN, NAN};
     const ss_trajectory lanes[] = {{&samples[1], -1}, {&samples[0], -1}, {&samples[0], 0}};
     const int count = ss_the_engine()->width < SS_COUNT(lanes) ? 2 : SS_COUNT(lanes);
