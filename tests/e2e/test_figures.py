@@ -137,6 +137,14 @@ def test_epochs_and_gradients_follow_the_trace():
     assert list(row) == ["algorithm", "epochs=1.25", "epochs=2.5", "notes"]
 
 
+def test_a_swept_key_epochs_is_followed_only_without_a_trace():
+    sgda = {"name": "sgda", "batch": 2, "epochs": [1, 3], "step": 0.1}
+    for trace, x in (0, [1, 3]), ({"points": 2, "spacing": "linear"}, [0.5, 1, 1.5, 3]):
+        path = small_run([sgda], [16], 2, trace=trace, replays=0, measures=["risk"])
+        assert [row["epochs"] for row in records("table", path, "--against", "epochs")] == x
+        path.unlink()
+
+
 def test_one_seed_is_fitted_past_a_flat_start():
     """The same with t + 30 in the step, so that the gap falls as 1/(t + 30)."""
     gda = {"name": "gda", "step": "0.5/(t+30)", "iterations": 100000, "output": "last"}

@@ -187,6 +187,17 @@ def test_a_problem_with_no_y_needs_no_smoothness():
     assert rows["B"]["bound"] == pytest.approx(4 * (1 + 0.5 * 2) / (32 * 0.5))
 
 
+def test_draws_without_replacement_keep_only_the_bounds_of_every_sample():
+    problem = {"name": "logistic", "dim": 3, "rows": 200, "replace": [True, False]}
+    path = run_sweep({"problem": problem, "n": [8, 16], "seeds": 4, "algorithms": ["esp"]})
+    independent, dependent = records("fit", path, "--measure=strong_risk", "--statistic=mean")
+    assert (independent["predicted_exponent"], dependent["predicted_exponent"]) == (1, None)
+    assert "independent" in dependent["notes"] and "independent" not in independent["notes"]
+    rows = records("bounds", path, "--where", "n=16", "--where", "replace=false")
+    assert [row["part"] for row in rows if row["verdict"] != "no bound"] == ["E", "B"]
+    assert all("independent" in row["reason"] and row["least_C"] is None for row in rows[2:])
+
+
 def test_bounds_takes_the_nearest_measure_that_a_file_has():
     measures = ["worst_stability", "excess_primal_empirical_risk", "excess_primal_error"]
     problem = {"name": "quadratic", "noise": "sign"}
