@@ -67,7 +67,8 @@ def test_a_sup_that_cannot_be_certified_is_recorded_only_by_name_and_is_marked()
     default = run(sweep, out="default.h5")
     assert measures_of(default) == {
         "risk", "empirical_risk", "plain_error", "gradient_norm", "empirical_gradient_norm",
-        "second_moment", "argument_stability", "uniform_stability", "euclidean_stability"}
+        "second_moment", "argument_stability", "uniform_stability", "euclidean_stability",
+        "unseen_risk", "unseen_error"}
     named = run({**sweep, "measures": ["strong_risk"]})
     assert (named.strong_risk > 0).all() and np.isinf(named.tolerance).all()
     assert has_flag(named, "local_sup").all() and has_flag(named, "local_inf").all()
@@ -115,7 +116,9 @@ def test_the_low_end_of_a_weak_bracket_is_above_the_truth_one_time_in_forty():
 def test_a_plug_ins_own_measure_and_key_win_over_later_ones():
     source = with_own_measure(ROOT / "tests/reference/plain_logistic.c", "gradient_norm",
                               "return 7;")
-    Path("own.c").write_text(source.replace("radius_y", "flags").replace("penalty", "measures"))
+    for key, later in {"radius_y": "flags", "penalty": "measures", "radius_x": "test"}.items():
+        source = source.replace(key, later)
+    Path("own.c").write_text(source)
     results = run({**SMALL, "problem": {"plugin": "own.c", "dim": 3, "rows": 40, "flags": [1, 2]},
                    "algorithms": SMALL["algorithms"][1:]})
     assert (results.gradient_norm == 7).all() and (results.empirical_gradient_norm == 7).all()

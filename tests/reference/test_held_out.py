@@ -116,6 +116,21 @@ def test_a_plug_in_with_classes_gets_the_same(files):
     assert abs(drawn.mean() - (chances**2).sum(1).mean()) < 4 * drawn.std() / len(rows)**0.5
 
 
+def test_on_fresh_draws_the_rest_of_the_block_is_unseen():
+    unit = inspect({"name": "classifier", "dim": 2, "rows": "fresh", "mu_x": 0}, SGDA, n=32)
+    rows = unseen_of(unit)
+    risk = np.logaddexp(0, -rows[:, :2] @ unit["x"][0] * rows[:, 2]).mean()
+    assert_agree(unit, {"unseen_risk": risk, "unseen_error": risk - unit["empirical_risk"]}, 1e-12)
+
+
+def test_a_unit_has_the_same_bits_beside_other_seeds(files):
+    problem = {"name": "groups", "data": "data.csv", "test": "test.csv"}
+    sweep = {"problem": problem, "n": 30, "replays": 0, "algorithms": [SGDA]}
+    together, alone = results({**sweep, "seeds": 9}), results({**sweep, "seeds": [5]})
+    for name in "unseen_risk", "test_risk", "test_worst_group_accuracy":
+        assert together[name].ravel()[5] == alone[name].item()
+
+
 def test_samples_without_replacement_are_uniform():
     """With one row left out of five, the unseen risk tells which it is."""
     Path("data").write_text("".join(f"{i % 2} 1:{2**i}\n" for i in range(5)))
