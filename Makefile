@@ -1,6 +1,6 @@
 # make          builds build/saddlesweep, and installs nothing
 # make demo     installs what is missing, runs a small sweep, and shows its rates and figures
-# make test     installs what is missing and runs the tests; also lint, sanitize, fuzz and bench
+# make test     installs what is missing and runs the tests; also test-slow, lint, sanitize, fuzz and bench
 # make install  copies the program to PREFIX; also uninstall and dist
 
 BUILD ?= build

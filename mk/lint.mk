@@ -3,16 +3,22 @@
 files = $(shell find $(wildcard $(1)) -name '$(2)')
 
 # clang-tidy stands in for the compiler, and so sees each file with the flags that it is built with.
+# Its analyzer spends most of its default budget of 225,000 nodes going round numerical loops.
 TIDY = clang-tidy --quiet $$< -- -fno-caret-diagnostics $$(SOURCE_FLAGS) \
+    -Xclang -analyzer-config -Xclang max-nodes=30000 \
     $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+
+# The other paths differ from the baseline only in these files and in lanes.h.
+WIDE_SOURCES = $(shell grep -lE 'SS_INTRINSIC|if SS_WIDTH' $(LANE_SOURCES))
 
 .PHONY: lint lint-c lint-format lint-python lint-shell
 lint:
 	@$(PACKAGES) install build lint
 	@$(MAKE) $(AFRESH) --silent --keep-going --output-sync BUILD=$(BUILD)/lint COMPILE='$(TIDY)' \
-	    lint-python lint-format lint-shell lint-c
+	    intrinsics= lint-python lint-format lint-shell lint-c
 
-lint-c: $(PLAIN_OBJECTS) $(LANE_SOURCES:src/%.c=$(BUILD)/$(lastword $(PATHS))/%.o)
+lint-c: $(PLAIN_OBJECTS) $(LANE_SOURCES:src/%.c=$(BUILD)/baseline/%.o) \
+    $(foreach path,$(PATHS),$(WIDE_SOURCES:src/%.c=$(BUILD)/$(path)/%.o))
 
 lint-format:
 	clang-format --dry-run -Werror $(call files,include src tests jobs,*.[ch])

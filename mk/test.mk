@@ -2,6 +2,7 @@
 # `make test TESTS='tests/e2e -k table'` runs a part.
 
 TESTS ?= tests
+MARKS ?= not slow
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/test_*.c))
 
 # cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
@@ -10,7 +11,7 @@ $(BUILD)/tests/unit/%: tests/unit/%.c $(ARCHIVE)
 	$(COMPILE) -Wno-deprecated-declarations $(LDFLAGS) -rdynamic $< $(ARCHIVE) $(LIBRARY_LIBS) \
 	    -lcmocka -o $@
 
-.PHONY: test test-programs sanitize
+.PHONY: test test-slow test-programs sanitize
 test-programs: $(BUILD)/saddlesweep $(UNIT_TESTS)
 
 # Many tests wait for a launcher or a signal, so there is one more worker than there are cores.
@@ -19,10 +20,15 @@ test:
 	@echo "Building the program and its tests in $(BUILD)"
 	@$(MAKE) $(AFRESH) --silent test-programs
 	@SADDLESWEEP_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest \
-	    --numprocesses $$(($(CORES) + 1)) --maxprocesses 8 --dist loadfile $(TESTS)
+	    --numprocesses $$(($(CORES) + 1)) --maxprocesses 8 --dist loadfile -m '$(MARKS)' $(TESTS)
+
+# SLURM, kills, many ranks, and installing from the sources.
+test-slow:
+	@$(MAKE) --no-print-directory test MARKS=slow
 
 SANITIZE := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# The paths are copies of one source, so the baseline serves for all.
 sanitize:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)-sanitize CFLAGS='$(SANITIZE)' \
-	    LDFLAGS='$(LDFLAGS) tests/sanitizer.c' TESTS="$(TESTS) -m 'not heavy'"
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)-sanitize AVX= CFLAGS='$(SANITIZE)' \
+	    LDFLAGS='$(LDFLAGS) tests/sanitizer.c' MARKS='not slow and not heavy'

@@ -37,6 +37,10 @@ ENVIRONMENT = {
     "FI_TCP_IFACE": "lo",
     # Tests run side by side, so a rank that waits should leave its core to others.
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    # After a rank has failed, mpirun otherwise waits for two seconds.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # Each rank would load drivers for graphics cards, to look for devices that no test uses.
+    "HWLOC_PLUGINS_PATH": "/nonexistent",
     "OPENBLAS_NUM_THREADS": "1",
     # Compiling each plug-in for the other CPU paths too would take three times as long.
     "SADDLESWEEP_PLUGIN_PATHS": "own",

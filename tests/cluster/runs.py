@@ -11,11 +11,8 @@ import h5py
 import harness
 
 PENDING, DONE, FAILED, SKIPPED = 0, 1, 3, 4
-HISTORY = ("seconds", "checksum", "failure_reason")
+HISTORY = ("seconds", "checksum", "run-state")
 MOODY = str(Path(__file__).with_name("moody.c"))
-
-# After one rank has failed, mpirun otherwise waits for two seconds.
-PROMPT = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
 
 REQUEUED = {"SLURM_RESTART_COUNT": "1"}
 
@@ -102,7 +99,7 @@ class Run(subprocess.Popen):
 def started(sweep, *options, ranks=None, env=None):
     with Run(
         harness.command("run", harness.write_sweep(sweep), "-o", "out.h5", *options, ranks=ranks),
-        env={**os.environ, **PROMPT, **(env or {})},
+        env={**os.environ, **(env or {})},
         stdin=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,

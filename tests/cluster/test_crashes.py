@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import runs
 from harness import run_sweep, saddlesweep, write_sweep
-from runs import DONE, FAILED, PROMPT, assert_same, moody_sweep, read
+from runs import DONE, FAILED, assert_same, moody_sweep, read
 
 # AddressSanitizer would turn the fault into a report and a status of its own.
-UNWATCHED = {**PROMPT, "ASAN_OPTIONS": "handle_segv=0:detect_leaks=0"}
+UNWATCHED = {"ASAN_OPTIONS": "handle_segv=0:detect_leaks=0"}
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_failed_unit_keeps_its_reason_and_is_tried_again():
     sweep = moody_sweep(100, n=[10, 20], seeds=3)
     sweep["algorithms"].append({"name": "gda", "iterations": 1})
     reference = run_sweep(sweep, out="calm.h5")
-    env = {**PROMPT, "MOODY_FAIL_AT_N": "20"}
+    env = {"MOODY_FAIL_AT_N": "20"}
     run_sweep(sweep, ranks=2, env=env, expect=1)
     assert read("out.h5", "status")[..., 0].tolist() == [[DONE, FAILED], [DONE, DONE]]
     assert "not in the batch" in saddlesweep("status", "out.h5", expect=1).stdout

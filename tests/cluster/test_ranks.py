@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import runs
 from harness import PROGRAM, command, run_sweep, saddlesweep, write_sweep
-from runs import PROMPT, assert_same, read
+from runs import assert_same, read
 
 SWEEP = {
     "problem": {"name": "quadratic", "dim": 6, "mu": [0.5, 1]},
@@ -36,7 +36,7 @@ def write_rows():
     Path("rows.csv").write_text("".join(f"{a},{b},{int(c > 0)}\n" for a, b, c in rows))
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 5, pytest.param(64, marks=pytest.mark.heavy)])
+@pytest.mark.parametrize("ranks", [1, 2, 5, pytest.param(64, marks=pytest.mark.slow)])
 def test_equal_bits_on_any_number_of_ranks(alone, ranks):
     env = {"SADDLESWEEP_WRITERS": "all"}
     done = saddlesweep("run", write_sweep(SWEEP), "-o", "out.h5", ranks=ranks, env=env)
@@ -140,7 +140,7 @@ def test_a_plugin_is_compiled_once_for_all_ranks(tmp_path):
     ],
 )
 def test_bad_input_is_reported_once_and_leaves_nothing(sweep, options, cause):
-    done = saddlesweep("run", write_sweep(sweep), *options, ranks=3, expect=2, env=PROMPT)
+    done = saddlesweep("run", write_sweep(sweep), *options, ranks=3, expect=2)
     (message,) = [line for line in done.stderr.splitlines() if line.startswith("saddlesweep:")]
     assert cause in message
     assert os.listdir() == ["sweep.yaml"]

@@ -11,7 +11,7 @@ import harness
 import pytest
 import runs
 from harness import run_sweep, saddlesweep, write_sweep
-from runs import PROMPT, assert_same, checkpoints, moody_sweep, updates_made, wait_until
+from runs import assert_same, checkpoints, moody_sweep, updates_made, wait_until
 
 T = 2000
 COUNTED = {"MOODY_LOG": "updates"}
@@ -20,7 +20,7 @@ SLOW = {**COUNTED, "MOODY_NAP": "0.0002"}
 
 def stop_midway(sweep, *options, **keywords):
     """Leaves a checkpoint, and returns the run's messages."""
-    env = {**PROMPT, **SLOW, "MOODY_STOP_AT": "300"}
+    env = {**SLOW, "MOODY_STOP_AT": "300"}
     arguments = ["run", write_sweep(sweep), "-o", "out.h5", *options]
     messages = saddlesweep(*arguments, expect=75, env=env, **keywords).stderr
     assert checkpoints() and 300 <= updates_made() < T
@@ -28,7 +28,7 @@ def stop_midway(sweep, *options, **keywords):
 
 
 def test_a_unit_ten_times_the_time_limit_finishes():
-    sweep, env = moody_sweep(200, trace=4), {**PROMPT, **COUNTED, "MOODY_NAP": "0.005"}
+    sweep, env = moody_sweep(200, trace=4), {**COUNTED, "MOODY_NAP": "0.005"}
     reference = run_sweep(sweep, out="unbroken.h5")
     statuses = []
     while 0 not in statuses:
@@ -165,7 +165,7 @@ def test_a_stop_that_keeps_nothing_is_a_failure():
     assert "cannot write a checkpoint" in done.stderr
 
 
-@pytest.mark.parametrize("cause", ["signal", pytest.param("time", marks=pytest.mark.heavy)])
+@pytest.mark.parametrize("cause", ["signal", pytest.param("time", marks=pytest.mark.slow)])
 def test_the_start_of_a_huge_sweep_can_be_stopped(cause):
     axis = {"from": 0.1, "to": 10, "points": 1000}
     sweep = {"problem": {"name": "quadratic", "dim": 2, "mu": axis, "coupling": axis}, "n": 2,
@@ -181,7 +181,7 @@ def test_the_start_of_a_huge_sweep_can_be_stopped(cause):
 def test_a_second_writer_is_refused():
     with runs.started(moody_sweep(10**6), env=SLOW):
         wait_until(updates_made)
-        done = saddlesweep("run", "sweep.yaml", "-o", "out.h5", ranks=2, expect=2, env=PROMPT)
+        done = saddlesweep("run", "sweep.yaml", "-o", "out.h5", ranks=2, expect=2)
     assert "out.h5" in done.stderr
 
 
