@@ -17,6 +17,9 @@ most_restarts=${SADDLESWEEP_RESTARTS:-100}
 export SLURM_WAIT=${SLURM_WAIT:-30} # Without PMIx, srun would wait for ever after a rank has died.
 # A job that is submitted from inside another inherits its memory request, and srun refuses two.
 [[ ${SLURM_MEM_PER_CPU-} && ${SLURM_MEM_PER_NODE-} ]] && unset "${!SLURM_MEM_PER_@}"
+# From inside a step it also inherits that step's CPUs, and its place among the tasks.
+[[ ${SLURM_STEP_ID-} ]] &&
+    unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}" "${!SLURM_STEP@}" "${!PMI_@}"
 
 # A shell runs a trap only between commands or in `wait`, so the launcher goes in the background.
 "${launcher[@]}" "$program" run "$@" &

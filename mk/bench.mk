@@ -3,9 +3,11 @@
 BENCH_PYTHON ?= $(PYTHON)
 SHAPES ?= 30
 BENCH_DATA ?=
+WIDEST_HERE = $(if $(shell grep -m1 -o avx512dq /proc/cpuinfo),$(FLAGS_avx512),$(if \
+    $(shell grep -m1 -o avx2 /proc/cpuinfo),$(FLAGS_avx2)))
 
 $(BUILD)/peak: tests/bench/peak.c
-	$(MPICC) $(SOURCE_FLAGS) $(MATH_FLAGS) -O2 -march=native $< -lm -o $@
+	$(MPICC) $(SOURCE_FLAGS) $(MATH_FLAGS) -O2 -march=native $(WIDEST_HERE) $< -lm -o $@
 
 $(BUILD)/farm_messages: tests/bench/farm_messages.c $(ARCHIVE)
 	$(COMPILE) $(LDFLAGS) $< $(ARCHIVE) $(LIBRARY_LIBS) -o $@

@@ -40,7 +40,7 @@ PYTHON ?= $(if $(CONDA),python3,$(if $(wildcard /etc/debian_version),/usr/bin/py
 
 # `$(PACKAGES) install GROUP...` installs what is missing; `check` only says what is.
 PACKAGES = MPICC='$(MPICC)' HEADER_FLAGS='$(LIBRARY_CFLAGS) $(CPPFLAGS)' PYTHON='$(PYTHON)' \
-    sh mk/packages.sh
+    MATH_FLAGS='$(MATH_FLAGS)' sh mk/packages.sh
 
 $(BUILD)/libraries-found:
 	@$(PACKAGES) check build

@@ -2,7 +2,7 @@
 # Usage: packages.sh check|install GROUP...
 # Finds what the groups need and this machine lacks, and names it or installs it through apt. It
 # looks for the thing itself, so that one from conda or from a cluster's modules is as good.
-# The Makefile sets MPICC, HEADER_FLAGS and PYTHON.
+# The Makefile sets MPICC, HEADER_FLAGS, MATH_FLAGS and PYTHON.
 set -eu
 
 # Group, Debian package, and how to tell that it is there.
@@ -76,6 +76,15 @@ missing_packages() {
     done | sort -u | xargs
 }
 
+# NVIDIA's compiler, which the modules of NVHPC choose, has neither GCC's options nor its vectors.
+check_compiler() {
+    # shellcheck disable=SC2086 # Each holds several words.
+    $MPICC $MATH_FLAGS -E -x c - </dev/null >/dev/null 2>&1 && return
+    echo "$MPICC does not take GCC's options. Set OMPI_CC or MPICH_CC to gcc or clang, or load" >&2
+    echo "an MPI that was built with one of those." >&2
+    return 1
+}
+
 explain() {
     if compiles hdf5.h >/dev/null 2>&1 && ! parallel_hdf5 >/dev/null 2>&1; then
         echo "The HDF5 that was found is serial. Set HDF5_ROOT to one that was built with MPI."
@@ -102,7 +111,10 @@ if [ -n "$missing" ] && [ "$action" = install ] && can_install >/dev/null; then
     as_root apt-get update -qq || true
     # shellcheck disable=SC2086 # one word for each package
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends --no-remove $missing >/dev/null && exit
+        apt-get install -y -qq --no-install-recommends --no-remove $missing >/dev/null && missing=
+fi
+if $MPICC --version >/dev/null 2>&1; then
+    check_compiler
 fi
 if [ -n "$missing" ]; then
     explain >&2

@@ -18,8 +18,8 @@ AVX := $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null || true))
 PATHS := baseline $(if $(AVX),avx2 avx512)
 SOURCE_FLAGS += $(if $(AVX),-DSS_HAS_AVX)
 FLAGS_baseline :=
-FLAGS_avx2 := -mavx2 -mfma
-FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma
+FLAGS_avx2 := -DSS_WIDTH=4 -mavx2 -mfma
+FLAGS_avx512 := -DSS_WIDTH=8 -mavx512f -mavx512dq -mavx512vl -mfma
 
 # Code that handles SIMD lanes is compiled once for each CPU path, the rest once.
 LANE_SOURCES := $(wildcard src/algorithms/*.c src/problems/*.c src/*/lanes/*.c src/*/*/lanes/*.c)
@@ -51,12 +51,21 @@ $(BUILD)/commit: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMMIT)' | cmp -s - $@ || echo '$(COMMIT)' > $@
 
+# Parsing immintrin.h takes longer than compiling most files, so each path does it once.
+intrinsics = $(if $(FLAGS_$(1)),$(BUILD)/$(1)/intrinsics.h)
+.PRECIOUS: $(BUILD)/%/intrinsics.h.gch
+$(BUILD)/%/intrinsics.h.gch:
+	@mkdir -p $(@D)
+	@echo '#include <immintrin.h>' > $(basename $@)
+	$(COMPILE) $(FLAGS_$*) -x c-header -c $(basename $@) -o $@
+
 # The copies share their function names, so each path is linked into one object that keeps only the
 # names ending in that path global.
 define LANE_RULES
-$(BUILD)/$(1)/%.o: src/%.c
+$(BUILD)/$(1)/%.o: src/%.c | $(addsuffix .gch,$(call intrinsics,$(1)))
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(FLAGS_$(1)) -DSS_PATH=$(1) -DSS_EXPORT=ss_builtin_$$(*F) -c $$< -o $$@
+	$$(COMPILE) $$(FLAGS_$(1)) $(addprefix -include ,$(call intrinsics,$(1))) \
+	    -DSS_PATH=$(1) -DSS_EXPORT=ss_builtin_$$(*F) -c $$< -o $$@
 
 $(BUILD)/$(1).o: $(LANE_SOURCES:src/%.c=$(BUILD)/$(1)/%.o)
 	$$(LD) -r $$^ -o $$@.all

@@ -13,14 +13,16 @@
 #include "strict.h"
 #endif
 
-#if defined(__AVX512F__)
-#define SS_WIDTH 8
-#define SS_INTRINSIC(name) _mm512_##name##_pd
-#elif defined(__AVX2__)
-#define SS_WIDTH 4
-#define SS_INTRINSIC(name) _mm256_##name##_pd
-#else
+/* The program sets the width of each CPU path, for itself and for plug-ins alike. It cannot follow
+ * from the instruction set, to which a cluster's compiler wrappers may add. */
+#ifndef SS_WIDTH
 #define SS_WIDTH 2
+#endif
+
+#if SS_WIDTH == 8
+#define SS_INTRINSIC(name) _mm512_##name##_pd
+#elif SS_WIDTH == 4
+#define SS_INTRINSIC(name) _mm256_##name##_pd
 #endif
 
 #ifdef SS_INTRINSIC

@@ -79,11 +79,11 @@ static const char *object_in(const build *b, const char *folder, ss_cpu_path cpu
                            hash_more(b->hash, command_for(b, cpu)), ss_cpu_name(cpu));
 }
 
-static const char *const *compiler_arguments(const build *b, ss_cpu_path cpu, const char *output)
+static const char *const *compiler_arguments(const build *b, ss_cpu_path cpu, const char *path,
+                                             const char *output)
 {
     /* After "./", no file name looks like an option. */
-    const char *input =
-        strchr("-@", *b->path) ? ss_arena_printf(b->arena, "./%s", b->path) : b->path;
+    const char *input = strchr("-@", *path) ? ss_arena_printf(b->arena, "./%s", path) : path;
     const char *include = ss_path_folder(b->headers, b->arena);
     const char *rest[] = {"-I", include, "-x", "c", input, "-o", output, "-lm", NULL};
     char *command = command_for(b, cpu), *state;
@@ -95,13 +95,29 @@ static const char *const *compiler_arguments(const build *b, ss_cpu_path cpu, co
     return words;
 }
 
-static bool refuse_with_log(const build *b, int log, ss_error *error)
+static bool compiles_an_empty_file(const build *b, const compilation *c)
+{
+    ss_error ignored;
+    const int log = memfd_create("compiler", MFD_CLOEXEC);
+    const int status = ss_run_program(compiler_arguments(b, ss_cpu(), "/dev/null", c->temporary),
+                                      (int[]){-1, log, log}, &ignored);
+    close(log);
+    return status == 0;
+}
+
+static bool refuse_with_log(const build *b, const compilation *c, ss_error *error)
 {
     char text[sizeof error->message - 500] = {0};
-    const bool is_cut = pread(log, text, sizeof text - 1, 0) == sizeof text - 1;
+    const bool is_cut = pread(c->log, text, sizeof text - 1, 0) == sizeof text - 1;
     char *last_break = strrchr(text, '\n');
     if (last_break && (is_cut || !last_break[1]))
         *last_break = '\0';
+    if (!compiles_an_empty_file(b, c))
+        return ss_fail(
+            error,
+            "the compiler `%s` does not work with GCC's options; set CC to gcc or clang. "
+            "It says:\n%s",
+            b->compiler, text);
     return ss_refuse(error, "%s does not compile:\n%s%s", b->path, text, is_cut ? "\n..." : "");
 }
 
@@ -116,8 +132,8 @@ static bool start(const build *b, const char *folder, ss_cpu_path cpu, compilati
     close(file);
     c->temporary = temporary;
     c->log = memfd_create("compiler", MFD_CLOEXEC);
-    c->compiler =
-        ss_process_start(compiler_arguments(b, cpu, temporary), (int[]){-1, c->log, c->log});
+    c->compiler = ss_process_start(compiler_arguments(b, cpu, b->path, temporary),
+                                   (int[]){-1, c->log, c->log});
     return true;
 }
 
@@ -125,7 +141,7 @@ static bool finish(const build *b, const compilation *c, ss_error *error)
 {
     const int status = ss_process_wait(c->compiler, error);
     if (status > 0)
-        refuse_with_log(b, c->log, error);
+        refuse_with_log(b, c, error);
     if (status < 0)
         ss_error_prefix(error, "a plug-in needs a C compiler, which CC may name, unless `check` "
                                "has compiled it on another node: ");

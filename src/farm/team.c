@@ -52,6 +52,15 @@ static void configure_singleton(void)
     unsetenv("SLURM_STEP_ID");
 }
 
+/* A shell or a notebook that runs in a step of several tasks hands the step's variables to the
+ * commands that it starts, and those are meant to be alone. */
+static bool was_launched(const launcher *starter)
+{
+    if (getenv("SLURM_TASK_PID") && strcmp(starter->size, "SLURM_STEP_NUM_TASKS") == 0)
+        return number_in("SLURM_TASK_PID") == getpid();
+    return !isatty(STDIN_FILENO);
+}
+
 bool ss_team_join(ss_team *team, ss_error *error)
 {
     const launcher *starter = find_launcher();
@@ -76,9 +85,7 @@ bool ss_team_join(ss_team *team, ss_error *error)
     MPI_Comm_size(team->node, &team->node_size);
     MPI_Comm_split(MPI_COMM_WORLD, node_rank == 0 ? 0 : MPI_UNDEFINED, 0, &team->leaders);
 
-    /* A command that is typed into `srun --pty bash` inherits the variables of that step. */
-    bool was_typed = isatty(STDIN_FILENO);
-    if (team->size > 1 || !starter || number_in(starter->size) <= 1 || was_typed)
+    if (team->size > 1 || !starter || number_in(starter->size) <= 1 || !was_launched(starter))
         return true;
     team->speaks = number_in(starter->rank) == 0;
     return ss_refuse(error,

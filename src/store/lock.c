@@ -107,9 +107,12 @@ bool ss_lock_is_visible(const char *path, uint64_t token)
     return ss_lease_token_in(lock_path_of(path, &scratch)) == token;
 }
 
+/* On an SMB mount the lock itself keeps the file from being read. */
 static bool is_held(const ss_lock *lock)
 {
-    return ss_lock_is_visible(lock->path, ss_lock_token(lock));
+    errno = 0;
+    return ss_lock_is_visible(lock->path, ss_lock_token(lock)) ||
+           (errno == EACCES && ss_path_leads_to(lock->lock_path, lock->descriptor));
 }
 
 bool ss_lock_publish(const ss_lock *lock, ss_error *error)

@@ -23,7 +23,7 @@ def test_a_second_run_is_refused_where_locks_are_local(host):
         assert os.stat("out.h5").st_ino == file
 
 
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_another_node_continues_after_a_kill():
     sweep = moody_sweep(5000)
     with runs.started(sweep, env=SLOW):
@@ -56,3 +56,11 @@ def test_a_write_back_cache_loses_no_seed_of_the_weak_measures(kind):
     done = saddlesweep("run", write_sweep(sweep), ranks=3, env=env)
     assert ("master writes" in done.stderr.splitlines()[0]) == (kind != "trusted wrongly")
     assert_same("sweep.h5", run_sweep(sweep))
+
+
+def test_a_file_is_made_and_grown_on_an_smb_mount():
+    env = preloaded("smb")
+    run_sweep(moody_sweep(5), env=env)
+    larger = moody_sweep(5, seeds=3)
+    assert_same(run_sweep(larger, ranks=2, env=env), run_sweep(larger, out="fresh.h5"))
+    assert runs.leftovers() == []

@@ -1,19 +1,18 @@
 """The shipped scripts, and those of `plan`, through a real SLURM."""
 
 import os
-import sys
 from pathlib import Path
 
 import pytest
 import runs
 import slurm
 from harness import JOBS, PROGRAM, run_sweep, saddlesweep, write_sweep
-from runs import PROMPT, assert_same, moody_sweep, wait_until
+from runs import assert_same, moody_sweep, wait_until
 
-pytestmark = pytest.mark.heavy
+pytestmark = pytest.mark.slow
 
 SWEEP = moody_sweep(2000, n=[10, 11, 12], seeds=4)
-SLOW = {**PROMPT, "MOODY_NAP": "0.001"}
+SLOW = {"MOODY_NAP": "0.001"}
 IN_SALLOC = {"SLURM_MEM_PER_NODE": "1000"}
 TWO_NODES = ["--nodes=2", "--ntasks=4"]
 
@@ -123,12 +122,20 @@ def test_the_wrong_mpi_option_is_refused(cluster):
     assert os.listdir() == ["sweep.yaml"]
 
 
-def test_a_lone_run_works_in_an_interactive_step(cluster):
-    """Only the first task's shell has a terminal, and so only that one runs the command."""
-    typed = f"test -t 0 || exit 0; {PROGRAM} run {write_sweep(SWEEP)}"
-    at_a_terminal = "import pty, sys; pty.spawn(sys.argv[1:])"
-    step = ["srun", "--mpi=none", "--ntasks=3", "--pty", "sh", "-c", typed]
-    assert "ran 12 units" in cluster.run(sys.executable, "-c", at_a_terminal, *step).stdout
+def test_a_lone_run_works_in_a_step_of_several_tasks(cluster):
+    """As from a notebook or a shell, which only the first task starts."""
+    notebook = f'test "$SLURM_PROCID" != 0 || {PROGRAM} run {write_sweep(SWEEP)}; exit $?'
+    step = ["srun", "--mpi=none", "--ntasks=3", "sh", "-c", notebook]
+    assert "ran 12 units" in cluster.run(*step).stderr
+
+
+def test_a_job_from_inside_a_step_has_cpus_of_its_own(cluster):
+    """The step's mask names a CPU that no job here can have."""
+    step = {"SLURM_STEP_ID": "0", "SLURM_CPU_BIND": "quiet,mask_cpu:0x" + "1" + 200 * "0"}
+    Path("launch").write_text(f'env | grep CPU_BIND; exec {cluster.launchers["srun"]} "$@"\n')
+    env = {**step, "SADDLESWEEP_LAUNCHER": "sh launch"}
+    job = cluster.submit("--ntasks=2", JOBS / "sweep.sh", write_sweep(moody_sweep(5)), env=env)
+    assert cluster.outcomes(job) == [("COMPLETED", 0)] and "CPU_BIND" not in log(), log()
 
 
 def test_srun_passes_on_exit_75(cluster):

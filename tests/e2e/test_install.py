@@ -57,6 +57,7 @@ def objects(tmp_path_factory):
     return tmp_path_factory.mktemp("objects")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fetch", [unpack, clone])
 def test_runs_a_plugin_without_its_sources(fetch, objects):
     commit = fetch("source")
@@ -103,3 +104,9 @@ def test_make_says_that_an_hdf5_is_serial():
     (headers / "hdf5.h").touch()
     output = make(ROOT, f"BUILD={Path.cwd()}/build", f"HDF5_ROOT={headers.parent}", expect=2)
     assert "is serial" in output and "libhdf5-openmpi-dev" in output and "environment.yml" in output
+
+
+def test_make_says_that_a_compiler_lacks_the_options_of_gcc():
+    Path("nvc").write_text('case "$*" in *-fno-fast-math*) exit 1 ;; esac; exec mpicc "$@"\n')
+    settings = f"BUILD={Path.cwd()}/build", f"MPICC=sh {Path.cwd()}/nvc"
+    assert "does not take GCC's options" in make(ROOT, *settings, expect=2)

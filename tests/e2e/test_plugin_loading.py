@@ -157,3 +157,21 @@ def test_a_plugin_of_the_wrong_kind_or_without_a_compiler_is_refused():
     sweep = write_sweep({**sweep_of(), "problem": {"plugin": "mine.c"}})
     assert "CC may name" in saddlesweep("plan", sweep, env={"CC": "no-such-cc"}, expect=1).stderr
     assert "an algorithm, where a problem is needed" in saddlesweep("plan", sweep, expect=2).stderr
+
+
+def test_a_compiler_without_the_options_of_gcc_is_named():
+    Path("nvc").write_text('echo "nvc-Error-Unknown switch: $1" >&2; exit 1\n')
+    said = saddlesweep("plan", write_sweep(sweep_of()), env={"CC": "sh nvc"}, expect=1).stderr
+    assert "set CC to gcc or clang" in said and "Unknown switch" in said
+
+
+def test_a_compiler_that_adds_instructions_keeps_the_lanes_of_the_program():
+    assert_is_gda(run_sweep({**sweep_of(), "seeds": 5}, env={"CC": "cc -march=native"}))
+
+
+def test_comments_and_blanks_make_no_other_plugin():
+    run_sweep(sweep_of())
+    Path("mine.c").write_text("// For the reviewers.\n" + ALGORITHM.replace("    ", "\t"))
+    grown = run_sweep({**sweep_of(), "seeds": 2})
+    assert_is_gda(grown)
+    assert "For the reviewers" in xarray.load_dataset(grown).attrs["plugin_sources"]

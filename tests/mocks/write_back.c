@@ -1,6 +1,6 @@
 /* A client with a write-back cache, as BeeGFS has by default: the last write to a result file stays
  * here until this process next reads, writes, syncs or closes. With FILE_SYSTEM set, statfs gives
- * that type, in hexadecimal. */
+ * that type, in hexadecimal, on all but rank 0, whose own disk it is. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,10 +64,16 @@ int close(int descriptor)
     return (int)syscall(SYS_close, descriptor);
 }
 
+static int is_exporter(void)
+{
+    const char *rank = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("OMPI_COMM_WORLD_RANK");
+    return rank && strcmp(rank, "0") == 0;
+}
+
 int statfs(const char *path, struct statfs *found)
 {
     const int status = (int)syscall(SYS_statfs, path, found);
-    if (getenv("FILE_SYSTEM") && strstr(path, ".h5.lock"))
+    if (getenv("FILE_SYSTEM") && strstr(path, ".h5") && !is_exporter())
         found->f_type = strtol(getenv("FILE_SYSTEM"), NULL, 16);
     return status;
 }
