@@ -101,6 +101,8 @@ typedef struct {
     /* Where rows have groups, a measure whose name ends in `accuracy` is also stored for the worst
      * of them, as worst_group_NAME. This makes that its only use. */
     bool only_by_group;
+    /* Optional. A result file refuses another definition under the same name. */
+    const char *definition;
 } ss_measure;
 
 typedef struct ss_memory ss_memory;

@@ -31,8 +31,14 @@ typedef struct {
     bool trace_is_linear;
     bool keep_solutions;
     ss_shortcuts shortcuts;
-    const char *measures;     /* as asked for, one on each line; NULL for the default */
-    bool has_sampling_errors; /* Some cell is on fresh draws. */
+    const char *measures;      /* one on each line; NULL for the default */
+    const char *named;         /* those of them that a sweep has asked for by name; may be NULL */
+    bool least_over_auxiliary; /* The primal measures take it, if a problem has such a variable. */
+    bool has_sampling_errors;  /* Some cell is on fresh draws. */
+
+    /* For completing stored units. */
+    int first_replay;       /* The `replays` are those from this one on. */
+    bool outputs_are_given; /* Nothing is run. */
 } ss_recording;
 
 /* Finds h_x and h_y for a cell that lacks only its steps. It takes runs, which are above this

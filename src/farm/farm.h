@@ -10,7 +10,8 @@
 typedef struct {
     void (*note)(void *context, const char *text);
     void (*preparing)(void *context, const char *doing, double share);
-    void (*starting)(void *context, const ss_run_estimate *estimate);
+    /* `addition` says what stored units are getting, or is NULL for new units. */
+    void (*starting)(void *context, const ss_run_estimate *estimate, const char *addition);
     void (*working)(void *context, const ss_run_estimate *estimate); /* about twice a second */
     void (*ending)(void *context, const ss_run_estimate *estimate);
     void *context;

@@ -26,7 +26,7 @@ typedef struct {
     ss_forecast *forecast;
     const ss_grid *grid;
     ss_timings *timings;
-    double began;
+    double began, budget;
     double seconds, untimed_seconds; /* for one seed of each cell, by the present estimates */
     int populations;                 /* that the trials have set up */
 } planner;
@@ -36,11 +36,18 @@ static int cells_per_entry(const ss_grid *grid)
     return ss_grid_cells(grid) / grid->entry_count;
 }
 
+static bool is_due(const ss_forecast *forecast, int cell)
+{
+    return forecast->units[cell] > 0 || forecast->weak_is_due[cell];
+}
+
 static void update_estimates(planner *self)
 {
     ss_timings_interpolate(self->timings);
     self->seconds = self->untimed_seconds = 0;
     for (int cell = 0; cell < ss_grid_cells(self->grid); cell++) {
+        if (!is_due(self->forecast, cell))
+            continue;
         self->seconds += ss_unit_seconds(self->timings, cell);
         if (!ss_timings_has(self->timings, cell))
             self->untimed_seconds += ss_unit_seconds(self->timings, cell);
@@ -50,7 +57,7 @@ static void update_estimates(planner *self)
 static void record_trial(planner *self, int cell, const ss_trial *trial)
 {
     ss_forecast *forecast = self->forecast;
-    const int seeds = self->grid->seed_count;
+    const int seeds = forecast->units[cell];
     ss_timings_add(self->timings, cell, 1, trial->unit_seconds);
     if (trial->weak_seconds > 0)
         ss_timings_add_weak(self->timings, cell, 1, trial->weak_seconds);
@@ -73,8 +80,8 @@ static bool may_time(const planner *self, int cell)
     bool entry_is_timed = false;
     for (int other = first; other < first + count; other++)
         entry_is_timed |= ss_timings_has(self->timings, other);
-    return !ss_timings_has(self->timings, cell) &&
-           seconds_spent(self) < (entry_is_timed ? BUDGET : LIMIT);
+    return is_due(self->forecast, cell) && !ss_timings_has(self->timings, cell) &&
+           seconds_spent(self) < (entry_is_timed ? self->budget : LIMIT);
 }
 
 /* Does nothing for -1. */
@@ -98,12 +105,12 @@ static bool time_cell(planner *self, int number, ss_error *error)
 
 enum { CHEAPEST = -1, DEAREST = 1 };
 
-/* Among `count` cells from `first`; -1 if all that are asked for have been timed. */
+/* Among `count` cells from `first`; -1 if all that are due have been timed. */
 static int untimed_cell(const planner *self, int first, int count, int which)
 {
     int best = -1;
     for (int cell = first; cell < first + count; cell++)
-        if (ss_grid_asks(self->grid, cell) && !ss_timings_has(self->timings, cell) &&
+        if (is_due(self->forecast, cell) && !ss_timings_has(self->timings, cell) &&
             (best < 0 || which * ss_unit_seconds(self->timings, cell) >
                              which * ss_unit_seconds(self->timings, best)))
             best = cell;
@@ -127,7 +134,8 @@ static bool run_trials(planner *self, ss_error *error)
     bool ok = time_cell(self, self->forecast->table.largest, error) &&
               time_cell(self, untimed_cell(self, 0, cells, DEAREST), error) &&
               time_each_entry(self, DEAREST, error) && time_each_entry(self, CHEAPEST, error);
-    while (ok && seconds_spent(self) < BUDGET && self->untimed_seconds > NEGLIGIBLE * self->seconds)
+    while (ok && seconds_spent(self) < self->budget &&
+           self->untimed_seconds > NEGLIGIBLE * self->seconds)
         ok = time_cell(self, untimed_cell(self, 0, cells, DEAREST), error);
     return ok;
 }
@@ -141,7 +149,7 @@ static void replace_guesses(const planner *self)
     for (int cell = ss_grid_cells(self->grid) - 1; cell >= 0; cell--) {
         if (!ss_timings_has(self->timings, cell) && (cell + 1) % cells_per_entry(self->grid) != 0)
             forecast->qualifiers[cell] = forecast->qualifiers[cell + 1];
-        if (!ss_grid_asks(self->grid, cell))
+        if (!is_due(forecast, cell))
             continue;
         ss_cell_cost *cost = &forecast->table.costs[cell];
         cost->weak_seconds = ss_weak_seconds(self->timings, cell);
@@ -149,26 +157,25 @@ static void replace_guesses(const planner *self)
     }
 }
 
-/* The trials stand for the whole sweep. */
+static ss_sweep_cost cost_of_stage(const ss_forecast *forecast, int entry, int ranks);
+
+/* The trials stand for the whole stage. */
 static void scale_profile(const ss_forecast *forecast)
 {
     ss_profile *profile = forecast->profile;
-    const double factor = ss_sweep_cost_of(forecast, -1, 1).core_seconds / profile->seconds;
+    const double factor = cost_of_stage(forecast, -1, 1).core_seconds / profile->seconds;
     profile->seconds *= factor;
     ss_profile_add_measuring(profile, profile->measuring, factor - 1);
 }
 
-bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_table table,
-                      ss_arena *arena, ss_error *error)
+static bool time_stage(ss_forecast *forecast, double began, double budget, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    const ss_grid *grid = ss_sweep_grid(sweep);
-    const int cells = ss_grid_cells(grid);
-    *forecast = (ss_forecast){sweep, table, SS_NEW(arena, ss_qualifier, cells),
-                              .profile = ss_profile_new(ss_sweep_variables(sweep), arena)};
-    planner self = {forecast, grid,
-                    ss_timings_new(table.costs, cells, cells_per_entry(grid), &scratch),
-                    .began = ss_cpu_seconds()};
+    const ss_grid *grid = ss_sweep_grid(forecast->sweep);
+    planner self = {
+        forecast, grid,
+        ss_timings_new(forecast->table.costs, ss_grid_cells(grid), cells_per_entry(grid), &scratch),
+        began, .budget = budget};
     update_estimates(&self);
     if (!run_trials(&self, error))
         return false;
@@ -180,21 +187,69 @@ bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_tabl
     return true;
 }
 
-static double wall_seconds_of(const ss_grid *grid, const ss_cell_cost *costs, int ranks)
+/* Returns how many units are due in all. */
+static int64_t start_stage(ss_forecast *forecast, const ss_sweep *sweep,
+                           const ss_stored_units *stored, int holding, ss_arena *arena)
+{
+    const ss_grid *grid = ss_sweep_grid(sweep);
+    const int cells = ss_grid_cells(grid);
+    *forecast = (ss_forecast){sweep, .units = SS_NEW(arena, int, cells),
+                              .weak_is_due = SS_NEW(arena, bool, cells),
+                              .qualifiers = SS_NEW(arena, ss_qualifier, cells),
+                              .profile = ss_profile_new(ss_sweep_variables(sweep), arena)};
+    int64_t total = 0;
+    for (int64_t cell = 0, unit = 0; cell < cells; total += forecast->units[cell++]) {
+        for (int seed = 0; seed < grid->seed_count; seed++, unit++)
+            forecast->units[cell] +=
+                !stored   ? ss_grid_asks(grid, (int)cell)
+                : holding ? stored->holding[unit] == holding
+                          : stored->status[unit] == SS_PENDING || stored->status[unit] == SS_FAILED;
+        forecast->weak_is_due[cell] =
+            !holding && (forecast->units[cell] > 0 || (stored && stored->weak_is_stale[cell]));
+    }
+    return total;
+}
+
+bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_table table,
+                      const ss_stored_units *stored, ss_arena *arena, ss_error *error)
+{
+    const ss_grid *grid = ss_sweep_grid(sweep);
+    start_stage(forecast, sweep, stored, 0, arena);
+    forecast->table = table;
+    int stages = 1;
+    for (int holding = 1; stored && stored->holding && holding < stored->holding_count; holding++) {
+        const ss_sweep *part = ss_sweep_completing(sweep, stored->holdings[holding], arena);
+        ss_forecast *stage = SS_NEW(arena, ss_forecast, 1);
+        if (start_stage(stage, part, stored, holding, arena) == 0)
+            continue;
+        if (!ss_cell_table_make(&stage->table, part, grid->seed_count, arena, error))
+            return false;
+        stage->next = forecast->next;
+        forecast->next = stage;
+        stages++;
+    }
+    const double began = ss_cpu_seconds();
+    for (int done = 0; forecast; forecast = forecast->next)
+        if (!time_stage(forecast, began, BUDGET * ++done / stages, error))
+            return false;
+    return true;
+}
+
+static double wall_seconds_of(const ss_forecast *forecast, int ranks)
 {
     SS_SCRATCH(scratch);
+    const ss_grid *grid = ss_sweep_grid(forecast->sweep);
     const int cells = ss_grid_cells(grid), seeds = grid->seed_count;
-    const ss_pending_work all = {cells,
-                                 cells_per_entry(grid),
-                                 seeds,
-                                 costs,
-                                 SS_NEW(&scratch, bool, ss_grid_units(grid)),
-                                 SS_NEW(&scratch, bool, cells)};
-    for (int cell = 0; cell < cells; cell++) {
-        all.weak_is_due[cell] = ss_grid_asks(grid, cell);
-        memset(all.is_due + (int64_t)cell * seeds, ss_grid_asks(grid, cell), seeds);
-    }
-    return ss_schedule_estimate(ss_schedule_new(all, ranks, &scratch)).seconds_left;
+    const ss_pending_work due = {
+        cells,
+        cells_per_entry(grid),
+        seeds,
+        forecast->table.costs,
+        SS_NEW(&scratch, bool, ss_grid_units(grid)),
+        ss_arena_copy(&scratch, forecast->weak_is_due, cells, sizeof(bool))};
+    for (int cell = 0; cell < cells; cell++)
+        memset(due.is_due + (int64_t)cell * seeds, true, forecast->units[cell]);
+    return ss_schedule_estimate(ss_schedule_new(due, ranks, &scratch)).seconds_left;
 }
 
 /* From the seconds that have each qualifier. A small share does not decide the whole. */
@@ -215,7 +270,7 @@ static double bytes_per_rank(const ss_forecast *forecast, double counted, bool i
     return fmax(own, is_total ? forecast->peak_bytes : 0);
 }
 
-ss_sweep_cost ss_sweep_cost_of(const ss_forecast *forecast, int entry, int ranks)
+static ss_sweep_cost cost_of_stage(const ss_forecast *forecast, int entry, int ranks)
 {
     const ss_grid *grid = ss_sweep_grid(forecast->sweep);
     const int seeds = grid->seed_count,
@@ -224,15 +279,16 @@ ss_sweep_cost ss_sweep_cost_of(const ss_forecast *forecast, int entry, int ranks
     ss_sweep_cost cost = {0};
     double qualified[SS_AT_LEAST + 1] = {0}, bytes = 0;
     for (int cell = first; cell < first + count; cell++) {
-        if (!ss_grid_asks(grid, cell))
+        if (!is_due(forecast, cell))
             continue;
         const ss_cell_cost *own = &forecast->table.costs[cell];
-        const double seconds = seeds * (own->unit_seconds + own->weak_seconds);
-        cost.units += seeds;
+        const int units = forecast->units[cell];
+        const double seconds = units * own->unit_seconds + seeds * own->weak_seconds;
+        cost.units += units;
         cost.core_seconds += seconds;
         qualified[forecast->qualifiers[cell]] += seconds;
         cost.longest_unit =
-            fmax(cost.longest_unit, ss_bundle_size(own, 0, seeds) * own->unit_seconds);
+            fmax(cost.longest_unit, ss_bundle_size(own, 0, units) * own->unit_seconds);
         bytes = fmax(bytes, ss_rank_bytes(own, seeds));
     }
     cost.qualifier = qualifier_of(qualified, cost.core_seconds);
@@ -241,7 +297,23 @@ ss_sweep_cost ss_sweep_cost_of(const ss_forecast *forecast, int entry, int ranks
     const double setup = forecast->setup_seconds * count / ss_grid_cells(grid);
     cost.core_seconds = margin * (cost.core_seconds + setup);
     cost.longest_unit *= margin;
-    cost.wall_seconds =
-        entry < 0 ? margin * (wall_seconds_of(grid, forecast->table.costs, ranks) + setup) : NAN;
+    cost.wall_seconds = entry < 0 ? margin * (wall_seconds_of(forecast, ranks) + setup) : NAN;
     return cost;
+}
+
+ss_sweep_cost ss_sweep_cost_of(const ss_forecast *forecast, int entry, int ranks)
+{
+    ss_sweep_cost sum = {0};
+    double qualified[SS_AT_LEAST + 1] = {0};
+    for (; forecast; forecast = forecast->next) {
+        const ss_sweep_cost stage = cost_of_stage(forecast, entry, ranks);
+        sum.units += stage.units;
+        sum.core_seconds += stage.core_seconds;
+        sum.wall_seconds += stage.wall_seconds;
+        sum.longest_unit = fmax(sum.longest_unit, stage.longest_unit);
+        sum.bytes_per_rank = fmax(sum.bytes_per_rank, stage.bytes_per_rank);
+        qualified[stage.qualifier] += stage.core_seconds;
+    }
+    sum.qualifier = qualifier_of(qualified, sum.core_seconds);
+    return sum;
 }

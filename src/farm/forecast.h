@@ -5,19 +5,24 @@
 #include "farm/cell_table.h"
 #include "farm/profile.h"
 #include "run/trial.h"
+#include "store/prepare.h"
 
-typedef struct {
+/* Of one stage of a run, as in farm.c. The first is that of the units that have yet to be run. */
+typedef struct ss_forecast {
     const ss_sweep *sweep;
     ss_cell_table table;      /* with timings in place of the guesses */
-    ss_qualifier *qualifiers; /* for each cell */
+    int *units;               /* that are due, in each cell */
+    bool *weak_is_due;        /* likewise */
+    ss_qualifier *qualifiers; /* likewise */
     double setup_seconds;     /* that each rank spends once, on the populations */
     double peak_bytes;        /* of this process, once it has read the data and made the trials */
     ss_profile *profile;
+    struct ss_forecast *next;
 } ss_forecast;
 
-/* Takes over the table's costs. */
+/* Takes over the table's costs. `stored` is NULL if there is no result file yet. */
 bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_table table,
-                      ss_arena *arena, ss_error *error);
+                      const ss_stored_units *stored, ss_arena *arena, ss_error *error);
 
 typedef struct {
     int64_t units;
@@ -28,7 +33,7 @@ typedef struct {
     ss_qualifier qualifier;
 } ss_sweep_cost;
 
-/* Of one algorithm entry, or of all for -1, on so many ranks. */
+/* Of all stages, for one algorithm entry or for all if that is -1, on so many ranks. */
 ss_sweep_cost ss_sweep_cost_of(const ss_forecast *forecast, int entry, int ranks);
 
 #endif

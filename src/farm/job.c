@@ -34,12 +34,19 @@ ss_task_header ss_job_header(const ss_job *job, const ss_task *task, uint64_t ce
     return header;
 }
 
-bool ss_job_pack_solutions(const ss_job *job, int cell, int x_size, int y_size,
+bool ss_job_needs_solutions(const ss_job *job, const ss_task *task)
+{
+    return task->count == 0 || job->grid.recording.outputs_are_given;
+}
+
+bool ss_job_pack_solutions(const ss_job *job, const ss_task *task, int x_size, int y_size,
                            ss_payload *packed_solutions, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
+    const ss_task_header header = ss_job_header(job, task, 0);
     ss_solutions done;
-    if (!ss_writer_solutions(job->writer, cell, x_size, y_size, &done, &scratch, error))
+    if (!ss_writer_solutions(job->writer, (ss_unit_set){task->cell, header.seeds, task->count},
+                             x_size, y_size, &done, &scratch, error))
         return false;
     size_t count = done.count, x_length = count * x_size, y_length = count * y_size;
     size_t size = sizeof(solutions_block) + (x_length + y_length + count) * sizeof(double) +
@@ -82,7 +89,10 @@ bool ss_job_record(const ss_job *job, const ss_task *task, ss_payload results, s
         /* Fewer seeds have none, and the file should not depend on whether that was written. */
         return weak->count < 2 || ss_writer_put_weak(job->writer, covered, weak->values, error);
     }
-    if (!ss_writer_put(job->writer, task->cell, results.bytes, error))
+    const ss_addition addition = {results.bytes, ss_sweep_variables(job->sweep),
+                                  job->grid.recording};
+    if (!(job->holding ? ss_writer_add(job->writer, task->cell, addition, error)
+                       : ss_writer_put(job->writer, task->cell, results.bytes, error)))
         return false;
     if (!task->has_checkpoint)
         return true;

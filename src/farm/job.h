@@ -14,6 +14,10 @@ typedef struct {
     const ss_sweep *sweep;
     ss_grid grid; /* the sweep's, with this shard's seeds */
 
+    /* Unless this is 0, the job is completing the stored units with that holding, and `sweep`
+     * records only what they lack. */
+    int holding;
+
     const char *checkpoints; /* the folder */
     ss_writer *writer;       /* NULL where the master writes for this rank */
 } ss_job;
@@ -23,8 +27,10 @@ void ss_job_note(const ss_job *job, const char *format, ...) SS_PRINTF(2);
 
 ss_task_header ss_job_header(const ss_job *job, const ss_task *task, uint64_t cell_key);
 
-/* What a cell's weak measures need: the outputs of its done units. */
-bool ss_job_pack_solutions(const ss_job *job, int cell, int x_size, int y_size,
+/* Whether a task starts from stored outputs: those of its units, or for the weak measures, of all
+ * the done units of its cell. */
+bool ss_job_needs_solutions(const ss_job *job, const ss_task *task);
+bool ss_job_pack_solutions(const ss_job *job, const ss_task *task, int x_size, int y_size,
                            ss_payload *packed_solutions, ss_arena *arena, ss_error *error);
 ss_solutions ss_unpack_solutions(ss_payload packed_solutions);
 

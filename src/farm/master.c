@@ -37,10 +37,10 @@ static bool send_task(const ss_master *master, int rank, ss_message *message, ss
 {
     SS_SCRATCH(scratch);
     int cell = message->task.cell;
-    if (message->task.count == 0 && master->writes_alone &&
-        !ss_job_pack_solutions(master->job, cell, (int)master->table->metadata[cell].x_size,
-                               (int)master->table->metadata[cell].y_size, &message->payload,
-                               &scratch, error))
+    if (master->writes_alone && ss_job_needs_solutions(master->job, &message->task) &&
+        !ss_job_pack_solutions(
+            master->job, &message->task, (int)master->table->metadata[cell].x_size,
+            (int)master->table->metadata[cell].y_size, &message->payload, &scratch, error))
         return false;
     ss_message_send(rank, message);
     return true;

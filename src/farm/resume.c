@@ -76,6 +76,21 @@ static ss_pending_work pending_work_of(ss_master *master, ss_stored_units *store
     return pending;
 }
 
+static ss_pending_work units_to_complete(const ss_master *master, const ss_stored_units *stored,
+                                         ss_arena *arena)
+{
+    const ss_grid *grid = &master->job->grid;
+    const ss_pending_work pending = {ss_grid_cells(grid),
+                                     ss_grid_cells(grid) / grid->entry_count,
+                                     grid->seed_count,
+                                     master->table->costs,
+                                     SS_NEW(arena, bool, ss_grid_units(grid)),
+                                     SS_NEW(arena, bool, ss_grid_cells(grid))};
+    for (int64_t unit = 0; unit < ss_grid_units(grid); unit++)
+        pending.is_due[unit] = stored->holding[unit] == master->job->holding;
+    return pending;
+}
+
 static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const saved_task *crash,
                             ss_error *error)
 {
@@ -95,8 +110,8 @@ static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const s
                 task->count ? ss_arena_printf(&scratch, "seed %d", *crash->file->header.seeds)
                             : "weak measures",
                 reason);
-
-    return !task->count ||
+    /* A unit that was being completed keeps what it has. */
+    return !task->count || job->holding ||
            ss_writer_put(job->writer, task->cell,
                          ss_results_of_failure(crash->file->header.seeds, 1, reason, &scratch),
                          error);
@@ -140,7 +155,8 @@ bool ss_resume(ss_master *master, ss_stored_units *stored, ss_arena *arena, ss_e
     SS_SCRATCH(scratch);
     const ss_job *job = master->job;
     saved_tasks found = find_saved_tasks(job, &scratch);
-    ss_pending_work pending = pending_work_of(master, stored);
+    ss_pending_work pending =
+        job->holding ? units_to_complete(master, stored, arena) : pending_work_of(master, stored);
     for (const saved_task *item = found.items; item < found.items + found.count; item++)
         if (is_crash(item) && item->task.count <= 1 &&
             !exclude_crashed(master, &pending, item, error))

@@ -9,7 +9,8 @@
 #include "farm/master.h"
 #include "store/prepare.h"
 
-/* Fills in the master's schedule, and counts what is left out as failed. Uses up `stored`. */
+/* Fills in the master's schedule, and counts what is left out as failed. Unless the job completes
+ * stored units, it uses up `stored`. */
 bool ss_resume(ss_master *master, ss_stored_units *stored, ss_arena *arena, ss_error *error);
 
 /* Removes the leftovers of this sweep's tasks, or with `all` those of any, and the folder if that

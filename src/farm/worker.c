@@ -40,6 +40,7 @@ typedef struct {
     ss_task task;
     ss_task_header header;
     ss_payload packed_solutions;
+    ss_solutions solutions;
     double reported_progress, reported_at;
     double setup_seconds;
     int failed, diverged; /* units */
@@ -143,7 +144,7 @@ static bool submit_bundle(worker *self, active_task *work, const ss_bundle *bund
     const ss_results *results = ss_bundle_results(bundle);
     for (int unit = 0; unit < results->count; unit++) {
         work->failed += ss_results_statuses(results)[unit] == SS_FAILED;
-        work->diverged += ss_results_statuses(results)[unit] == SS_DIVERGED;
+        work->diverged += ss_results_statuses(results)[unit] == SS_DIVERGED && !self->job->holding;
     }
     if (!submit(self, work, (ss_payload){results, results->bytes}, error))
         return false;
@@ -196,6 +197,7 @@ static bool run_bundle(worker *self, active_task *work, ss_error *error)
 {
     ss_bundle *bundle = ss_bundle_new(&self->cell, work->header.seeds, work->header.count,
                                       (ss_poller){keep_working, self});
+    ss_bundle_give(bundle, work->packed_solutions.bytes ? &work->solutions : NULL);
     if (work->task.has_checkpoint)
         ss_checkpoint_restore(self->job->checkpoints, &work->header, bundle);
     const bool was_set_up = ss_is_set_up(&self->cell), finished = drive(self, work, bundle);
@@ -206,20 +208,27 @@ static bool run_bundle(worker *self, active_task *work, ss_error *error)
     return ok;
 }
 
-static bool run_weak_measures(worker *self, active_task *work, ss_error *error)
+static bool fetch_solutions(const worker *self, active_task *work, ss_error *error)
 {
     const ss_instance *instance = &self->cell.instance;
+    if (!ss_job_needs_solutions(self->job, &work->task))
+        return true;
     if (!work->packed_solutions.bytes &&
-        !ss_job_pack_solutions(self->job, work->task.cell, instance->x_size, instance->y_size,
+        !ss_job_pack_solutions(self->job, &work->task, instance->x_size, instance->y_size,
                                &work->packed_solutions, &work->arena, error))
         return false;
-    const ss_solutions solutions = ss_unpack_solutions(work->packed_solutions);
+    work->solutions = ss_unpack_solutions(work->packed_solutions);
+    return true;
+}
+
+static bool run_weak_measures(worker *self, active_task *work, ss_error *error)
+{
     double values[SS_WEAK_VALUES];
-    if (!ss_weak_measures(&self->cell, &solutions, (ss_poller){keep_working, self}, values))
+    if (!ss_weak_measures(&self->cell, &work->solutions, (ss_poller){keep_working, self}, values))
         return true;
     self->profile->measuring[ss_unit_variables(*self->cell.variables)] +=
         ss_wall_seconds() - work->reported_at;
-    return submit(self, work, ss_pack_weak_results(&solutions, values, &work->arena), error);
+    return submit(self, work, ss_pack_weak_results(&work->solutions, values, &work->arena), error);
 }
 
 static bool enter_cell(worker *self, int cell, ss_error *error)
@@ -257,8 +266,8 @@ static bool run_prefetched(worker *self, ss_error *error)
 
     const double began = work.reported_at;
     ss_crash_blame(&work.header, self->cell_name);
-    bool ok =
-        work.task.count ? run_bundle(self, &work, error) : run_weak_measures(self, &work, error);
+    bool ok = fetch_solutions(self, &work, error) &&
+              (work.task.count ? run_bundle : run_weak_measures)(self, &work, error);
     ss_crash_blame(NULL, NULL);
     ss_arena_free(&work.arena);
     self->active = ss_wall_seconds();

@@ -4,7 +4,7 @@
 
 const char ss_flag_meanings[] = "output_unsolved optimum_unsolved rounding replay_diverged "
                                 "undefined uncertifiable local_sup local_inf local_saddle "
-                                "local_output";
+                                "local_output not_measured";
 
 double ss_allowed_error(double value)
 {
@@ -33,6 +33,8 @@ unsigned ss_cause_of_absence(const ss_variable *measure, unsigned flags)
 {
     const bool is_own = measure->kind == SS_SCORE || measure->kind == SS_OWN;
     const bool solves = measure->needs & SS_NEEDS_SOLVE;
+    if (flags & SS_FLAG_NOT_MEASURED)
+        return SS_FLAG_NOT_MEASURED;
     if (measure->kind == SS_STABILITY && flags & SS_FLAG_REPLAY_DIVERGED)
         return SS_FLAG_REPLAY_DIVERGED;
     if (solves && flags & SS_FLAG_UNCERTIFIABLE)

@@ -17,7 +17,8 @@ enum {
     SS_FLAG_LOCAL_INF = 128,
     SS_FLAG_LOCAL_SADDLE = 256,
     SS_FLAG_LOCAL_OUTPUT = 512,
-    SS_FLAG_COUNT = 10
+    SS_FLAG_NOT_MEASURED = 1024, /* yet: the next run will */
+    SS_FLAG_COUNT = 11
 };
 
 /* One word for each bit, from the lowest, with spaces between. */

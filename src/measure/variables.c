@@ -92,8 +92,11 @@ static ss_variables own_measures(const ss_problem *problem, ss_arena *arena)
 {
     growing_list list = {.arena = arena};
     for (const ss_measure *own = problem->measures; own && own->name; own++) {
-        ss_variable measure = {own->name, own->help ? own->help : own->name,
-                               own->is_score ? SS_SCORE : SS_OWN, .is_signed = !own->is_score,
+        ss_variable measure = {own->name,
+                               own->help ? own->help : own->name,
+                               own->is_score ? SS_SCORE : SS_OWN,
+                               .is_signed = !own->is_score,
+                               .definition = own->definition,
                                .index = (int)(own - problem->measures)};
         if (!own->only_by_group)
             add_on_each_set(&list, problem, measure);
@@ -152,10 +155,10 @@ const char *ss_what_is_lacking(const ss_variable *measure, unsigned certifiable)
                                        : NULL;
 }
 
-static bool is_line_of(const char *lines, const char *name)
+bool ss_is_line_of(const char *lines, const char *name)
 {
     const size_t length = strlen(name);
-    for (const char *at = lines; (at = strstr(at, name)); at++)
+    for (const char *at = lines; at && (at = strstr(at, name)); at++)
         if ((at == lines || at[-1] == '\n') && (at[length] == '\n' || at[length] == '\0'))
             return true;
     return false;
@@ -194,15 +197,35 @@ static void add_with_bracket(growing_list *list, ss_variable weak)
         add(list, weak, bracket_affixes[i]);
 }
 
+static ss_variable as_recorded(ss_variable measure, ss_recording recording)
+{
+    if (recording.least_over_auxiliary && measure.needs & SS_NEEDS_SUP &&
+        measure.extent != SS_PER_CELL)
+        measure.definition = "the least over the auxiliary variable";
+    return measure;
+}
+
+void ss_mark_named(ss_variables variables, const char *names)
+{
+    for (int i = 0; i < variables.count; i++) {
+        ss_variable *v = (ss_variable *)&variables.items[i];
+        const bool is_bracket = v->extent == SS_PER_CELL && v->index % SS_COUNT(bracket_affixes);
+        const int measure = ss_measure_behind(variables, i);
+        v->is_named = is_bracket && i > 0
+                          ? v[-1].is_named
+                          : measure >= 0 && ss_is_line_of(names, variables.items[measure].name);
+    }
+}
+
 ss_variables ss_variables_of(const ss_problem *problem, ss_recording recording, const char *names,
                              unsigned certifiable, ss_arena *arena)
 {
     const ss_variables all = ss_measures_of(problem, arena);
     growing_list list = {.arena = arena}, weak = {.arena = arena};
     for (const ss_variable *v = all.items; v < all.items + all.count; v++) {
-        bool chosen = names ? is_line_of(names, v->name) : !(v->needs & ~certifiable);
+        bool chosen = names ? ss_is_line_of(names, v->name) : !(v->needs & ~certifiable);
         if ((chosen || v->kind == SS_BOOKKEEPING) && !ss_why_not_recorded(v, recording))
-            add(v->extent == SS_PER_CELL ? &weak : &list, *v, no_affixes);
+            add(v->extent == SS_PER_CELL ? &weak : &list, as_recorded(*v, recording), no_affixes);
     }
     if (recording.has_sampling_errors)
         add_sampling_errors(&list);
@@ -212,6 +235,7 @@ ss_variables ss_variables_of(const ss_problem *problem, ss_recording recording, 
         add(&list, solutions[i], no_affixes);
     for (int i = 0; i < weak.count; i++)
         add_with_bracket(&list, weak.items[i]);
+    ss_mark_named((ss_variables){list.items, list.count}, recording.named);
     return (ss_variables){list.items, list.count};
 }
 
@@ -266,6 +290,28 @@ int ss_find_variable(ss_variables variables, const char *name)
         if (strcmp(variables.items[i].name, name) == 0)
             return i;
     return -1;
+}
+
+int ss_find_bookkeeping(ss_variables variables, const char *name)
+{
+    const int position = ss_find_variable(variables, name);
+    return position >= 0 && variables.items[position].kind == SS_BOOKKEEPING ? position : -1;
+}
+
+static const char *without(const char *prefix, const char *name)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+}
+
+int ss_measure_behind(ss_variables variables, int position)
+{
+    const ss_variable *v = &variables.items[position];
+    if (v->kind != SS_BOOKKEEPING && v->extent != SS_PER_POINT)
+        return position;
+    const char *name = v->extent == SS_PER_POINT ? without(TRACE_PREFIX, v->name) : v->name;
+    const int found = ss_find_variable(
+        variables, v->kind == SS_BOOKKEEPING ? without(SAMPLING_PREFIX, name) : name);
+    return found >= 0 && variables.items[found].kind != SS_BOOKKEEPING ? found : -1;
 }
 
 int ss_find_sampling_error(ss_variables variables, const ss_variable *measure)

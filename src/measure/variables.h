@@ -51,6 +51,10 @@ typedef struct ss_variable {
     bool is_signed;     /* Otherwise it is at least 0, but for its error. */
     bool is_not_traced; /* It has no trace_NAME. */
     bool is_new;        /* since release 0.1.0, so it yields its name to a plug-in's key */
+    bool is_named;      /* in `measures`, so that it is recorded even where it is only local */
+
+    /* Unless NULL, what tells it from another measure that has had its name. */
+    const char *definition;
 
     int index;                        /* among the problem's own, or among the weak values */
     const struct ss_variable *traced; /* what an SS_PER_POINT variable is the trace of */
@@ -75,6 +79,12 @@ unsigned ss_certifiable_needs(const ss_instance *instance);
 ss_variables ss_variables_of(const ss_problem *problem, ss_recording recording, const char *names,
                              unsigned certifiable, ss_arena *arena);
 
+/* Sets `is_named`, in place. */
+void ss_mark_named(ss_variables variables, const char *names);
+
+/* `lines` may be NULL. */
+bool ss_is_line_of(const char *lines, const char *name);
+
 /* The names of the measures among the variables, one on each line. */
 const char *ss_measure_names(ss_variables variables, ss_arena *arena);
 
@@ -89,6 +99,13 @@ void ss_describe_variable(ss_variable *variable);
 
 /* The position of the variable with that name, or -1. */
 int ss_find_variable(ss_variables variables, const char *name);
+
+/* The same, but not of a problem's own measure that has taken the name. */
+int ss_find_bookkeeping(ss_variables variables, const char *name);
+
+/* The position of the measure that a variable is, or is the trace or the sampling error of; or -1.
+ */
+int ss_measure_behind(ss_variables variables, int position);
 
 /* The position of sampling_error_NAME, or -1. */
 int ss_find_sampling_error(ss_variables variables, const ss_variable *measure);

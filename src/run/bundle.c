@@ -33,6 +33,7 @@ struct ss_bundle {
     const int64_t *times;
     ss_interrupt interrupt;
     double *measuring_seconds;
+    const ss_solutions *given;
 
     position at;
     ss_results *results;
@@ -106,6 +107,11 @@ ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, s
     b->stride = 1;
     b->arena = arena;
     return b;
+}
+
+void ss_bundle_give(ss_bundle *b, const ss_solutions *outputs)
+{
+    b->given = outputs;
 }
 
 static void drop_work(ss_bundle *b)
@@ -185,14 +191,21 @@ static bool is_finished(const ss_bundle *b)
     return b->at.group >= b->count || *b->results->reason;
 }
 
+/* The replays that a stored unit has already are drawn, since they come first, and passed over. */
+static int replays_drawn(const ss_bundle *b)
+{
+    return b->cell->recording.first_replay + b->cell->recording.replays;
+}
+
 static bool draw_fresh_samples(ss_bundle *b)
 {
-    if (!*b->drawn) {
-        ss_arena_free(&b->group_arena);
-        *b->drawn =
-            ss_fresh_samples(b->samples, &b->cell->instance.source, group_seeds(b), group_units(b),
-                             b->cell->recording.replays, &b->interrupt, &b->group_arena);
-    }
+    if (*b->drawn)
+        return true;
+    ss_arena_free(&b->group_arena);
+    *b->drawn = ss_fresh_samples(b->samples, &b->cell->instance.source, group_seeds(b),
+                                 group_units(b), replays_drawn(b), &b->interrupt, &b->group_arena);
+    for (int member = 0; *b->drawn && member < group_units(b); member++)
+        b->samples[member].replacements += b->cell->recording.first_replay;
     return *b->drawn;
 }
 
@@ -202,12 +215,14 @@ static bool draw_sample(ss_bundle *b, int member, bool for_running)
 {
     if (b->cell->instance.source.sampler)
         return draw_fresh_samples(b);
+    if (b->drawn[member])
+        return true;
     ss_arena *row_arena =
         for_running && ss_needs_rows(&b->cell->method) ? &b->row_arenas[member] : NULL;
-    if (!b->drawn[member])
-        b->drawn[member] =
-            ss_sample_draw(&b->samples[member], &b->cell->instance.source, group_seeds(b)[member],
-                           b->cell->recording.replays, &b->interrupt, &b->group_arena, row_arena);
+    b->drawn[member] =
+        ss_sample_draw(&b->samples[member], &b->cell->instance.source, group_seeds(b)[member],
+                       replays_drawn(b), &b->interrupt, &b->group_arena, row_arena);
+    b->samples[member].replacements += b->cell->recording.first_replay;
     return b->drawn[member];
 }
 
@@ -329,6 +344,19 @@ static void run_pack(ss_bundle *b)
     b->interrupt.must_finish = false;
 }
 
+/* Files of format version 1 have no bound on an output's error. */
+static void take_given_outputs(ss_bundle *b)
+{
+    const size_t x_size = b->cell->instance.x_size, y_size = b->cell->instance.y_size;
+    for (int member = 0, unit = b->at.group; member < group_units(b); member++, unit++) {
+        double *x = b->outputs + member * b->size;
+        memcpy(x, b->given->x + unit * x_size, x_size * sizeof *x);
+        memcpy(x + x_size, b->given->y + unit * y_size, y_size * sizeof *x);
+        b->totals[member] = (ss_run_totals){.tolerance = fmax(b->given->errors[unit], 0)};
+    }
+    b->at.trajectory = group_runs(b);
+}
+
 static void measure_point(ss_bundle *b)
 {
     int count = group_units(b);
@@ -359,7 +387,7 @@ static double work(ss_bundle *b, double start)
 {
     int64_t before = b->at.t;
     if (b->at.trajectory < group_runs(b))
-        run_pack(b);
+        (b->given ? take_given_outputs : run_pack)(b);
     else
         measure_point(b);
     double now = ss_wall_seconds();

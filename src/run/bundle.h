@@ -13,6 +13,10 @@ typedef struct ss_bundle ss_bundle;
 ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, ss_poller poller);
 void ss_bundle_free(ss_bundle *bundle);
 
+/* Has it measure these outputs, one for each of its seeds, and run nothing. They must outlive it.
+ * NULL changes nothing. */
+void ss_bundle_give(ss_bundle *bundle, const ss_solutions *outputs);
+
 /* Works for about `seconds`, or until the poller says to stop. True once the bundle is finished. */
 bool ss_bundle_advance(ss_bundle *bundle, double seconds);
 

@@ -191,7 +191,9 @@ ss_cell_cost ss_count_cost(const ss_cell *cell, const ss_plan *plan)
     const ss_source *source = &instance->source;
     double drawing =
         RANDOM_NUMBER * source->n * (source->rows && !source->sampler ? 1 : source->width);
-    double running = VECTOR_OPERATION * packs * ss_run_work(cell, plan, seeds_in_pack);
+    double running = cell->recording.outputs_are_given
+                         ? 0
+                         : VECTOR_OPERATION * packs * ss_run_work(cell, plan, seeds_in_pack);
     double measuring_once = VECTOR_OPERATION * measure_work(cell, width) / width;
     double measuring = ss_trace_points(cell) * measuring_once;
 

@@ -138,6 +138,10 @@ ss_trial ss_run_trial(const ss_cell *cell, int seeds, double budget, double limi
     ss_trial trial = {.measuring_seconds = SS_NEW(arena, double, cell->variables->count)};
     timer self = {ss_cpu_seconds() + limit, &trial, arena};
     int count = (int)fmin(seeds, ss_the_engine()->width);
+    if (cell->recording.outputs_are_given) {
+        trial.unit_seconds = time_measuring(&self, cell, count) / count;
+        return trial;
+    }
     timing t = time_bundle(&self, cell, count, budget);
     if (t.finished && t.seconds < budget / 8) {
         /* A short bundle runs on cold caches, and its few seeds may converge unusually soon. */

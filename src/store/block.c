@@ -26,6 +26,8 @@ ss_unit_block ss_block_new(const ss_schema *schema, int count, bool with_solutio
         .failure = SS_NEW(arena, int8_t, count),
         .checksum = SS_NEW(arena, int32_t, count),
         .solution_checksum = with_solutions ? SS_NEW(arena, int32_t, count) : NULL,
+        .holding = SS_NEW(arena, int8_t, count),
+        .partial_checksum = SS_NEW(arena, int32_t, count),
     };
 }
 
@@ -48,6 +50,14 @@ void ss_block_clear(ss_unit_block *block)
     ss_results_clear(block->results);
     memset(block->cpu_path, -1, block->count);
     memset(block->failure, 0, block->count);
+    memset(block->holding, 0, block->count);
+}
+
+ss_partial_unit ss_block_unit(const ss_unit_block *block, int unit, ss_arena *arena)
+{
+    return (ss_partial_unit){block->results, unit,
+                             ss_arena_copy(arena, block->schema->holdings[block->holding[unit]],
+                                           block->results->column_count, sizeof(int))};
 }
 
 bool ss_has_results(int status)
@@ -61,46 +71,90 @@ static int32_t shortened(uint64_t hash)
     return (int32_t)(hash % INT32_MAX) + 1;
 }
 
-/* Of x and y, or of all the rest: two, so that analysis need not read the solutions. Both cover the
- * unit's place, or in a copy that another tool has sorted one unit would pass for another. */
-static int32_t checksum_of(const ss_unit_block *block, int unit, bool of_solution)
+/* Analysis need not read the solutions, so they have a checksum of their own. */
+typedef enum { ALL_BUT_SOLUTION, SOLUTION, PART_HELD } checksum_scope;
+
+static size_t numbers_held(const ss_unit_block *block, int unit, int column)
+{
+    const ss_schema *schema = block->schema;
+    return ss_numbers_held(&schema->variables.items[column],
+                           schema->holdings[block->holding[unit]][column],
+                           block->results->columns[column].length);
+}
+
+/* Each covers the unit's place, or in a copy that another tool has sorted one unit would pass for
+ * another. */
+static int32_t checksum_of(const ss_unit_block *block, int unit, checksum_scope covered)
 {
     if (!ss_has_results(block->status[unit]))
         return 0;
     const int8_t records[] = {block->status[unit], block->cpu_path[unit], block->failure[unit]};
     uint64_t hash = XXH3_64bits_withSeed(records, sizeof records, block->first + unit);
     const ss_results *results = block->results;
-    for (int i = 0; i < results->column_count; i++)
-        if (is_solution(block->schema, i) == of_solution)
-            hash = XXH3_64bits_withSeed(ss_results_values(results, i, unit),
-                                        results->columns[i].length * sizeof(double), hash);
+    for (int i = 0; i < results->column_count; i++) {
+        if (is_solution(block->schema, i) != (covered == SOLUTION) ||
+            (covered == PART_HELD && ss_is_revised(&block->schema->variables.items[i])))
+            continue;
+        const size_t count =
+            covered == PART_HELD ? numbers_held(block, unit, i) : results->columns[i].length;
+        hash =
+            XXH3_64bits_withSeed(ss_results_values(results, i, unit), count * sizeof(double), hash);
+    }
     return shortened(hash);
 }
 
 void ss_block_seal(ss_unit_block *block)
 {
-
     for (int unit = 0; unit < block->count; unit++) {
-        block->checksum[unit] = checksum_of(block, unit, false);
-        block->solution_checksum[unit] = checksum_of(block, unit, true);
+        const bool is_partial = block->holding[unit];
+        block->checksum[unit] = is_partial ? 0 : checksum_of(block, unit, ALL_BUT_SOLUTION);
+        block->partial_checksum[unit] = is_partial ? checksum_of(block, unit, PART_HELD) : 0;
+        block->solution_checksum[unit] = checksum_of(block, unit, SOLUTION);
     }
+}
+
+static bool has_solution(const ss_unit_block *block, int unit)
+{
+    return !block->solution_checksum ||
+           block->solution_checksum[unit] == checksum_of(block, unit, SOLUTION);
 }
 
 static bool is_whole(const ss_unit_block *block, int unit)
 {
     if (!ss_has_results(block->status[unit]))
         return block->status[unit] == SS_PENDING || block->status[unit] == SS_SKIPPED;
-    return block->failure[unit] >= 0 && block->checksum[unit] == checksum_of(block, unit, false) &&
-           (!block->solution_checksum ||
-            block->solution_checksum[unit] == checksum_of(block, unit, true));
+    return block->failure[unit] >= 0 &&
+           block->checksum[unit] == checksum_of(block, unit, ALL_BUT_SOLUTION) &&
+           has_solution(block, unit);
+}
+
+/* Wipes whatever an unfinished completion has added. */
+static bool fall_back_on_holding(const ss_unit_block *block, int unit)
+{
+    if (block->holding[unit] <= 0 || block->holding[unit] >= block->schema->holding_count ||
+        !ss_has_results(block->status[unit]) ||
+        block->partial_checksum[unit] != checksum_of(block, unit, PART_HELD))
+        return false;
+    bool had_solution = false;
+    for (int i = 0; i < block->results->column_count; i++) {
+        double *values = ss_results_values(block->results, i, unit);
+        const size_t held = numbers_held(block, unit, i);
+        for (size_t j = held; j < block->results->columns[i].length; j++)
+            values[j] = NAN;
+        had_solution |= held > 0 && is_solution(block->schema, i);
+    }
+    return !had_solution || has_solution(block, unit);
 }
 
 int ss_block_verify(ss_unit_block *block)
 {
     int torn = 0;
     for (int unit = 0; unit < block->count; unit++) {
-        if (!is_whole(block, unit)) {
+        if (is_whole(block, unit)) {
+            block->holding[unit] = 0;
+        } else if (!fall_back_on_holding(block, unit)) {
             block->status[unit] = SS_PENDING;
+            block->holding[unit] = 0;
             torn++;
         }
     }

@@ -13,6 +13,11 @@ typedef struct {
     int8_t *status;      /* of those */
     int8_t *cpu_path, *failure;
     int32_t *checksum, *solution_checksum; /* the second is NULL if x and y are left out */
+
+    /* Which of the schema's holdings each has. A run completes a unit in place, and until all of it
+     * has reached the disk, the checksum of what it had before vouches for that much. */
+    int8_t *holding;
+    int32_t *partial_checksum;
 } ss_unit_block;
 
 /* Room for `count` units, from the first of the file. The caller may change `first`, and lower
@@ -29,13 +34,17 @@ bool ss_block_move(ss_unit_block *block, int64_t first, int64_t end);
 /* Makes every unit pending, with NaN values. */
 void ss_block_clear(ss_unit_block *block);
 
+/* With a copy of its amounts. */
+ss_partial_unit ss_block_unit(const ss_unit_block *block, int unit, ss_arena *arena);
+
 /* Done, diverged or failed. */
 bool ss_has_results(int status);
 
 /* Sets the checksums. */
 void ss_block_seal(ss_unit_block *block);
 
-/* Makes pending the units that fail their checksums, and counts them. */
+/* Makes pending the units that fail their checksums, and counts them. A unit that has been
+ * completed gets the holding 0, and any other NaN for what it lacks. */
 int ss_block_verify(ss_unit_block *block);
 
 /* The weak measures of a cell. */

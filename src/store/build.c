@@ -1,6 +1,7 @@
 #include "store/build.h"
 
 #include "base/paths.h"
+#include "store/gather.h"
 #include "sweep/union.h"
 
 #include <math.h>
@@ -21,6 +22,7 @@ ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena)
 {
     const ss_recording *recording = &spec->grid->recording;
     ss_schema schema = {
+        .version = SS_FORMAT_VERSION,
         .grid = spec->grid,
         .variables = spec->variables,
         .lengths = {[SS_PER_UNIT] = 1,
@@ -28,6 +30,8 @@ ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena)
                     [SS_PER_POINT] = recording->trace_points,
                     [SS_PER_CELL] = 1},
         .history = "",
+        .holdings = {ss_whole_amounts(spec->variables, recording->replays, arena)},
+        .holding_count = 1,
     };
     double x_size = 1, y_size = 1; /* With no y, it is one NaN. */
     for (int cell = 0; spec->wanted && cell < ss_grid_cells(spec->wanted); cell++) {
@@ -59,9 +63,8 @@ static bool check_room(const ss_schema *schema, const ss_lock *lock, ss_error *e
                    lock->path, needed / 1e6, available / 1e6);
 }
 
-/* Later ones fill only the cells that are still unknown. False if the two differ in the shape of a
- * cell's data, as when another release has read the same file in another way. */
-static bool add_metadata(ss_metadata *metadata, const ss_grid *grid, const ss_metadata *more,
+/* Later ones fill only the cells that are still unknown. */
+static void add_metadata(ss_metadata *metadata, const ss_grid *grid, const ss_metadata *more,
                          const ss_grid *part)
 {
     SS_SCRATCH(scratch);
@@ -70,11 +73,7 @@ static bool add_metadata(ss_metadata *metadata, const ss_grid *grid, const ss_me
         ss_metadata *known = &metadata[ss_grid_map_cell(&map, cell)];
         if (!(known->iterations > 0) && more[cell].iterations > 0)
             *known = more[cell];
-        if (more[cell].iterations > 0 &&
-            (known->dim != more[cell].dim || known->rows != more[cell].rows))
-            return false;
     }
-    return true;
 }
 
 static bool gather_metadata(const ss_file_spec *spec, ss_metadata *metadata, ss_error *error)
@@ -90,11 +89,7 @@ static bool gather_metadata(const ss_file_spec *spec, ss_metadata *metadata, ss_
         ss_metadata *more = SS_NEW(&scratch, ss_metadata, ss_grid_cells(source->schema.grid));
         if (!ss_file_get_metadata(source, more, error))
             return false;
-        if (!add_metadata(metadata, spec->grid, more, source->schema.grid))
-            return ss_refuse(error,
-                             "%s was run on another number of features or rows of the same data, "
-                             "so its units cannot be joined with these; write to a new file",
-                             source->path);
+        add_metadata(metadata, spec->grid, more, source->schema.grid);
     }
     return true;
 }
@@ -111,6 +106,23 @@ static bool write_skeleton(const ss_file_spec *spec, const ss_lock *lock, ss_err
     return ss_h5_finish(&builder, lock->path, error);
 }
 
+static bool write_piece(void *file, ss_unit_block *piece, ss_error *error)
+{
+    return ss_file_put(file, piece, error) && ss_file_put_holdings(file, piece, error);
+}
+
+static bool fill(ss_file *file, const ss_file_spec *spec, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_weak *weak = ss_gather_weak(spec, &scratch, error);
+    if (!weak || !ss_file_put_weak(file, 0, ss_grid_cells(spec->grid), weak, error) ||
+        !ss_gather_units(spec, &file->schema, file, write_piece, file, &file->arena, error))
+        return false;
+    ss_h5_builder builder = {.file = file->id};
+    ss_schema_write_holdings(&builder, &file->schema);
+    return !builder.cause || ss_file_unwritable(file, error);
+}
+
 bool ss_build(const ss_file_spec *spec, const ss_lock *lock, ss_error *error)
 {
     if (!write_skeleton(spec, lock, error))
@@ -119,7 +131,7 @@ bool ss_build(const ss_file_spec *spec, const ss_lock *lock, ss_error *error)
     if (!file)
         return false;
     file->path = lock->path;
-    bool filled = ss_fill(file, spec, error);
+    bool filled = fill(file, spec, error);
     if (!ss_file_close(file) && filled)
         return ss_fail(error, "cannot write %s: %s", lock->path, strerror(ss_h5_cause()));
     return filled && ss_lock_publish(lock, error);

@@ -15,7 +15,7 @@ typedef struct {
     const ss_metadata *metadata; /* for each wanted cell that is asked for */
 
     const ss_grid *grid;    /* the union of all those */
-    ss_variables variables; /* those of every source; one that a source lacks is NaN in its units */
+    ss_variables variables; /* those of every source, and any more that the sweep asks for */
     const char *doing;
     ss_progress progress;
 } ss_file_spec;
@@ -25,8 +25,5 @@ ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena);
 
 /* Puts the new file in the place of the locked one. */
 bool ss_build(const ss_file_spec *spec, const ss_lock *lock, ss_error *error);
-
-/* Its second half: writes every unit and weak measure of the new file. */
-bool ss_fill(const ss_file *file, const ss_file_spec *spec, ss_error *error);
 
 #endif

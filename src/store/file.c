@@ -72,17 +72,21 @@ static bool open_variables(ss_file *file, ss_error *error)
     return true;
 }
 
+/* A copy by another tool may lack the group, and so the reasons and the units that are partial. */
 static bool open_records(ss_file *file, ss_error *error)
 {
-    for (int i = 0; i < SS_RECORDS; i++) {
+    const bool has_group = H5Lexists(file->id, SS_STATE_GROUP, H5P_DEFAULT) > 0;
+    for (int i = 0; i < (has_group ? SS_RECORDS : SS_RECORD_HOLDING); i++) {
         const ss_record *record = &ss_record_table[i];
         if (ss_schema_has(&file->schema, record) &&
             !(open_array(file, &file->records[i], record->name, ss_record_type(record), error) &&
               has_size(&file->records[i], record->name, rows_of(file, record->extent), error)))
             return false;
     }
-    return open_array(file, &file->reasons, "failure_reason", H5T_NATIVE_UINT8, error) &&
-           has_size(&file->reasons, "failure_reason", sizeof(ss_reasons), error);
+    const char *reasons = has_group ? SS_STATE_GROUP "/failure_reason" : "failure_reason";
+    return (!has_group && file->schema.version >= 3) ||
+           (open_array(file, &file->reasons, reasons, H5T_NATIVE_UINT8, error) &&
+            has_size(&file->reasons, reasons, sizeof(ss_reasons), error));
 }
 
 ss_file *ss_file_adopt(hid_t id, const char *path, ss_error *error)
@@ -175,6 +179,12 @@ bool ss_file_get(const ss_file *file, ss_unit_block *block, int64_t *torn, ss_er
         if (at.array == &file->records[SS_RECORD_STATUS] && !any_results(block))
             break;
     }
+    if (file->schema.holding_count > 1 &&
+        !(ss_h5_read(&file->records[SS_RECORD_HOLDING], block->first, block->count,
+                     block->holding) &&
+          ss_h5_read(&file->records[SS_RECORD_PARTIAL_CHECKSUM], block->first, block->count,
+                     block->partial_checksum)))
+        return ss_file_unreadable(file, error);
     int found = ss_block_verify(block);
     if (torn)
         *torn += found;
@@ -190,6 +200,15 @@ bool ss_file_put(const ss_file *file, ss_unit_block *block, ss_error *error)
             return ss_file_unwritable(file, error);
     }
     return true;
+}
+
+bool ss_file_put_holdings(const ss_file *file, const ss_unit_block *block, ss_error *error)
+{
+    return (ss_h5_write(&file->records[SS_RECORD_HOLDING], block->first, block->count,
+                        block->holding) &&
+            ss_h5_write(&file->records[SS_RECORD_PARTIAL_CHECKSUM], block->first, block->count,
+                        block->partial_checksum)) ||
+           ss_file_unwritable(file, error);
 }
 
 enum { WEAK_FIELDS = SS_WEAK_VALUES + 2 };
@@ -251,7 +270,8 @@ bool ss_file_put_weak(const ss_file *file, int first_cell, int count, const ss_w
 
 bool ss_file_get_reasons(const ss_file *file, ss_reasons reasons, ss_error *error)
 {
-    if (!ss_h5_read(&file->reasons, 0, sizeof(ss_reasons), reasons))
+    memset(reasons, 0, sizeof(ss_reasons));
+    if (file->reasons.id > 0 && !ss_h5_read(&file->reasons, 0, sizeof(ss_reasons), reasons))
         return ss_file_unreadable(file, error);
     for (int row = 0; row < SS_REASONS; row++)
         reasons[row][SS_REASON_BYTES - 1] = '\0';

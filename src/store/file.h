@@ -3,6 +3,10 @@
 #define SS_STORE_FILE_H
 
 #include "store/block.h"
+#include "store/units.h"
+
+/* Long work goes in pieces that stay in the processor's cache, and reports after each. */
+enum { SS_PIECE_BYTES = 4 << 20 };
 
 typedef char ss_reasons[SS_REASONS][SS_REASON_BYTES];
 
@@ -33,6 +37,13 @@ bool ss_file_get(const ss_file *file, ss_unit_block *block, int64_t *torn, ss_er
 
 /* Seals the block and writes it, the statuses last. */
 bool ss_file_put(const ss_file *file, ss_unit_block *block, ss_error *error);
+
+/* Only while the file is built, and after ss_file_put. */
+bool ss_file_put_holdings(const ss_file *file, const ss_unit_block *block, ss_error *error);
+
+/* The outputs of these done units, or for none, of all that their cell has. */
+bool ss_file_get_solutions(const ss_file *file, ss_unit_set units, int x_size, int y_size,
+                           ss_solutions *solutions, ss_arena *arena, ss_error *error);
 
 /* These two do nothing in a file without weak measures. */
 bool ss_file_get_weak(const ss_file *file, int first_cell, int count, ss_weak *weak,

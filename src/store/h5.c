@@ -1,5 +1,7 @@
 #include "store/h5.h"
 
+#include "base/paths.h"
+
 #include <errno.h>
 #include <hdf5_hl.h>
 #include <math.h>
@@ -59,13 +61,14 @@ static hid_t creation_properties(hid_t class)
     hid_t creation = H5Pcreate(class);
     H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     H5Pset_obj_track_times(creation, false);
+    if (class != H5P_DATASET_CREATE)
+        H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     return creation;
 }
 
 ss_h5_builder ss_h5_create(const char *path)
 {
     hid_t access = ss_h5_access(), creation = creation_properties(H5P_FILE_CREATE);
-    H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     ss_h5_builder builder = {.file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access)};
     check(&builder, builder.file >= 0);
     H5Pclose(creation);
@@ -99,6 +102,15 @@ void ss_h5_set(ss_h5_builder *builder, const char *owner, const char *name, hid_
 void ss_h5_set_text(ss_h5_builder *builder, const char *owner, const char *name, const char *text)
 {
     ss_h5_set(builder, owner, name, string_type, 0, &text);
+}
+
+void ss_h5_add_group(ss_h5_builder *builder, const char *name)
+{
+    hid_t creation = creation_properties(H5P_GROUP_CREATE);
+    hid_t group = H5Gcreate2(builder->file, name, H5P_DEFAULT, creation, H5P_DEFAULT);
+    check(builder, group >= 0);
+    H5Gclose(group);
+    H5Pclose(creation);
 }
 
 static hid_t add_dataset(ss_h5_builder *builder, const char *name, const char *long_name,
@@ -136,7 +148,7 @@ void ss_h5_add_coordinate(ss_h5_builder *builder, const char *name, const char *
         values = positions;
     }
     hid_t dataset = add_dataset(builder, name, long_name, type, 1, &(hsize_t){length}, values);
-    check(builder, H5DSset_scale(dataset, name) >= 0);
+    check(builder, H5DSset_scale(dataset, ss_path_name(name)) >= 0);
     H5Dclose(dataset);
 }
 

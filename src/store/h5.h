@@ -36,6 +36,9 @@ bool ss_h5_finish(ss_h5_builder *builder, const char *shown, ss_error *error);
 /* Variable-length UTF-8: strings of a fixed length crash ncdump and break xarray's `sel`. */
 hid_t ss_h5_string(void);
 
+/* Its members are named "GROUP/NAME". */
+void ss_h5_add_group(ss_h5_builder *builder, const char *name);
+
 /* A dimension and its coordinate. With no `values` it counts from 0. */
 void ss_h5_add_coordinate(ss_h5_builder *builder, const char *name, const char *long_name,
                           hid_t type, size_t length, const void *values);

@@ -6,7 +6,8 @@
 #include "store/prepare.h"
 
 typedef struct {
-    int8_t *status; /* for each unit; pending if it is torn */
+    int8_t *status;  /* for each unit; pending if it is torn */
+    int8_t *holding; /* for each unit; NULL if none lacks anything */
     int64_t torn;
     bool *weak_is_stale; /* for each cell */
 } ss_integrity;
@@ -14,9 +15,11 @@ typedef struct {
 bool ss_check_integrity(const ss_file *file, bool with_solutions, ss_progress progress,
                         ss_integrity *integrity, ss_arena *arena, ss_error *error);
 
-int64_t ss_count_status(int8_t wanted, const int8_t *status, int64_t units);
+/* Its steps, for units that come from elsewhere. */
+ss_integrity ss_integrity_new(const ss_grid *grid, ss_arena *arena);
+void ss_integrity_add_units(ss_integrity *integrity, const ss_unit_block *block, ss_arena *arena);
+void ss_integrity_add_weak(ss_integrity *integrity, const ss_schema *schema, const ss_weak *weak);
 
-/* Long work goes in pieces that stay in the processor's cache, and reports after each. */
-enum { SS_PIECE_BYTES = 4 << 20 };
+int64_t ss_count_status(int8_t wanted, const int8_t *status, int64_t units);
 
 #endif

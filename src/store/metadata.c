@@ -4,6 +4,7 @@
 #include "sample/fresh.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 #define PROBLEM(name, field, text)                                                                 \
     {                                                                                              \
@@ -33,6 +34,8 @@ const ss_metadata_field ss_metadata_fields[] = {
     PROBLEM("rows", rows, "rows in the population; infinite unless it is a finite set"),
     {"problem_block", "seeds that share a population of fresh draws", offsetof(ss_metadata, block),
      .of_problem = true, .is_new = true},
+    {"problem_rows_hash", "hash of the rows of a data file, as the problem sees them",
+     offsetof(ss_metadata, rows_hash), .of_problem = true, .is_new = true},
     PROBLEM("has_start", has_start, "1 if the problem chooses its own start point"),
     {"problem_has_simplex", "1 if a part of x or y lies on a simplex",
      offsetof(ss_metadata, has_simplex), .of_problem = true, .is_new = true},
@@ -82,6 +85,7 @@ ss_metadata ss_metadata_of(const ss_cell *cell)
         .y_size = instance->y_size,
         .rows = source->rows && !source->sampler ? (double)source->rows->count : INFINITY,
         .block = source->sampler ? (double)ss_block_seeds(source) : NAN,
+        .rows_hash = NAN,
         .has_start = ss_has_start(instance->problem),
         .has_simplex = domain.side[SS_X].has_simplex || domain.side[SS_Y].has_simplex,
         .is_random = instance->shape.uniforms > 0 || instance->shape.normals > 0,
@@ -94,4 +98,40 @@ ss_metadata ss_metadata_of(const ss_cell *cell)
         .batch = method->batch,
         .regularization = method->regularization,
     };
+}
+
+/* In single precision, so that another order of summing a column's scale makes no other rows. */
+typedef struct {
+    int32_t column;
+    float value;
+} nonzero;
+
+static nonzero *add_nonzero(nonzero *end, int32_t column, double value)
+{
+    *end = (nonzero){column, (float)value};
+    return end + (end->value != 0);
+}
+
+double ss_rows_hash(const ss_instance *instance)
+{
+    if (!instance->data_path)
+        return NAN;
+    SS_SCRATCH(scratch);
+    const ss_rows *rows = instance->shape.rows;
+    nonzero *row = SS_NEW(&scratch, nonzero, rows->dim + 2);
+    uint64_t hash = 0;
+    for (int i = 0; i < rows->count; i++) {
+        nonzero *end = row;
+        for (int64_t k = rows->start ? rows->start[i] : 0; rows->start && k < rows->start[i + 1];
+             k++)
+            end = add_nonzero(end, rows->column[k], rows->nonzero[k]);
+        for (int j = 0; !rows->start && j < rows->dim; j++)
+            end = add_nonzero(end, j, ss_dense_row(rows, i)[j]);
+        if (instance->problem->data == SS_LABELLED_ROWS)
+            end = add_nonzero(end, rows->dim, ss_row_label(rows, i));
+        if (rows->groups)
+            end = add_nonzero(end, rows->dim + 1, ss_row_group(rows, i));
+        hash = XXH3_64bits_withSeed(row, (end - row) * sizeof *row, hash);
+    }
+    return (double)(hash >> 12) + 1;
 }

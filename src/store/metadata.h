@@ -13,6 +13,7 @@ typedef struct {
     double dim, x_size, y_size;
     double rows;        /* of the population; infinite unless it is a finite set */
     double block;       /* seeds that share a population of fresh draws; otherwise unknown */
+    double rows_hash;   /* of a data file's rows; ss_metadata_of leaves it to ss_rows_hash */
     double has_start;   /* the problem chooses its own start point */
     double has_simplex; /* x or y has a part on one; unknown in format 1 */
     double is_random;   /* its gradient on a minibatch takes random numbers; likewise */
@@ -25,6 +26,10 @@ typedef struct {
 } ss_metadata;
 
 ss_metadata ss_metadata_of(const ss_cell *cell);
+
+/* A whole number above 0 that stands for the population's rows as the problem sees them, labels and
+ * groups included. NaN unless they are from a file. */
+double ss_rows_hash(const ss_instance *instance);
 
 /* Each field is one variable of the file. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "store/prepare.h"
 
-#include "store/build.h"
+#include "store/compatible.h"
+#include "store/gather.h"
 #include "sweep/stored.h"
 #include "sweep/union.h"
 
@@ -29,45 +30,63 @@ double ss_store_bytes(const ss_store_request *request)
     return ss_schema_bytes(&schema);
 }
 
-/* A file from an earlier version may lack some. One from a later version must lose none. */
-static bool check_variables(const ss_file *file, ss_variables kept, ss_error *error)
+static int64_t count_unfinished(const int8_t *status, const int8_t *holding, int64_t units)
 {
-    ss_variables own = file->schema.variables;
-    for (const ss_variable *variable = own.items; variable < own.items + own.count; variable++) {
-        int position = ss_find_variable(kept, variable->name);
-        if (position < 0 || kept.items[position].extent != variable->extent)
-            return ss_refuse(error, "%s has other measures, and its %s would be lost", file->path,
-                             variable->name);
-    }
-    return true;
+    return ss_count_status(SS_PENDING, status, units) +
+           (holding ? units - ss_count_status(0, holding, units) : 0);
 }
 
-/* Puts what the file holds into the numbering of the wanted grid. `*complete` says whether the file
- * has a place for every unit that is asked for. */
-static bool read_statuses(const ss_file *file, const ss_store_request *request,
-                          ss_stored_units *stored, bool *complete, ss_error *error)
+static void copy_holdings(const ss_schema *schema, ss_stored_units *stored, ss_arena *arena)
+{
+    const int **holdings = SS_NEW(arena, const int *, schema->holding_count);
+    for (int i = 0; i < schema->holding_count; i++)
+        holdings[i] = ss_arena_copy(arena, schema->holdings[i],
+                                    ss_unit_variables(schema->variables), sizeof(int));
+    stored->holdings = holdings;
+    stored->holding_count = schema->holding_count;
+}
+
+/* Puts what a file holds into the numbering of the wanted grid. False if the file has no place for
+ * some unit that is asked for. */
+static bool renumber(const ss_schema *schema, const ss_integrity *file, const ss_grid *wanted,
+                     ss_stored_units *stored, ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    const ss_grid *wanted = request->wanted, *grid = file->schema.grid;
-    int64_t units = ss_grid_units(grid);
+    const ss_grid *grid = schema->grid;
+    const ss_grid_map map = ss_grid_map_into(wanted, grid, &scratch);
+    stored->status = SS_NEW(arena, int8_t, ss_grid_units(wanted));
+    stored->holding = file->holding ? SS_NEW(arena, int8_t, ss_grid_units(wanted)) : NULL;
+    stored->weak_is_stale = SS_NEW(arena, bool, ss_grid_cells(wanted));
+    bool has_places = true;
+    for (int64_t cell = 0, unit = 0; cell < ss_grid_cells(wanted); cell++) {
+        const bool asked = ss_grid_asks(wanted, (int)cell);
+        const int64_t place = ss_grid_map_cell(&map, (int)cell);
+        stored->weak_is_stale[cell] = asked && file->weak_is_stale[place];
+        for (int seed = 0; seed < wanted->seed_count; seed++, unit++) {
+            const int64_t at = place * grid->seed_count + map.seed[seed];
+            stored->status[unit] = (int8_t)(asked ? file->status[at] : SS_SKIPPED);
+            if (asked && file->holding)
+                stored->holding[unit] = file->holding[at];
+            has_places &= !asked || file->status[at] != SS_SKIPPED;
+        }
+    }
+    copy_holdings(schema, stored, arena);
+    stored->torn += file->torn;
+    stored->pending_other =
+        count_unfinished(file->status, file->holding, ss_grid_units(grid)) -
+        count_unfinished(stored->status, stored->holding, ss_grid_units(wanted));
+    return has_places;
+}
+
+static bool read_statuses(const ss_file *file, const ss_store_request *request,
+                          ss_stored_units *stored, bool *has_places, ss_arena *arena,
+                          ss_error *error)
+{
+    SS_SCRATCH(scratch);
     ss_integrity integrity;
     if (!ss_check_integrity(file, true, request->progress, &integrity, &scratch, error))
         return false;
-    ss_grid_map map = ss_grid_map_into(wanted, grid, &scratch);
-    *complete = true;
-    for (int64_t cell = 0, unit = 0; cell < ss_grid_cells(wanted); cell++) {
-        bool asked = ss_grid_asks(wanted, (int)cell);
-        int64_t place = ss_grid_map_cell(&map, (int)cell);
-        stored->weak_is_stale[cell] = asked && integrity.weak_is_stale[place];
-        for (int seed = 0; seed < wanted->seed_count; seed++, unit++) {
-            int64_t at = place * grid->seed_count + map.seed[seed];
-            stored->status[unit] = (int8_t)(asked ? integrity.status[at] : SS_SKIPPED);
-            *complete &= !asked || integrity.status[at] != SS_SKIPPED;
-        }
-    }
-    stored->torn += integrity.torn;
-    stored->pending_other = ss_count_status(SS_PENDING, integrity.status, units) -
-                            ss_count_status(SS_PENDING, stored->status, ss_grid_units(wanted));
+    *has_places = renumber(&file->schema, &integrity, request->wanted, stored, arena);
     return true;
 }
 
@@ -75,47 +94,52 @@ static bool read_statuses(const ss_file *file, const ss_store_request *request,
  * tool has compressed. */
 static bool is_laid_out_for(const ss_file *file, ss_variables variables)
 {
-    bool usable = H5Dget_offset(file->records[SS_RECORD_STATUS].id) != HADDR_UNDEF;
+    bool usable = file->schema.version == SS_FORMAT_VERSION && file->reasons.id > 0 &&
+                  H5Dget_offset(file->records[SS_RECORD_STATUS].id) != HADDR_UNDEF;
     for (int i = 0; usable && i < variables.count; i++)
         usable = ss_find_variable(file->schema.variables, variables.items[i].name) == i &&
                  H5Dget_offset(file->variables[i].id) != HADDR_UNDEF;
     return usable;
 }
 
-/* `*ready` says whether the old file serves as it is. If not, the spec is that of a copy,
- * which also wipes torn units, so that other tools do not take them for finished ones. */
-static bool examine(ss_file *const *old, const ss_store_request *request, ss_file_spec *spec,
-                    ss_stored_units *stored, bool *ready, ss_arena *arena, ss_error *error)
+/* Makes the spec that of a copy of the old file, with all that the sweep adds. */
+static bool add_old_file(ss_file_spec *spec, ss_file *const *old, const ss_sweep *sweep,
+                         ss_arena *arena, ss_error *error)
 {
-    const ss_file *file = *old;
     spec->sources = old;
     spec->source_count = 1;
     spec->keeps_weak = true;
     spec->doing = "growing the result file";
-    spec->grid = ss_grid_union(file->schema.grid, request->wanted, arena, error);
-    if (!spec->grid) {
-        ss_error_prefix(error, "cannot continue %s: ", file->path);
-        return false;
-    }
-    if (!check_variables(file, spec->variables, error))
-        return false;
+    spec->grid = ss_grid_union((*old)->schema.grid, spec->wanted, arena, error);
+    if (!spec->grid)
+        ss_error_prefix(error, "cannot continue %s: ", (*old)->path);
+    return spec->grid && ss_check_compatible(spec, sweep, error);
+}
+
+/* `*ready` says whether the old file serves as it is. A copy also wipes torn units, so that other
+ * tools do not take them for finished ones. */
+static bool examine(const ss_file_spec *spec, const ss_store_request *request,
+                    ss_stored_units *stored, bool *ready, ss_arena *arena, ss_error *error)
+{
+    const ss_file *file = spec->sources[0];
     bool fits = ss_grid_equal(spec->grid, file->schema.grid) &&
                 is_laid_out_for(file, spec->variables) &&
                 strstr(file->schema.history, ss_this_build(arena));
-    if (fits && !read_statuses(file, request, stored, &fits, error))
+    if (fits && !read_statuses(file, request, stored, &fits, arena, error))
         return false;
     *ready = fits && stored->torn == 0;
     return true;
 }
 
 static bool make_ready(const ss_lock *lock, const ss_store_request *request,
-                       ss_stored_units *stored, bool *untouched, ss_error *error)
+                       ss_stored_units *stored, bool *untouched, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
     ss_file_spec spec = spec_of(request);
     ss_file *old = stored->is_new ? NULL : ss_file_open(lock->path, false, error);
-    bool made = stored->is_new ||
-                (old && examine(&old, request, &spec, stored, untouched, &scratch, error));
+    bool made =
+        stored->is_new || (old && add_old_file(&spec, &old, request->sweep, &scratch, error) &&
+                           examine(&spec, request, stored, untouched, arena, error));
     if (made && !*untouched)
         made = ss_build(&spec, lock, error);
     ss_file_close(old);
@@ -134,15 +158,9 @@ const ss_stored_grid *ss_store_grid(const char *path, ss_arena *arena)
     return stored;
 }
 
-static ss_stored_units new_stored_units(const ss_grid *wanted, ss_arena *arena)
-{
-    return (ss_stored_units){.status = SS_NEW(arena, int8_t, ss_grid_units(wanted)),
-                             .weak_is_stale = SS_NEW(arena, bool, ss_grid_cells(wanted))};
-}
-
 /* Of a file that has been made ready. */
 static bool read_stored_units(const ss_lock *lock, const ss_store_request *request,
-                              ss_stored_units *stored, ss_error *error)
+                              ss_stored_units *stored, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
     ss_file *file = ss_file_open(lock->path, false, error);
@@ -150,7 +168,7 @@ static bool read_stored_units(const ss_lock *lock, const ss_store_request *reque
         return false;
     const ss_grid *both = ss_grid_union(file->schema.grid, request->wanted, &scratch, error);
     bool complete = both && ss_grid_equal(both, file->schema.grid);
-    const bool read = !complete || read_statuses(file, request, stored, &complete, error);
+    const bool read = !complete || read_statuses(file, request, stored, &complete, arena, error);
     ss_file_close(file);
     return read && (complete || ss_fail(error, "%s was replaced by another file", lock->path));
 }
@@ -163,44 +181,90 @@ bool ss_store_prepare(const ss_lock *lock, const ss_store_request *request, ss_s
         return false;
     if (exists && access(lock->path, W_OK) != 0)
         return ss_refuse(error, "cannot write %s: %s", lock->path, strerror(errno));
-    *stored = new_stored_units(request->wanted, arena);
-    stored->is_new = request->overwrite || !exists;
-    return make_ready(lock, request, stored, &untouched, error) &&
-           (untouched || read_stored_units(lock, request, stored, error));
+    *stored = (ss_stored_units){.is_new = request->overwrite || !exists};
+    return make_ready(lock, request, stored, &untouched, arena, error) &&
+           (untouched || read_stored_units(lock, request, stored, arena, error));
+}
+
+typedef struct {
+    ss_integrity integrity;
+    ss_arena arena;
+} survey;
+
+static bool survey_piece(void *context, ss_unit_block *piece, ss_error *error)
+{
+    survey *self = context;
+    ss_integrity_add_units(&self->integrity, piece, &self->arena);
+    (void)error;
+    return true;
+}
+
+static bool take_survey(const ss_file_spec *spec, ss_stored_units *stored, ss_arena *arena,
+                        ss_error *error)
+{
+    survey self = {0};
+    self.integrity = ss_integrity_new(spec->grid, &self.arena);
+    ss_schema schema = ss_schema_of_spec(spec, &self.arena);
+    const ss_weak *weak = ss_gather_weak(spec, &self.arena, error);
+    const bool taken =
+        weak && ss_gather_units(spec, &schema, NULL, survey_piece, &self, &self.arena, error);
+    if (taken) {
+        ss_integrity_add_weak(&self.integrity, &schema, weak);
+        renumber(&schema, &self.integrity, spec->wanted, stored, arena);
+    }
+    ss_arena_free(&self.arena);
+    return taken;
+}
+
+bool ss_store_survey(const char *path, const ss_store_request *request, ss_stored_units *stored,
+                     ss_arena *arena, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    ss_file_spec spec = spec_of(request);
+    *stored = (ss_stored_units){0};
+    ss_file *old = ss_file_open(path, false, error);
+    const bool taken = old && add_old_file(&spec, &old, request->sweep, &scratch, error) &&
+                       take_survey(&spec, stored, arena, error);
+    ss_file_close(old);
+    return taken;
 }
 
 bool ss_store_count_missing(const ss_lock *lock, const ss_store_request *request, int64_t *missing,
                             ss_error *error)
 {
     SS_SCRATCH(scratch);
-    ss_stored_units stored = new_stored_units(request->wanted, &scratch);
-    if (!read_stored_units(lock, request, &stored, error))
+    ss_stored_units stored = {0};
+    if (!read_stored_units(lock, request, &stored, &scratch, error))
         return false;
-    *missing = ss_count_status(SS_PENDING, stored.status, ss_grid_units(request->wanted));
+    *missing = count_unfinished(stored.status, stored.holding, ss_grid_units(request->wanted));
     for (int cell = 0; cell < ss_grid_cells(request->wanted); cell++)
         *missing += stored.weak_is_stale[cell];
     return true;
 }
 
+/* Those of one unit stay before those of a cell. */
+static ss_variables united_variables(ss_variables first, ss_variables more, ss_arena *arena)
+{
+    ss_variable *items = SS_NEW(arena, ss_variable, first.count + more.count);
+    ss_variables both = {items, 0};
+    for (int of_cell = 0; of_cell <= 1; of_cell++)
+        for (int i = 0; i < first.count + more.count; i++) {
+            const ss_variable *v = i < first.count ? &first.items[i] : &more.items[i - first.count];
+            if ((v->extent == SS_PER_CELL) == of_cell &&
+                (i < first.count || ss_find_variable(first, v->name) < 0))
+                items[both.count++] = *v;
+        }
+    return both;
+}
+
 static bool join(ss_file_spec *spec, const ss_file *file, ss_arena *arena, ss_error *error)
 {
-    const ss_file *first = spec->sources[0];
-    if (file == first) {
-        spec->grid = file->schema.grid;
-        spec->variables = file->schema.variables;
-        return true;
-    }
-    ss_grid *joined = ss_grid_union(file->schema.grid, spec->grid, arena, error);
-    if (!joined) {
-        ss_error_prefix(error, "cannot merge %s with %s: ", file->path, first->path);
-        return false;
-    }
-    if (file->schema.variables.count > spec->variables.count) {
-        spec->variables = file->schema.variables;
-        joined->recording = file->schema.grid->recording;
-    }
-    spec->grid = joined;
-    return true;
+    spec->variables = united_variables(spec->variables, file->schema.variables, arena);
+    spec->grid =
+        spec->grid ? ss_grid_union(file->schema.grid, spec->grid, arena, error) : file->schema.grid;
+    if (!spec->grid)
+        ss_error_prefix(error, "cannot merge %s with %s: ", file->path, spec->sources[0]->path);
+    return spec->grid;
 }
 
 bool ss_store_merge(const ss_lock *lock, const char *const *paths, int count, ss_error *error)
@@ -213,9 +277,9 @@ bool ss_store_merge(const ss_lock *lock, const char *const *paths, int count, ss
         files[i] = ss_file_open(paths[i], false, error);
         merged = files[i] && join(&spec, files[i], &scratch, error);
     }
-    for (int i = 0; merged && i < count; i++)
-        merged = check_variables(files[i], spec.variables, error);
-    merged = merged && ss_build(&spec, lock, error);
+    if (merged)
+        ss_mark_named(spec.variables, spec.grid->recording.named);
+    merged = merged && ss_check_compatible(&spec, NULL, error) && ss_build(&spec, lock, error);
     for (int i = 0; i < count; i++)
         ss_file_close(files[i]);
     return merged;

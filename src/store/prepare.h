@@ -22,13 +22,23 @@ typedef struct {
     int8_t *status;        /* an ss_status for each unit; SS_SKIPPED where it is not asked for */
     bool *weak_is_stale;   /* for each cell: its weak measures are due even if it gains no seed */
     int64_t torn;          /* units that failed their checksum, and are pending again */
-    int64_t pending_other; /* pending units of the file that this grid does not ask for */
+    int64_t pending_other; /* unfinished units of the file that this grid does not ask for */
+
+    /* For each unit, 0 or else the number of what it holds, as in partial.h. NULL for all 0. */
+    int8_t *holding;
+    const int *const *holdings;
+    int holding_count;
+
     bool is_new;
 } ss_stored_units;
 
 /* Creates the file, or verifies it and, if need be, grows it. */
 bool ss_store_prepare(const ss_lock *lock, const ss_store_request *request, ss_stored_units *stored,
                       ss_arena *arena, ss_error *error);
+
+/* Says what that would give, and changes nothing. */
+bool ss_store_survey(const char *path, const ss_store_request *request, ss_stored_units *stored,
+                     ss_arena *arena, ss_error *error);
 
 /* Opens the file of that name again, and counts the wanted units and the cells' weak measures that
  * it does not hold whole. */

@@ -5,6 +5,18 @@
 #include <math.h>
 #include <string.h>
 
+static int replays_of_all(const ss_schema *schema, const int8_t *holding)
+{
+    int least = schema->lengths[SS_PER_REPLAY];
+    for (int k = 1; holding && k < schema->holding_count; k++) {
+        const bool is_had = memchr(holding, k, ss_grid_units(schema->grid));
+        for (int i = 0; is_had && i < ss_unit_variables(schema->variables); i++)
+            if (schema->variables.items[i].extent == SS_PER_REPLAY && schema->holdings[k][i] > 0)
+                least = (int)fmin(least, schema->holdings[k][i]);
+    }
+    return least;
+}
+
 static bool load(ss_result *result, ss_error *error)
 {
     ss_file *file = result->file;
@@ -18,6 +30,8 @@ static bool load(ss_result *result, ss_error *error)
     result->variables = file->schema.variables;
     memcpy(result->lengths, file->schema.lengths, sizeof result->lengths);
     result->status = integrity.status;
+    result->holding = integrity.holding;
+    result->lengths[SS_PER_REPLAY] = replays_of_all(&file->schema, integrity.holding);
     result->torn = integrity.torn;
     result->metadata = metadata;
     result->weak_is_stale = integrity.weak_is_stale;
@@ -73,13 +87,21 @@ bool ss_result_read(const ss_result *result, const ss_variable *variable, int64_
     int position = (int)(variable - result->variables.items);
     if (variable->extent == SS_PER_CELL)
         return read_weak(result, variable->index, (int)first, (int)count, values, error);
-    int length = result->lengths[variable->extent];
-    if (!ss_h5_read(&file->variables[position], first * length, count * length, values))
+    SS_SCRATCH(scratch);
+    const size_t length = result->lengths[variable->extent],
+                 stride = file->schema.lengths[variable->extent];
+    double *stored = stride > length ? SS_NEW(&scratch, double, count *stride) : values;
+    if (!ss_h5_read(&file->variables[position], first * stride, count * stride, stored))
         return ss_file_unreadable(file, error);
-    for (int64_t i = 0; i < count; i++)
-        if (!ss_has_results(result->status[first + i]))
-            for (int j = 0; j < length; j++)
-                values[i * length + j] = NAN;
+    for (int64_t i = 0; i < count; i++) {
+        const int amount =
+            file->schema.holdings[result->holding ? result->holding[first + i] : 0][position];
+        const size_t held = ss_has_results(result->status[first + i])
+                                ? ss_numbers_held(variable, amount, length)
+                                : 0;
+        for (size_t j = 0; j < length; j++)
+            values[i * length + j] = j < held ? stored[i * stride + j] : NAN;
+    }
     return true;
 }
 

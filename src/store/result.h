@@ -9,13 +9,17 @@
 
 typedef struct {
     const ss_grid *grid;
-    ss_variables variables;       /* with their meaning, but nothing to compute them by */
-    int lengths[SS_PER_CELL + 1]; /* numbers for each unit, by extent; 1 for SS_PER_CELL */
+    ss_variables variables; /* with their meaning, but nothing to compute them by */
+
+    /* Numbers for each unit, by extent; 1 for SS_PER_CELL. While more replays are being added, only
+     * those count that all units have, so that no statistic goes missing meanwhile. */
+    int lengths[SS_PER_CELL + 1];
 
     /* An ss_status for each unit. One that fails its checksum is pending. The caller may set one to
      * SS_SKIPPED to leave it out. */
     int8_t *status;
     int64_t torn;
+    const int8_t *holding; /* not 0 for a unit that lacks some variables; NULL if none does */
 
     const ss_metadata *metadata; /* for each cell */
     const bool *weak_is_stale;   /* for each cell: it has done seeds that its weak measures lack */
@@ -33,9 +37,9 @@ void ss_result_close(ss_result *result);
 const ss_variable *ss_result_variable(const ss_result *result, const char *name);
 
 /* Gives lengths[extent] numbers for each of `count` consecutive units, which may span cells: NaN
- * for a pending or skipped one, and whatever was stored for a diverged or failed one. For an
- * SS_PER_CELL variable `first` and `count` are cells, and a value is NaN unless it is of exactly
- * the done units of its cell. */
+ * for a pending or skipped one and for what a unit lacks, and whatever was stored for a diverged or
+ * failed one. For an SS_PER_CELL variable `first` and `count` are cells, and a value is NaN unless
+ * it is of exactly the done units of its cell. */
 bool ss_result_read(const ss_result *result, const ss_variable *variable, int64_t first,
                     int64_t count, double *values, ss_error *error);
 

@@ -7,6 +7,7 @@
 #include <gsl/gsl_version.h>
 #include <math.h>
 #include <mpi.h>
+#include <stdlib.h>
 #include <string.h>
 
 const ss_record ss_record_table[] = {
@@ -20,6 +21,11 @@ const ss_record ss_record_table[] = {
     [SS_RECORD_WEAK_SEEDS] = {"weak_seeds", "seeds that the weak measures cover", SS_PER_CELL, 4},
     [SS_RECORD_WEAK_CHECKSUM] = {"weak_checksum", "checksum of the weak measures and their seeds",
                                  SS_PER_CELL, 4},
+    [SS_RECORD_HOLDING] = {SS_STATE_GROUP "/holding",
+                           "line of the attribute `holdings`, from 1; 0 if the unit lacked nothing",
+                           SS_PER_UNIT, 1},
+    [SS_RECORD_PARTIAL_CHECKSUM] = {SS_STATE_GROUP "/partial_checksum",
+                                    "checksum of what a unit with a holding had", SS_PER_UNIT, 4},
 };
 
 static const struct {
@@ -39,6 +45,7 @@ static const char *const stored_attributes[SS_STORED_MEASURES] = {
     [SS_STORED_DATA_HASHES] = "data_hashes",
     [SS_STORED_PLUGIN_SOURCES] = "plugin_sources",
     [SS_STORED_IDENTITIES] = "identities",
+    [SS_STORED_NAMED] = "named_measures",
     [SS_STORED_DATA_READINGS] = "data_readings",
 };
 
@@ -156,6 +163,8 @@ static ss_h5_dims dims_of(const ss_grid *grid, ss_extent extent)
 static void describe(ss_h5_builder *builder, const ss_variable *variable)
 {
     const char *name = variable->name;
+    if (variable->definition)
+        ss_h5_set_text(builder, name, "definition", variable->definition);
     if (variable->kind == SS_SCORE || variable->kind == SS_OWN) {
         ss_h5_set_text(builder, name, "own", variable->kind == SS_SCORE ? "score" : "measure");
     } else if (strcmp(name, "flags") == 0) {
@@ -183,18 +192,18 @@ static void add_variables(ss_h5_builder *builder, const ss_schema *schema, ss_ar
 
 static void add_records(ss_h5_builder *builder, const ss_schema *schema, ss_arena *arena)
 {
+    ss_h5_add_group(builder, SS_STATE_GROUP);
     for (const ss_record *record = ss_record_table; record < ss_record_table + SS_RECORDS; record++)
         if (ss_schema_has(schema, record))
             ss_h5_add_variable(builder, record->name, record->long_name, ss_record_type(record),
                                dims_of(schema->grid, record->extent), NULL);
-    ss_h5_add_coordinate(builder, "reason", "kind of failure", H5T_NATIVE_INT32, SS_REASONS, NULL);
-    ss_h5_add_coordinate(builder, "reason_byte", "byte of a reason", H5T_NATIVE_INT32,
+    const ss_h5_dims table = {2, {SS_STATE_GROUP "/reason", SS_STATE_GROUP "/reason_byte"}};
+    ss_h5_add_coordinate(builder, table.names[0], "kind of failure", H5T_NATIVE_INT32, SS_REASONS,
+                         NULL);
+    ss_h5_add_coordinate(builder, table.names[1], "byte of a reason", H5T_NATIVE_INT32,
                          SS_REASON_BYTES, NULL);
-    ss_h5_add_variable(builder, "failure_reason", "why units failed, in UTF-8", H5T_NATIVE_UINT8,
-                       (ss_h5_dims){2, {"reason", "reason_byte"}},
-                       ss_arena_alloc(arena, SS_REASONS, SS_REASON_BYTES));
-    /* Otherwise xarray's `where` would make a copy of that table for each unit. */
-    ss_h5_set_text(builder, ".", "coordinates", "failure_reason");
+    ss_h5_add_variable(builder, SS_STATE_GROUP "/failure_reason", "why units failed, in UTF-8",
+                       H5T_NATIVE_UINT8, table, ss_arena_alloc(arena, SS_REASONS, SS_REASON_BYTES));
 }
 
 /* A field of the problem comes from any algorithm that has it. */
@@ -252,6 +261,61 @@ void ss_schema_write(ss_h5_builder *builder, const ss_schema *schema, ss_metadat
     add_records(builder, schema, &scratch);
 }
 
+int ss_schema_holding(ss_schema *schema, const int *amounts, ss_arena *arena)
+{
+    const int count = ss_unit_variables(schema->variables);
+    for (int i = 0; i < schema->holding_count; i++)
+        if (memcmp(schema->holdings[i], amounts, count * sizeof *amounts) == 0)
+            return i;
+    if (schema->holding_count == SS_MOST_HOLDINGS)
+        return -1;
+    schema->holdings[schema->holding_count] = ss_arena_copy(arena, amounts, count, sizeof *amounts);
+    return schema->holding_count++;
+}
+
+/* A line for each but the first, with "NAME=AMOUNT " for every variable that is not whole. */
+void ss_schema_write_holdings(ss_h5_builder *builder, const ss_schema *schema)
+{
+    SS_SCRATCH(scratch);
+    const char *text = "";
+    for (int k = 1; k < schema->holding_count; k++) {
+        const char *line = "";
+        for (int i = 0; i < ss_unit_variables(schema->variables); i++)
+            if (schema->holdings[k][i] < schema->holdings[0][i])
+                line = ss_arena_printf(&scratch, "%s%s=%d ", line, schema->variables.items[i].name,
+                                       schema->holdings[k][i]);
+        text = ss_arena_printf(&scratch, "%s%s\n", text, line);
+    }
+    ss_h5_set_text(builder, SS_STATE_GROUP, "holdings", text);
+}
+
+static bool read_holding(ss_schema *schema, char *line, ss_arena *arena)
+{
+    const int count = ss_unit_variables(schema->variables), number = schema->holding_count;
+    int *amounts = ss_arena_copy(arena, schema->holdings[0], count, sizeof *amounts);
+    for (char *amount; *line && (amount = strchr(line, '=')); line += strspn(line, " ")) {
+        *amount = '\0';
+        const int i = ss_find_variable((ss_variables){schema->variables.items, count}, line);
+        const long held = strtol(amount + 1, &line, 10);
+        if (i < 0 || held < 0 || held >= amounts[i])
+            return false;
+        amounts[i] = (int)held;
+    }
+    return ss_schema_holding(schema, amounts, arena) == number;
+}
+
+static bool read_holdings(hid_t file, ss_schema *schema, ss_arena *arena, ss_error *error)
+{
+    schema->holdings[0] =
+        ss_whole_amounts(schema->variables, schema->grid->recording.replays, arena);
+    schema->holding_count = 1;
+    char *text = (char *)ss_h5_get_text(file, SS_STATE_GROUP, "holdings", arena);
+    while (text && *text)
+        if (!read_holding(schema, strsep(&text, "\n"), arena))
+            return ss_refuse(error, "it is damaged: its list of what units lack cannot be read");
+    return true;
+}
+
 /* Version 1 does not say which measures are a problem's own, but has all three forms of each. Its
  * built-in scores are known by name. */
 static ss_kind own_kind_in_version_1(hid_t file, const char *name, ss_arena *arena)
@@ -281,6 +345,7 @@ static bool read_variable(hid_t file, int version, const char *name, ss_variable
         if (variable->extent++ == SS_PER_CELL)
             return false;
     ss_describe_variable(variable);
+    variable->definition = ss_h5_get_text(file, name, "definition", arena);
     return true;
 }
 
@@ -330,6 +395,7 @@ bool ss_schema_read(hid_t file, ss_schema *schema, ss_arena *arena, ss_error *er
     ss_grid *grid = (ss_grid *)schema->grid;
     grid->measures = ss_measure_names(schema->variables, arena);
     if (version == 1) /* It records local values too, as a sweep that names its measures does. */
-        grid->recording.measures = grid->measures;
-    return true;
+        grid->recording.measures = grid->recording.named = grid->measures;
+    ss_mark_named(schema->variables, grid->recording.named);
+    return read_holdings(file, schema, arena, error);
 }

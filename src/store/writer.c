@@ -1,12 +1,12 @@
 #include "store/writer.h"
 
 #include "base/paths.h"
-#include "store/integrity.h"
+#include "store/addition.h"
+#include "store/file.h"
 #include "store/ranks.h"
 #include "sweep/union.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -83,9 +83,9 @@ bool ss_writer_close(ss_writer *writer, ss_error *error)
     return synced;
 }
 
-/* Moves the block to the units from `from` on that are neighbours in the file, and fills it. */
+/* Moves the block to the units from `from` on that are neighbours in the file. */
 static void place(const ss_writer *writer, int cell, const ss_results *results, int from,
-                  int8_t failure, ss_unit_block *block)
+                  ss_unit_block *block)
 {
     const ss_grid *grid = writer->map.to;
     const int32_t *seeds = ss_results_seeds(results) + from;
@@ -94,11 +94,6 @@ static void place(const ss_writer *writer, int cell, const ss_results *results, 
         count++;
     block->count = count;
     block->first = (int64_t)ss_grid_map_cell(&writer->map, cell) * grid->seed_count + position;
-    for (int unit = 0; unit < count; unit++) {
-        ss_results_copy(block->results, unit, results, from + unit, NULL);
-        block->cpu_path[unit] = (int8_t)results->cpu;
-        block->failure[unit] = failure;
-    }
 }
 
 bool ss_writer_put(ss_writer *writer, int cell, const ss_results *results, ss_error *error)
@@ -110,60 +105,53 @@ bool ss_writer_put(ss_writer *writer, int cell, const ss_results *results, ss_er
     ss_unit_block block = ss_block_new(&writer->file->schema, results->count, true, &scratch);
     ss_block_clear(&block);
     for (int from = 0; from < results->count; from += block.count) {
-        place(writer, cell, results, from, failure, &block);
+        place(writer, cell, results, from, &block);
+        for (int unit = 0; unit < block.count; unit++) {
+            ss_results_copy(block.results, unit, results, from + unit, NULL);
+            block.cpu_path[unit] = (int8_t)results->cpu;
+            block.failure[unit] = failure;
+        }
         if (!ss_file_put(writer->file, &block, error))
             return false;
     }
     return true;
 }
 
-/* Where one variable of a cell's done units goes. */
-typedef struct {
-    int variable; /* -1 if the file lacks it, which leaves the values 0 */
-    size_t size;  /* without the padding */
-    double *values;
-} solution_part;
-
-static solution_part part_of(const ss_schema *schema, const char *name, size_t size,
-                             ss_arena *arena)
-{
-    const int variable = ss_find_variable(schema->variables, name);
-    return (solution_part){
-        variable >= 0 && schema->variables.items[variable].kind == SS_BOOKKEEPING ? variable : -1,
-        size, SS_NEW(arena, double, size * schema->grid->seed_count)};
-}
-
-bool ss_writer_solutions(ss_writer *writer, int cell, int x_size, int y_size,
-                         ss_solutions *solutions, ss_arena *arena, ss_error *error)
+static bool refuse_addition(const ss_writer *writer, int cell, const ss_results *results, int unit,
+                            ss_error *error)
 {
     SS_SCRATCH(scratch);
-    const ss_file *file = writer->file;
-    const ss_grid *grid = file->schema.grid;
-    cell = ss_grid_map_cell(&writer->map, cell);
-    const solution_part parts[] = {part_of(&file->schema, "x", x_size, arena),
-                                   part_of(&file->schema, "y", y_size, arena),
-                                   part_of(&file->schema, "output_tolerance", 1, arena)};
-    int32_t *seeds = SS_NEW(arena, int32_t, grid->seed_count);
-    *solutions = (ss_solutions){0, seeds, parts[0].values, parts[1].values, parts[2].values};
+    return ss_refuse(
+        error,
+        "%s, seed %d, does not come out as it is stored in %s%s%s, so nothing is added "
+        "to it; use the build and the CPU path that ran it, or write to a new file",
+        ss_grid_cell_name(writer->map.from, cell, &scratch), ss_results_seeds(results)[unit],
+        writer->file->path, *results->reason ? ", since " : "", results->reason);
+}
 
-    int capacity = (int)fmin(grid->seed_count, ss_block_capacity(&file->schema, SS_PIECE_BYTES));
-    ss_unit_block block = ss_block_new(&file->schema, capacity, true, &scratch);
-    int64_t start = (int64_t)cell * grid->seed_count, end = start + grid->seed_count;
-    for (int64_t first = start; ss_block_move(&block, first, end); first += block.count) {
-        if (!ss_file_get(file, &block, NULL, error))
+bool ss_writer_add(ss_writer *writer, int cell, ss_addition addition, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_results *results = addition.results;
+    ss_unit_block block = ss_block_new(&writer->file->schema, results->count, true, &scratch);
+    for (int from = 0; from < results->count; from += block.count) {
+        place(writer, cell, results, from, &block);
+        if (!ss_file_get(writer->file, &block, NULL, error))
             return false;
-        for (int unit = 0; unit < block.count; unit++) {
-            if (block.status[unit] != SS_DONE)
-                continue;
-            for (const solution_part *part = parts; part < parts + SS_COUNT(parts); part++)
-                if (part->variable >= 0)
-                    memcpy(part->values + solutions->count * part->size,
-                           ss_results_values(block.results, part->variable, unit),
-                           part->size * sizeof(double));
-            seeds[solutions->count++] = grid->seeds[first - start + unit];
-        }
+        for (int unit = 0; unit < block.count; unit++)
+            if (!ss_block_complete(&block, unit, addition, from + unit))
+                return refuse_addition(writer, cell, results, from + unit, error);
+        if (!ss_file_put(writer->file, &block, error))
+            return false;
     }
     return true;
+}
+
+bool ss_writer_solutions(ss_writer *writer, ss_unit_set units, int x_size, int y_size,
+                         ss_solutions *solutions, ss_arena *arena, ss_error *error)
+{
+    units.cell = ss_grid_map_cell(&writer->map, units.cell);
+    return ss_file_get_solutions(writer->file, units, x_size, y_size, solutions, arena, error);
 }
 
 bool ss_writer_put_weak(ss_writer *writer, ss_unit_set covered, const double values[SS_WEAK_VALUES],

@@ -3,20 +3,11 @@
 #ifndef SS_STORE_WRITER_H
 #define SS_STORE_WRITER_H
 
-#include "measure/outputs.h"
-#include "measure/results.h"
-#include "sweep/grid.h"
+#include "store/units.h"
 
 #include <mpi.h>
 
 typedef struct ss_writer ss_writer;
-
-/* Units of one cell. The seeds are values, not positions, and they ascend. */
-typedef struct {
-    int cell;
-    const int32_t *seeds;
-    int count;
-} ss_unit_set;
 
 /* Collective, after ss_store_prepare; it succeeds on all ranks or on none. With `master_only`, or
  * where the file system refuses independent writes, only rank 0 gets a writer: the others get NULL,
@@ -32,8 +23,11 @@ bool ss_writer_close(ss_writer *writer, ss_error *error);
 /* One write for each variable and each run of seeds that are neighbours in the file. */
 bool ss_writer_put(ss_writer *writer, int cell, const ss_results *results, ss_error *error);
 
-/* Every done unit that the file has of the cell, wanted or not. */
-bool ss_writer_solutions(ss_writer *writer, int cell, int x_size, int y_size,
+/* The same for results that complete stored units. Refuses them if they are of other runs. */
+bool ss_writer_add(ss_writer *writer, int cell, ss_addition addition, ss_error *error);
+
+/* The outputs of those units, or for none, of every done unit of the cell, wanted or not. */
+bool ss_writer_solutions(ss_writer *writer, ss_unit_set units, int x_size, int y_size,
                          ss_solutions *solutions, ss_arena *arena, ss_error *error);
 
 /* They count only while `covered` are exactly the done units of the cell. */

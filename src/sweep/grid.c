@@ -239,12 +239,16 @@ uint64_t ss_settings_hash(ss_settings settings, int combination)
 uint64_t ss_grid_cell_key(const ss_grid *grid, int cell)
 {
     const ss_place place = ss_grid_place(grid, cell);
-    const char *measures = grid->recording.measures;
+    const char *measures = grid->measures, *named = grid->recording.named;
     const uint64_t parts[] = {ss_settings_hash(grid->problem, place.variant),
                               grid->entries[place.entry].identity,
                               grid->entries[place.entry].twins_before,
                               grid->n[place.n],
                               grid->recording.replays,
+                              grid->recording.first_replay,
+                              grid->recording.outputs_are_given,
+                              grid->recording.keep_solutions,
+                              named ? XXH3_64bits(named, strlen(named)) : 0,
                               grid->recording.trace_points,
                               grid->recording.trace_is_linear,
                               grid->recording.shortcuts,

@@ -61,7 +61,7 @@ typedef struct {
     const int32_t *n, *seeds; /* both ascend */
     int n_count, seed_count;
     ss_recording recording;
-    const char *measures; /* all that a result file has, one on each line; NULL in a sweep */
+    const char *measures; /* all that are recorded, one on each line; NULL in an unchecked sweep */
 
     /* For each way in which a data file was read: a line that describes it, one with each feature's
      * name, and an empty one. NULL or empty if that is not known. */

@@ -1,6 +1,7 @@
 #include "sweep/inherit.h"
 
 #include "sweep/settings.h"
+#include "sweep/union.h"
 
 #include <string.h>
 
@@ -28,10 +29,8 @@ void ss_inherit_recording(ss_sweep *sweep, const ss_node *root)
         own->keep_solutions = stored->keep_solutions;
     if (!ss_node_find(root, "shortcuts"))
         own->shortcuts = stored->shortcuts;
-    if (!ss_node_find(root, "trace")) {
-        own->trace_points = stored->trace_points;
-        own->trace_is_linear = stored->trace_is_linear;
-    }
+    ss_error refused_with_the_file;
+    ss_unite_recordings(*stored, own, &sweep->arena, &refused_with_the_file);
 }
 
 static bool is_same_thing(ss_settings a, ss_settings b)

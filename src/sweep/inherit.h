@@ -5,7 +5,7 @@
 
 #include "sweep/bound.h"
 
-/* `root` is the top of the sweep file. */
+/* `root` is the top of the sweep file. The sweep also records whatever the file does. */
 void ss_inherit_recording(ss_sweep *sweep, const ss_node *root);
 
 /* Before the entries are read, since their defaults depend on the problem's keys. */

@@ -1,6 +1,8 @@
 #include "sweep/measures.h"
 
+#include "measure/partial.h"
 #include "sweep/settings.h"
+#include "sweep/union.h"
 
 #include <string.h>
 
@@ -30,25 +32,69 @@ bool ss_check_measures(ss_sweep *sweep, const ss_node *node, ss_error *error)
     return true;
 }
 
-bool ss_choose_variables(ss_sweep *sweep, unsigned certifiable, ss_error *error)
+/* Of those that the sweep lists, the ones for which that makes a difference to the file. */
+static const char *newly_named(const ss_sweep *sweep, ss_variables listed, ss_arena *arena)
+{
+    ss_variable *named = SS_NEW(arena, ss_variable, listed.count);
+    int count = 0;
+    for (const ss_variable *v = listed.items; v < listed.items + listed.count; v++)
+        if (v->needs & SS_NEEDS_SOLVE || !ss_is_line_of(sweep->stored->measures, v->name))
+            named[count++] = *v;
+    const char *names = ss_measure_names((ss_variables){named, count}, arena);
+    return *names ? names : NULL;
+}
+
+/* A file that has the default measures gains those that it had no room for, and those that have
+ * been added to a typed problem. It does not gain a later release's, which could take a new run. */
+static const char *new_defaults(const ss_sweep *sweep, ss_variables defaults, ss_arena *arena)
+{
+    const ss_recording *old = &sweep->stored->recording;
+    ss_variable *gained = SS_NEW(arena, ss_variable, defaults.count);
+    bool has_defaults = !old->named;
+    int count = 0;
+    for (const ss_variable *v = defaults.items; v < defaults.items + defaults.count; v++) {
+        const bool is_own = v->kind == SS_OWN || v->kind == SS_SCORE;
+        has_defaults |=
+            ss_is_line_of(sweep->stored->measures, v->name) && !ss_is_line_of(old->named, v->name);
+        if (ss_why_not_recorded(v, *old) || (is_own && v->definition))
+            gained[count++] = *v;
+    }
+    return has_defaults ? ss_measure_names((ss_variables){gained, count}, arena) : NULL;
+}
+
+void ss_choose_variables(ss_sweep *sweep, unsigned certifiable)
 {
     ss_arena *arena = &sweep->arena;
     ss_recording *recording = &sweep->grid.recording;
-    sweep->variables = ss_variables_of(sweep->problem.problem, *recording, recording->measures,
-                                       certifiable, arena);
-    if (!sweep->stored)
-        return true;
-    const char *names = sweep->stored->measures;
-    const bool are_named = sweep->stored->recording.measures;
-    const ss_variables kept = ss_variables_of(sweep->problem.problem, *recording, names, 0, arena);
-    for (int i = 0; recording->measures && i < sweep->variables.count; i++)
-        if (ss_find_variable(kept, sweep->variables.items[i].name) < 0)
-            return ss_refuse(
-                error,
-                "the result file was started without the measure %s, and keeps the measures that "
-                "it has; take that out of `measures`, or give -o another name",
-                sweep->variables.items[i].name);
-    sweep->variables = kept;
-    recording->measures = are_named ? ss_measure_names(kept, arena) : NULL;
-    return true;
+    const ss_problem *problem = sweep->problem.problem;
+    const char *names = recording->measures;
+    if (sweep->stored) {
+        const ss_variables asked = ss_variables_of(problem, *recording, names, certifiable, arena);
+        recording->named = ss_unite_lines(sweep->stored->recording.named,
+                                          names ? newly_named(sweep, asked, arena) : NULL, arena);
+        names = ss_unite_lines(sweep->stored->measures ? sweep->stored->measures : "",
+                               names ? names : new_defaults(sweep, asked, arena), arena);
+    } else {
+        recording->named = names;
+    }
+    sweep->variables = ss_variables_of(problem, *recording, names, certifiable, arena);
+    sweep->grid.measures = ss_measure_names(sweep->variables, arena);
+    recording->measures = recording->named ? sweep->grid.measures : NULL;
+}
+
+const ss_sweep *ss_sweep_recording(const ss_sweep *sweep, ss_recording recording, ss_arena *arena)
+{
+    ss_sweep *view = ss_arena_copy(arena, sweep, 1, sizeof *sweep);
+    view->grid.recording = recording;
+    view->grid.measures = recording.measures;
+    view->variables =
+        ss_variables_of(sweep->problem.problem, recording, recording.measures, 0, arena);
+    return view;
+}
+
+const ss_sweep *ss_sweep_completing(const ss_sweep *sweep, const int *amounts, ss_arena *arena)
+{
+    return ss_sweep_recording(
+        sweep, ss_recording_to_complete(sweep->grid.recording, sweep->variables, amounts, arena),
+        arena);
 }

@@ -9,6 +9,6 @@
 bool ss_check_measures(ss_sweep *sweep, const ss_node *node, ss_error *error);
 
 /* Fills in the sweep's variables. `certifiable` has the needs that any of its cells can meet. */
-bool ss_choose_variables(ss_sweep *sweep, unsigned certifiable, ss_error *error);
+void ss_choose_variables(ss_sweep *sweep, unsigned certifiable);
 
 #endif

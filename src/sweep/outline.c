@@ -173,12 +173,12 @@ static bool read_measures(const ss_node *node, ss_recording *recording, ss_arena
 {
     ss_setting setting;
     if (!node || ss_node_as_list(node).count == 0) {
-        recording->measures = node ? "" : NULL;
+        recording->measures = recording->named = node ? "" : NULL;
         return true;
     }
     if (!ss_read_setting(node, &ss_sweep_keys[MEASURES], &setting, arena, error))
         return false;
-    recording->measures = setting.values->text;
+    recording->measures = recording->named = setting.values->text;
     return true;
 }
 

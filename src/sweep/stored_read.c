@@ -126,7 +126,8 @@ const ss_grid *ss_grid_read(const ss_stored_grid *stored, ss_arena *arena, ss_er
     stored_reader r = {.identities = texts[SS_STORED_IDENTITIES], .arena = arena, .error = error};
     ss_grid *grid = SS_NEW(arena, ss_grid, 1);
     grid->data_readings = ss_arena_printf(arena, "%s", texts[SS_STORED_DATA_READINGS]);
-    grid->measures = ss_arena_printf(arena, "%s", texts[SS_STORED_MEASURES]);
+    if (*texts[SS_STORED_MEASURES])
+        grid->measures = ss_arena_printf(arena, "%s", texts[SS_STORED_MEASURES]);
     ss_node root;
     const bool read =
         read_files(&r, texts[SS_STORED_DATA_HASHES], false) &&
@@ -135,5 +136,7 @@ const ss_grid *ss_grid_read(const ss_stored_grid *stored, ss_arena *arena, ss_er
         ss_read_outline(&root, grid, arena, error) &&
         read_settings(&r, ss_node_find(&root, "problem"), false, &grid->problem) &&
         read_entries(&r, ss_node_find(&root, "algorithms"), grid) && ss_grid_finish(grid, error);
+    if (*texts[SS_STORED_NAMED]) /* Otherwise they are all those that the sweep lists. */
+        grid->recording.named = ss_arena_printf(arena, "%s", texts[SS_STORED_NAMED]);
     return read ? grid : NULL;
 }

@@ -225,6 +225,11 @@ static void write_identities(FILE *file, const ss_grid *grid)
     }
 }
 
+static const char *copy_of(const char *text, ss_arena *arena)
+{
+    return ss_arena_printf(arena, "%s", text ? text : "");
+}
+
 static const char *written(void (*write)(FILE *, const ss_grid *), const ss_grid *grid,
                            ss_arena *arena)
 {
@@ -235,7 +240,7 @@ static const char *written(void (*write)(FILE *, const ss_grid *), const ss_grid
         write(file, grid);
         fclose(file);
     }
-    const char *text = ss_arena_printf(arena, "%s", bytes ? bytes : "");
+    const char *text = copy_of(bytes, arena);
     free(bytes);
     return text;
 }
@@ -247,9 +252,9 @@ ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena)
         [SS_STORED_DATA_HASHES] = written(write_data_hashes, grid, arena),
         [SS_STORED_PLUGIN_SOURCES] = written(write_plugin_sources, grid, arena),
         [SS_STORED_IDENTITIES] = written(write_identities, grid, arena),
-        [SS_STORED_DATA_READINGS] =
-            ss_arena_printf(arena, "%s", grid->data_readings ? grid->data_readings : ""),
-        [SS_STORED_MEASURES] = ss_arena_printf(arena, "%s", grid->measures ? grid->measures : ""),
+        [SS_STORED_NAMED] = copy_of(grid->recording.named, arena),
+        [SS_STORED_DATA_READINGS] = copy_of(grid->data_readings, arena),
+        [SS_STORED_MEASURES] = copy_of(grid->measures, arena),
     }};
 }
 
@@ -257,7 +262,7 @@ bool ss_grid_equal(const ss_grid *a, const ss_grid *b)
 {
     SS_SCRATCH(arena);
     const ss_stored_grid left = ss_grid_write(a, &arena), right = ss_grid_write(b, &arena);
-    for (int i = 0; i <= SS_STORED_IDENTITIES; i++)
+    for (int i = 0; i <= SS_STORED_NAMED; i++)
         if (strcmp(left.texts[i], right.texts[i]) != 0)
             return false;
     return true;

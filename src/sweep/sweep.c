@@ -217,6 +217,9 @@ static void note_cell(void *context, int number, const ss_cell *cell)
     const int variant = ss_grid_place(&self->sweep->grid, number).variant;
     if (cell->instance.data_path)
         note_data(self, variant, cell->instance.dataset);
+    for (const ss_part *part = cell->instance.shape.x; part < cell->instance.shape.x + SS_MAX_PARTS;
+         part++)
+        self->sweep->grid.recording.least_over_auxiliary |= part->auxiliary;
     if (cell->instance.source.sampler)
         self->sweep->grid.recording.has_sampling_errors = true;
     ss_note_key_uses(self->key_uses, number, cell);
@@ -262,9 +265,17 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
         return false;
     if (!checker.certifiable)
         return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);
+    ss_choose_variables(sweep, checker.certifiable);
     sweep->data_notes[checker.notes] = sweep->inherited;
-    return ss_choose_variables(sweep, checker.certifiable, error) &&
-           check_needs(sweep, checker.certifiable, error) && check_files_differ(sweep, error);
+    return check_needs(sweep, checker.certifiable, error) && check_files_differ(sweep, error);
+}
+
+const ss_sweep *ss_sweep_at(const ss_sweep *sweep, int32_t n, ss_arena *arena)
+{
+    ss_sweep *view = ss_arena_copy(arena, sweep, 1, sizeof *sweep);
+    view->grid.n = ss_arena_copy(arena, &n, 1, sizeof n);
+    view->grid.n_count = 1;
+    return view;
 }
 
 bool ss_sweep_narrow(ss_sweep *sweep, const char *label, int n, int32_t seed, ss_error *error)

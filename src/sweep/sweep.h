@@ -49,6 +49,13 @@ const ss_problem *ss_sweep_problem(const ss_sweep *sweep);
 
 ss_variables ss_sweep_variables(const ss_sweep *sweep);
 
+/* Views of the sweep, which need no freeing: one that records only the measures that this recording
+ * lists; one that records what completes a unit with these amounts, as in partial.h; and one that
+ * has only this n. */
+const ss_sweep *ss_sweep_recording(const ss_sweep *sweep, ss_recording recording, ss_arena *arena);
+const ss_sweep *ss_sweep_completing(const ss_sweep *sweep, const int *amounts, ss_arena *arena);
+const ss_sweep *ss_sweep_at(const ss_sweep *sweep, int32_t n, ss_arena *arena);
+
 /* Makes a cell, numbered as in the sweep's own grid. It cannot fail if ss_grid_asks for it. */
 bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *arena, ss_error *error);
 

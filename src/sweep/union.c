@@ -1,5 +1,7 @@
 #include "sweep/union.h"
 
+#include "measure/variables.h"
+
 #include <gsl/gsl_minmax.h>
 #include <string.h>
 
@@ -190,17 +192,33 @@ static bool unite_entries(const ss_grid *stored, const ss_grid *wanted, ss_grid 
 
 /* The rest */
 
-static bool check_recording(ss_recording old, ss_recording new, ss_error *error)
+const char *ss_unite_lines(const char *lines, const char *more, ss_arena *arena)
 {
-    if (old.replays != new.replays)
-        return ss_refuse(error, "replays was %d and is now %d", old.replays, new.replays);
-    if (old.trace_points != new.trace_points)
-        return ss_refuse(error, "trace was %d and is now %d", old.trace_points, new.trace_points);
-    if (old.trace_is_linear != new.trace_is_linear)
+    if (!lines || !more)
+        return lines ? lines : more;
+    for (char *rest = ss_arena_printf(arena, "%s", more); rest && *rest;) {
+        const char *line = strsep(&rest, "\n");
+        if (!ss_is_line_of(lines, line))
+            lines = ss_arena_printf(arena, "%s%s%s", lines, *lines ? "\n" : "", line);
+    }
+    return lines;
+}
+
+bool ss_unite_recordings(ss_recording old, ss_recording *both, ss_arena *arena, ss_error *error)
+{
+    both->replays = GSL_MAX(both->replays, old.replays);
+    both->keep_solutions |= old.keep_solutions;
+    both->named = ss_unite_lines(both->named, old.named, arena);
+    if (both->trace_points == 0) {
+        both->trace_points = old.trace_points;
+        both->trace_is_linear = old.trace_is_linear;
+    }
+    if (old.trace_points && old.trace_points != both->trace_points)
+        return ss_refuse(error, "trace was %d and is now %d, and a file has one trace",
+                         old.trace_points, both->trace_points);
+    if (old.trace_points && old.trace_is_linear != both->trace_is_linear)
         return ss_refuse(error, "trace had %s spacing", old.trace_is_linear ? "linear" : "log");
-    if (old.keep_solutions != new.keep_solutions)
-        return ss_refuse(error, "keep_solutions was %s", old.keep_solutions ? "true" : "false");
-    if (old.shortcuts != new.shortcuts)
+    if (old.shortcuts != both->shortcuts)
         return ss_refuse(error, "shortcuts was %s",
                          old.shortcuts == SS_ALL_SHORTCUTS ? "true"
                          : old.shortcuts                   ? "another choice of them"
@@ -242,7 +260,9 @@ ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *a
     const bool united =
         check_plugins(stored, wanted, error) &&
         unite_problem(stored->problem, wanted->problem, &both->problem, arena, error) &&
-        check_recording(stored->recording, wanted->recording, error) &&
+        ss_unite_recordings(stored->recording, &both->recording, arena, error) &&
         unite_entries(stored, wanted, both, arena, error) && ss_grid_finish(both, error);
+    both->measures = ss_unite_lines(wanted->measures, stored->measures, arena);
+    both->recording.measures = both->recording.named ? both->measures : NULL;
     return united ? both : NULL;
 }

@@ -16,21 +16,22 @@ from runs import DONE, assert_same, read, wait_until
 KILLS = int(os.environ.get("SADDLESWEEP_KILLS", 20))
 
 
-def experiment(problem, seeds, long_run, **keys):
-    """A sweep, and the same grown by more seeds and algorithms."""
+def experiment(problem, seeds, long_run, measures):
+    """A sweep, and the same grown by more seeds, algorithms, replays and measures."""
     algorithms = ["esp", {"name": "sgda", "iterations": "40*n"}]
     small = {"problem": problem, "n": [6, 20], "seeds": list(range(0, seeds, 2)), "replays": 1,
-             "algorithms": algorithms, **keys}
+             "algorithms": algorithms, "measures": ["risk", "argument_stability"]}
     more = [{"name": "eg", "iterations": "n^2"},
             {"name": "sgda", "label": "long", "max_n": 6, "iterations": long_run},
             {"name": "sgda", "label": "noisy", "iterations": 100, "clip": 1, "sigma": 0.1}]
-    return small, {**small, "seeds": seeds, "algorithms": [*more, *algorithms]}
+    return small, {**small, "seeds": seeds, "algorithms": [*more, *algorithms], "replays": 2,
+                   "measures": small["measures"] + measures}
 
 
 EXPERIMENTS = [
-    experiment({"name": "quadratic", "dim": 40}, 200, 20000),
+    experiment({"name": "quadratic", "dim": 40}, 200, 20000, ["strong_error", "weak_error"]),
     experiment({"name": "classifier", "data": "rows.svm"}, 16, 5000,
-               measures=["risk", "argument_stability", "worst_stability", "weak_risk"]),
+               ["worst_stability", "weak_risk"]),
 ]
 NEW_FILE, CHECKPOINT = "out.h5.unfinished", "out.h5.checkpoints/*.draft"
 
@@ -84,7 +85,7 @@ def unbroken_run(sweep, out):
     return run_sweep(sweep, out=out), time.monotonic() - began
 
 
-@pytest.mark.heavy
+@pytest.mark.slow
 def test_killed_runs_end_equal_to_an_unbroken_one():
     write_sparse_rows()
     rounds = itertools.cycle(

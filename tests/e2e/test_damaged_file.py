@@ -30,7 +30,7 @@ SPOILERS = {
     "truncated": lambda path: os.truncate(path, path.stat().st_size - 100),
     "not an HDF5 file": lambda path: path.write_text("my notes"),
     "not the result of a saddlesweep run": make_foreign,
-    "format version 3": edit(lambda file: file.attrs.modify("format_version", 3)),
+    "format version 4": edit(lambda file: file.attrs.modify("format_version", 4)),
     "'risk' cannot be read": edit(lambda file: file.pop("risk")),
 }
 
@@ -162,5 +162,4 @@ def test_units_of_another_reading_of_the_data_are_not_mixed_in():
     saddlesweep("run", sweep, "-o", "out.h5")
     with h5py.File("out.h5", "r+") as file:
         file["problem_dim"][...] = 4
-    assert "another number of features" in refusal("run", sweep, "-o", "out.h5", "--quiet",
-                                                   "--set", "seeds=3")
+    assert "other rows" in refusal("run", sweep, "-o", "out.h5", "--quiet", "--set", "seeds=3")

@@ -67,8 +67,8 @@ def test_what_nobody_asked_for_is_skipped_until_somebody_does():
 
 def test_another_experiment_is_refused_unless_it_may_overwrite():
     before = run().read_bytes()
-    other = write_sweep({**SWEEP, "replays": 1})
-    assert "replays" in saddlesweep("run", other, "-o", "out.h5", expect=2).stderr
+    other = write_sweep({**SWEEP, "trace": 2})
+    assert "trace" in saddlesweep("run", other, "-o", "out.h5", expect=2).stderr
     assert Path("out.h5").read_bytes() == before
     assert load(run("out.h5", "--overwrite", replays=1)).sizes["replay"] == 1
 

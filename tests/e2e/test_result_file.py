@@ -37,7 +37,7 @@ def test_xarray_finds_named_dimensions(path, engine):
     for name, last in [("x", "x_index"), ("uniform_stability", "replay"), ("trace_risk", "point")]:
         assert results[name].dims == (*UNIT, last)
     assert (results.status.sel(algorithm="gda", mu=0.5) == 1).all()
-    assert results.where(results.status == 1).failure_reason.ndim == 2
+    assert set(results.dims) == {*UNIT, "replay", "point", "x_index", "y_index"}
     skipped = results.sel(algorithm="sgda", n=8)
     assert (skipped.status == 4).all() and skipped.risk.isnull().all() and skipped.x.isnull().all()
     assert all(v.attrs["long_name"] for v in results.variables.values())
@@ -48,7 +48,7 @@ def test_h5py_finds_a_scale_on_every_axis(path):
     with h5py.File(path) as file:
         assert [axis[0].name for axis in file["y"].dims] == [f"/{d}" for d in (*UNIT, "y_index")]
         assert list(file["algorithm"].asstr()) == ["gda", "sgda"]
-        assert file.attrs["format_version"] == 2
+        assert file.attrs["format_version"] == 3
         assert f"saddlesweep {file.attrs['version']} " in saddlesweep("--version").stdout
 
 

@@ -177,7 +177,8 @@ static void weak_measures_count_until_their_cell_gains_a_seed(void **state)
     assert_true(begin(&run, "e.h5", "3", (ss_progress){0}));
     put_done(&run, UNITS(0, 0, 2));
     ss_solutions solutions;
-    assert_true(ss_writer_solutions(run.writer, 0, 2, 2, &solutions, &arena, &error));
+    assert_true(
+        ss_writer_solutions(run.writer, (ss_unit_set){0}, 2, 2, &solutions, &arena, &error));
     assert_int_equal(solutions.count, 2);
     assert_int_equal(solutions.seeds[1], 2);
     assert_true(
@@ -243,8 +244,7 @@ static void a_file_may_gain_a_measure_but_not_lose_one(void **state)
 
     write_as_another_version("h.h5", "novelty");
     assert_false(begin(&run, "h.h5", "1", (ss_progress){0}));
-    assert_non_null(strstr(error.message, "novelty would be lost"));
-    assert_false(merge(&run, "h.h5", "g.h5"));
+    assert_non_null(strstr(error.message, "has the measure novelty"));
     end(&run);
 }
 

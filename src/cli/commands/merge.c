@@ -26,9 +26,9 @@ static bool say_what_is_left(const char *path, ss_error *error)
     ss_result *result = ss_result_open(path, error);
     if (!result)
         return false;
-    if (memchr(result->weak_is_stale, true, ss_grid_cells(result->grid)))
-        fprintf(stderr, "%s lacks the weak measures; `saddlesweep run SWEEP -o %s` adds them\n",
-                path, path);
+    if (result->holding || memchr(result->weak_is_stale, true, ss_grid_cells(result->grid)))
+        fprintf(stderr, "%s lacks %s; `saddlesweep run SWEEP -o %s` adds them\n", path,
+                result->holding ? "some measures of some units" : "the weak measures", path);
     ss_result_close(result);
     return true;
 }

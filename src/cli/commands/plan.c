@@ -17,16 +17,17 @@ static const ss_option plan_options[] = {
     {"account", "NAME", "the script's account", 0},
     {"partition", "NAME", "the script's partition", 0},
     {"time-limit", "TIME", "the script's time limit; it requeues itself until done", 0},
-    {"output", "OUT.h5", "the script's result file", 'o'},
+    {"output", "OUT.h5", "the result file, as for run; what it has already is not counted", 'o'},
     {0},
 };
 
-static const char *const script_options[] = {"account", "partition", "time-limit", "output"};
+static const char *const script_options[] = {"account", "partition", "time-limit"};
 
 typedef struct {
     ss_format format;
-    int ranks;         /* 0 if not given */
-    double time_limit; /* likewise */
+    int ranks;             /* 0 if not given */
+    double time_limit;     /* likewise */
+    const char *continued; /* the result file, if it exists */
     const ss_grid *grid;
     ss_forecast forecast;
     double file_bytes;
@@ -119,11 +120,17 @@ static bool plan_sweep(plan *self, const ss_sweep *sweep, const ss_arguments *ar
     self->grid = ss_sweep_grid(sweep);
     ss_cell_table table;
     if (!ss_cell_table_make(&table, sweep, self->grid->seed_count, arena, error) ||
-        !ss_check_memory(&table, self->grid, ss_bytes_left_for_rank(sweep, 1, 1), error) ||
-        !ss_forecast_make(&self->forecast, sweep, table, arena, error))
+        !ss_check_memory(&table, self->grid, ss_bytes_left_for_rank(sweep, 1, 1), error))
         return false;
-    self->file_bytes =
-        ss_store_bytes(&(ss_store_request){sweep, self->grid, .metadata = table.metadata});
+    const ss_store_request request = {sweep, self->grid, .metadata = table.metadata};
+    ss_stored_units stored;
+    if ((self->continued && !ss_store_survey(self->continued, &request, &stored, arena, error)) ||
+        !ss_forecast_make(&self->forecast, sweep, table, self->continued ? &stored : NULL, arena,
+                          error))
+        return false;
+    if (self->continued)
+        fprintf(stderr, "%s exists, so this is the cost of what it lacks\n", self->continued);
+    self->file_bytes = ss_store_bytes(&request);
     const char *advice =
         ss_profile_advice(self->forecast.profile, ss_sweep_variables(sweep), arena);
     if (advice)
@@ -139,7 +146,10 @@ static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
     plan self = {.format = SS_FORMAT_TABLE};
     if (!read_options(arguments, &self, error))
         return false;
-    ss_sweep *sweep = ss_sweep_load(arguments, error);
+    const char *path = ss_output_path(arguments, arena);
+    const ss_stored_grid *stored = ss_store_grid(path, arena);
+    self.continued = stored ? path : NULL;
+    ss_sweep *sweep = ss_sweep_load_on(arguments, stored, error);
     bool ok = sweep && plan_sweep(&self, sweep, arguments, arena, error);
     ss_sweep_free(sweep);
     return ok;

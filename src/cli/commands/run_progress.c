@@ -12,6 +12,7 @@ typedef struct {
     const char *path;
     int ranks;
     bool quiet, is_terminal, has_open_line;
+    bool is_adding, has_added; /* to stored units */
     double began, next_line;
 } display;
 
@@ -66,14 +67,18 @@ static const char *time_left(const ss_run_estimate *estimate, ss_arena *arena)
                            ss_duration_text(estimate->seconds_left, arena));
 }
 
-static void starting(void *context, const ss_run_estimate *estimate)
+static void starting(void *context, const ss_run_estimate *estimate, const char *addition)
 {
     SS_SCRATCH(scratch);
     display *self = context;
+    self->is_adding = addition;
+    self->has_added |= self->is_adding;
     if (estimate->units)
-        note(self, ss_arena_printf(&scratch, "%s: %" PRId64 " unit%s to run on %d rank%s",
-                                   self->path, estimate->units, ss_plural(estimate->units),
-                                   self->ranks, ss_plural(self->ranks)));
+        note(self,
+             ss_arena_printf(&scratch, "%s: %" PRId64 " unit%s to %s on %d rank%s%s%s", self->path,
+                             estimate->units, ss_plural(estimate->units),
+                             addition ? "complete" : "run", self->ranks, ss_plural(self->ranks),
+                             addition ? ", " : "", addition ? addition : ""));
 }
 
 static void working(void *context, const ss_run_estimate *estimate)
@@ -95,16 +100,18 @@ static void ending(void *context, const ss_run_estimate *estimate)
     SS_SCRATCH(scratch);
     display *self = context;
     const char *took = ss_duration_text(ss_wall_seconds() - self->began, &scratch);
-    const char *text = "no units to run";
+    const char *verb = self->is_adding ? "completed" : "ran", *text = "no units to run";
     if (estimate->units_finished < estimate->units)
-        text = ss_arena_printf(&scratch, "ran %" PRId64 " of %" PRId64 " units in %s, %s left",
+        text = ss_arena_printf(&scratch, "%s %" PRId64 " of %" PRId64 " units in %s, %s left", verb,
                                estimate->units_finished, estimate->units, took,
                                time_left(estimate, &scratch));
     else if (estimate->units)
-        text = ss_arena_printf(&scratch, "ran %" PRId64 " unit%s in %s", estimate->units,
+        text = ss_arena_printf(&scratch, "%s %" PRId64 " unit%s in %s", verb, estimate->units,
                                ss_plural(estimate->units), took);
     else if (estimate->core_seconds_spent > 0) /* Without units, only weak measures take time. */
         text = ss_arena_printf(&scratch, "took the weak measures in %s", took);
+    else if (self->has_added)
+        return;
     note(self, ss_arena_printf(&scratch, "%s: %s", self->path, text));
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     int64_t units[SS_SKIPPED + 1]; /* by status */
+    int64_t partial;               /* done or diverged, but lacking some variables */
     int cells, stale_cells;
     failure_kind *kinds;
     int kind_count;
@@ -36,8 +37,10 @@ static bool add_cell(tally *sum, const ss_selection *selection, int cell, ss_are
     int64_t first = (int64_t)cell * seeds, failed_before = sum->units[SS_FAILED];
     sum->cells++;
     sum->stale_cells += result->weak_is_stale[cell];
-    for (int seed = 0; seed < seeds; seed++)
+    for (int seed = 0; seed < seeds; seed++) {
         sum->units[result->status[first + seed]] += selection->seeds[seed];
+        sum->partial += selection->seeds[seed] && result->holding && result->holding[first + seed];
+    }
     if (sum->units[SS_FAILED] == failed_before)
         return true;
     SS_SCRATCH(scratch);
@@ -91,10 +94,11 @@ static void print_tallies(const tally *sums, const ss_grid *grid, ss_format form
 
 static bool is_complete(const tally *sums, const ss_result *result, ss_error *error)
 {
-    int64_t pending = 0, failed = 0;
+    int64_t pending = 0, partial = 0, failed = 0;
     int stale = 0;
     for (const tally *sum = sums; sum < sums + result->grid->entry_count; sum++) {
         pending += sum->units[SS_PENDING];
+        partial += sum->partial;
         failed += sum->units[SS_FAILED];
         stale += sum->stale_cells;
     }
@@ -105,6 +109,11 @@ static bool is_complete(const tally *sums, const ss_result *result, ss_error *er
     if (pending > 0)
         ss_error_set(error, SS_STOPPED,
                      "not complete: %" PRId64 " pending; `run` continues the file", pending);
+    else if (partial > 0)
+        ss_error_set(error, SS_STOPPED,
+                     "not complete: %" PRId64 " lack measures, replays or a trace that the file "
+                     "has since been asked for; `run` adds them",
+                     partial);
     else if (failed > 0)
         ss_error_set(error, SS_FAILURE, "not complete: %" PRId64 " failed; `run` tries them again",
                      failed);
@@ -113,7 +122,7 @@ static bool is_complete(const tally *sums, const ss_result *result, ss_error *er
             error, SS_STOPPED,
             "not complete: weak measures are missing in %d of the cells; `run` fills them in",
             stale);
-    return pending + failed + stale == 0;
+    return pending + partial + failed + stale == 0;
 }
 
 static bool summarize(const ss_selection *selection, ss_format format, ss_arena *arena,

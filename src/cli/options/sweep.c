@@ -15,10 +15,11 @@ ss_sweep_source ss_sweep_source_of(const ss_arguments *arguments, ss_arena *aren
                              .override_count = overrides.count};
 }
 
-static ss_sweep *parse(const ss_arguments *arguments, ss_error *error)
+static ss_sweep *parse(const ss_arguments *arguments, const ss_stored_grid *stored, ss_error *error)
 {
     SS_SCRATCH(arena);
     ss_sweep_source source = ss_sweep_source_of(arguments, &arena);
+    source.stored = stored;
     return ss_sweep_fetch(&source, &arena, error) ? ss_sweep_parse(&source, error) : NULL;
 }
 
@@ -32,14 +33,20 @@ static ss_sweep *check_or_free(ss_sweep *sweep, bool is_fine, ss_error *error)
 
 ss_sweep *ss_sweep_load(const ss_arguments *arguments, ss_error *error)
 {
-    ss_sweep *sweep = parse(arguments, error);
+    return ss_sweep_load_on(arguments, NULL, error);
+}
+
+ss_sweep *ss_sweep_load_on(const ss_arguments *arguments, const ss_stored_grid *stored,
+                           ss_error *error)
+{
+    ss_sweep *sweep = parse(arguments, stored, error);
     return check_or_free(sweep, sweep, error);
 }
 
 ss_sweep *ss_sweep_load_unit(const ss_arguments *arguments, const char *label, int n, int32_t seed,
                              ss_error *error)
 {
-    ss_sweep *sweep = parse(arguments, error);
+    ss_sweep *sweep = parse(arguments, NULL, error);
     return check_or_free(sweep, sweep && ss_sweep_narrow(sweep, label, n, seed, error), error);
 }
 

@@ -57,7 +57,7 @@ static double screen(recorder *r, const ss_variable *measure, const ss_bounded *
     const double value = number->value[lane], error = ss_error_of(*number)[lane];
     if (r->diverged[unit])
         return NAN;
-    if (number->local && !r->cell->recording.measures) {
+    if (number->local && !measure->is_named) {
         r->flags[unit] |= SS_FLAG_UNCERTIFIABLE;
         return NAN;
     }
@@ -159,9 +159,9 @@ static void record_measure(recorder *r, int column)
     const unsigned uncertifiable =
         measure->needs & SS_NEEDS_SOLVE & ~ss_certifiable_needs(&r->cell->instance);
     const ss_bounded number =
-        uncertifiable && !r->cell->recording.measures ? (ss_bounded){.local = uncertifiable}
-        : measure->compute                            ? measure->compute(r->terms)
-                           : own_measure(r->terms, measure, false, r->diverged);
+        uncertifiable && !measure->is_named ? (ss_bounded){.local = uncertifiable}
+        : measure->compute                  ? measure->compute(r->terms)
+                                            : own_measure(r->terms, measure, false, r->diverged);
     for (int unit = 0; unit < r->terms->context.lanes; unit++)
         *place(r, column, unit) = screen(r, measure, &number, unit, unit);
     if (r->cell->recording.has_sampling_errors && measure->needs & SS_NEEDS_POPULATION)

@@ -115,12 +115,12 @@ void ss_take_weak_measures(const ss_cell *cell, const ss_solutions *solutions,
 {
     enum { POPULATION, EMPIRICAL, ERROR, MEASURES, VERSIONS = SS_WEAK_VALUES / MEASURES };
     SS_SCRATCH(arena);
-    const bool allows_local = cell->recording.measures;
-    bool wanted[MEASURES] = {0};
+    bool wanted[MEASURES] = {0}, allows_local[MEASURES] = {0};
     for (int i = ss_unit_variables(*cell->variables); i < cell->variables->count; i++) {
         const ss_variable *weak = &cell->variables->items[i];
+        allows_local[weak->index / VERSIONS] = weak->is_named;
         wanted[weak->index / VERSIONS] =
-            allows_local || !(weak->needs & ~ss_certifiable_needs(&cell->instance));
+            weak->is_named || !(weak->needs & ~ss_certifiable_needs(&cell->instance));
     }
     terms gaps[MEASURES] = {{0}};
     for (int i = POPULATION; i <= EMPIRICAL; i++)
@@ -131,5 +131,6 @@ void ss_take_weak_measures(const ss_cell *cell, const ss_solutions *solutions,
         gaps[ERROR] = difference(&gaps[POPULATION], &gaps[EMPIRICAL], solutions->count, &arena);
     for (size_t i = 0; i < MEASURES; i++)
         if (wanted[i])
-            summarize(&gaps[i], solutions->count, i == ERROR, allows_local, values + i * VERSIONS);
+            summarize(&gaps[i], solutions->count, i == ERROR, allows_local[i],
+                      values + i * VERSIONS);
 }
