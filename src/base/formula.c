@@ -2,13 +2,15 @@
 
 #include "base/syntax.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <xxhash.h>
 
-/* These bound the stack that parsing and evaluating use. */
-enum { MAX_LENGTH = 1000, MAX_HEIGHT = 64 };
+/* These bound the stack and the time that a formula takes. Keys that name each other twice would
+ * double its size with each one. */
+enum { MAX_LENGTH = 1000, MAX_HEIGHT = 64, MAX_SIZE = 10000 };
 
 /* Each operation is written once, for the scalar and the block evaluators, as a function of a and
  * b. The smaller or larger of two numbers is NaN if either is. */
@@ -29,15 +31,17 @@ enum { MAX_LENGTH = 1000, MAX_HEIGHT = 64 };
     X(CEIL, ceil(a))
 
 #define ENUMERATE(name, expression) name,
-typedef enum { NUMBER, SYMBOL, OPERATIONS(ENUMERATE) } operation;
+/* Result files know formulas by hashes of these numbers, and of those of the symbols. */
+typedef enum { NUMBER, SYMBOL, OPERATIONS(ENUMERATE) KEY } operation;
 
 struct ss_formula {
     operation operation;
     const ss_formula *a, *b; /* the operands that it has */
     double number;
-    ss_symbol symbol;
-    unsigned uses; /* one bit for each symbol */
-    int height;
+    const char *name; /* of a symbol or a key, as it was written */
+    ss_symbol symbol; /* SS_SYMBOLS for a key */
+    unsigned uses;    /* one bit for each of those */
+    int height, size; /* in operations */
 };
 
 /* Evaluation */
@@ -76,6 +80,8 @@ double ss_formula_value(const ss_formula *formula, const double symbols[SS_SYMBO
         return formula->number;
     if (formula->operation == SYMBOL)
         return symbols[formula->symbol];
+    if (formula->operation == KEY)
+        return NAN;
     return apply(formula->operation, ss_formula_value(formula->a, symbols),
                  formula->b ? ss_formula_value(formula->b, symbols) : 0);
 }
@@ -113,13 +119,34 @@ bool ss_formula_uses(const ss_formula *formula, ss_symbol symbol)
     return formula->uses >> symbol & 1;
 }
 
+bool ss_formula_names_keys(const ss_formula *formula)
+{
+    return ss_formula_uses(formula, SS_SYMBOLS);
+}
+
+bool ss_formula_is_constant(const ss_formula *formula)
+{
+    return formula->operation == NUMBER;
+}
+
 double ss_formula_constant(const ss_formula *formula)
 {
     return formula->operation == NUMBER ? formula->number : NAN;
 }
 
+static uint64_t hash_in_any_case(const char *name)
+{
+    char lower[MAX_LENGTH];
+    size_t length = 0;
+    for (; name[length]; length++)
+        lower[length] = (char)tolower((unsigned char)name[length]);
+    return XXH3_64bits(lower, length);
+}
+
 uint64_t ss_formula_hash(const ss_formula *formula)
 {
+    if (formula->operation == KEY)
+        return hash_in_any_case(formula->name);
     if (formula->operation == NUMBER)
         return XXH3_64bits(&(double){formula->number + 0.0}, sizeof(double)); /* -0 becomes 0 */
     const uint64_t a = formula->a ? ss_formula_hash(formula->a) : formula->symbol;
@@ -129,7 +156,51 @@ uint64_t ss_formula_hash(const ss_formula *formula)
     return XXH3_64bits(parts, sizeof parts);
 }
 
-/* From the syntax. Every function returns NULL after a mistake. */
+/* Building. Every function returns NULL after a mistake, and passes on the NULL of an operand. */
+
+const ss_formula *ss_formula_number(double number, ss_arena *arena)
+{
+    return ss_arena_copy(arena, &(ss_formula){NUMBER, .number = number}, 1, sizeof(ss_formula));
+}
+
+static const ss_formula *combine(operation op, const ss_formula *a, const ss_formula *b,
+                                 ss_arena *arena, ss_error *error)
+{
+    static const ss_formula none = {NUMBER, .number = 0};
+    const ss_formula *right = op < NEGATE ? b : &none;
+    if (!a || !right)
+        return NULL;
+    const ss_formula node = {op,
+                             a,
+                             b,
+                             .uses = a->uses | right->uses,
+                             .height = 1 + (right->height > a->height ? right->height : a->height),
+                             .size = 1 + a->size + right->size};
+    if (!node.uses)
+        return ss_formula_number(apply(op, a->number, right->number), arena);
+    if (node.height <= MAX_HEIGHT && node.size <= MAX_SIZE)
+        return ss_arena_copy(arena, &node, 1, sizeof node);
+    ss_error_set(error, SS_BAD_INPUT,
+                 "a formula may be at most %d operations deep, and have %d in all, with the "
+                 "schedules that it names",
+                 MAX_HEIGHT, MAX_SIZE);
+    return NULL;
+}
+
+const ss_formula *ss_formula_substitute(const ss_formula *formula, ss_meaning *meaning,
+                                        void *context, ss_arena *arena, ss_error *error)
+{
+    if (!formula->a)
+        return formula->uses ? meaning(context, formula, formula->name, formula->symbol, error)
+                             : formula;
+    const ss_formula *a = ss_formula_substitute(formula->a, meaning, context, arena, error),
+                     *b = a && formula->b
+                              ? ss_formula_substitute(formula->b, meaning, context, arena, error)
+                              : NULL;
+    return combine(formula->operation, a, b, arena, error);
+}
+
+/* From the syntax */
 
 static const char *const symbol_names[SS_SYMBOLS] = {"n", "dim", "mu",  "beta", "L",
                                                      "T", "t",   "h_x", "h_y"};
@@ -145,84 +216,66 @@ static const struct {
 
 typedef struct {
     ss_text text;
-    ss_symbol last;
     ss_arena *arena; /* for the formula */
-} reader;
+    ss_error *error;
+} formula_reader;
 
-static const ss_formula *formula_of(reader *r, const ss_syntax *syntax);
+static const ss_formula *formula_of(formula_reader *r, const ss_syntax *syntax);
 
-static const ss_formula *keep(reader *r, ss_formula node)
-{
-    if (node.height <= MAX_HEIGHT)
-        return ss_arena_copy(r->arena, &node, 1, sizeof node);
-    ss_mistake(&r->text, (ss_span){0}, "more than %d operations deep", MAX_HEIGHT);
-    return NULL;
-}
-
-static const ss_formula *combine(reader *r, operation op, const ss_formula *a, const ss_formula *b)
-{
-    if (!a || (!b && op < NEGATE))
-        return NULL;
-    ss_formula node = {op, a, b, .uses = a->uses | (b ? b->uses : 0),
-                       .height = 1 + (b && b->height > a->height ? b->height : a->height)};
-    if (!node.uses)
-        node = (ss_formula){NUMBER, .number = apply(op, a->number, b ? b->number : 0)};
-    return keep(r, node);
-}
-
-static const ss_formula *refuse_name(reader *r, const ss_syntax *syntax)
-{
-    const char *allowed = "";
-    for (ss_symbol s = 0; s <= r->last && s < SS_SYMBOLS; s++)
-        allowed = ss_arena_printf(r->text.arena, "%s %s", allowed, symbol_names[s]);
-    ss_mistake(&r->text, syntax->span,
-               "'%s' has no meaning here; this formula may use%s and sqrt(a) log(a) log2(a) exp(a) "
-               "min(a, b) max(a, b) floor(a) ceil(a)",
-               syntax->kind == SS_SYNTAX_NAME ? syntax->name : ss_quote(&r->text, syntax->span),
-               allowed);
-    return NULL;
-}
-
-static const ss_formula *call(reader *r, const ss_syntax *syntax)
+static const ss_formula *call(formula_reader *r, const ss_syntax *syntax)
 {
     for (int i = 0; i < SS_COUNT(functions); i++) {
         const bool fits =
             functions[i].count ? syntax->count == functions[i].count : syntax->count > 1;
         if (!fits || strcasecmp(syntax->name, functions[i].name) != 0)
             continue;
+        const operation op = functions[i].operation;
         const ss_formula *result = formula_of(r, syntax->operand[0]);
         for (int k = 1; result && k < syntax->count; k++)
-            result = combine(r, functions[i].operation, result, formula_of(r, syntax->operand[k]));
-        return syntax->count == 1 ? combine(r, functions[i].operation, result, NULL) : result;
+            result = combine(op, result, formula_of(r, syntax->operand[k]), r->arena, r->error);
+        return syntax->count == 1 ? combine(op, result, NULL, r->arena, r->error) : result;
     }
-    return refuse_name(r, syntax);
+    ss_mistake(&r->text, syntax->span,
+               "'%s' has no meaning here; a formula may use + - * / ^ and sqrt(a) log(a) log2(a) "
+               "exp(a) min(a, b) max(a, b) floor(a) ceil(a)",
+               ss_quote(&r->text, syntax->span));
+    return NULL;
 }
 
-static const ss_formula *formula_of(reader *r, const ss_syntax *syntax)
+/* Only T and t differ by their case. */
+static ss_symbol symbol_called(const char *name)
+{
+    ss_symbol s = 0;
+    while (s < SS_SYMBOLS && (strcasecmp(name, "t") ? strcasecmp : strcmp)(name, symbol_names[s]))
+        s++;
+    return s;
+}
+
+static const ss_formula *formula_of(formula_reader *r, const ss_syntax *syntax)
 {
     if (syntax->kind == SS_SYNTAX_NUMBER)
-        return keep(r, (ss_formula){NUMBER, .number = syntax->number});
+        return ss_formula_number(syntax->number, r->arena);
     if (syntax->kind == SS_SYNTAX_CALL)
         return call(r, syntax);
-    /* Only T and t differ by their case. */
-    for (ss_symbol s = 0; s <= r->last && s < SS_SYMBOLS; s++)
-        if ((s < SS_SYMBOL_ITERATIONS ? strcasecmp : strcmp)(syntax->name, symbol_names[s]) == 0)
-            return keep(r, (ss_formula){SYMBOL, .symbol = s, .uses = 1U << s});
-    return refuse_name(r, syntax);
+    const ss_symbol symbol = symbol_called(syntax->name);
+    const ss_formula leaf = {symbol < SS_SYMBOLS ? SYMBOL : KEY,
+                             .name =
+                                 ss_arena_copy(r->arena, syntax->name, strlen(syntax->name) + 1, 1),
+                             .symbol = symbol, .uses = 1U << symbol};
+    return ss_arena_copy(r->arena, &leaf, 1, sizeof leaf);
 }
 
-const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *arena,
-                                   ss_error *error)
+const ss_formula *ss_formula_parse(const char *text, ss_arena *arena, ss_error *error)
 {
     if (strlen(text) > MAX_LENGTH) {
         ss_error_set(error, SS_BAD_INPUT, "a formula may have at most %d characters", MAX_LENGTH);
         return NULL;
     }
     SS_SCRATCH(scratch);
-    reader r = {{text, .arena = &scratch}, last == SS_SYMBOL_UPDATE ? SS_SYMBOL_H_Y : last, arena};
+    formula_reader r = {{text, .arena = &scratch}, arena, error};
     const ss_syntax *syntax = ss_parse_whole(&r.text);
     const ss_formula *formula = r.text.mistake ? NULL : formula_of(&r, syntax);
-    if (!formula)
+    if (r.text.mistake)
         ss_error_set(error, SS_BAD_INPUT, "cannot read '%s': %s", text, r.text.mistake);
     return formula;
 }

@@ -21,17 +21,29 @@ typedef enum {
 
 typedef struct ss_formula ss_formula;
 
-/* The formula may use the symbols up to and including `last`. */
-const ss_formula *ss_formula_parse(const char *text, ss_symbol last, ss_arena *arena,
-                                   ss_error *error);
+/* A name that is no symbol is taken for a key, whose value is NaN until it is substituted. */
+const ss_formula *ss_formula_parse(const char *text, ss_arena *arena, ss_error *error);
 
+const ss_formula *ss_formula_number(double number, ss_arena *arena);
+
+/* What takes the place of a name, which `leaf` would keep; or NULL to refuse it. The symbol is
+ * SS_SYMBOLS for a key. */
+typedef const ss_formula *ss_meaning(void *context, const ss_formula *leaf, const char *name,
+                                     ss_symbol symbol, ss_error *error);
+
+/* Its values are, to the bit, those of the formula with each meaning written out in brackets. */
+const ss_formula *ss_formula_substitute(const ss_formula *formula, ss_meaning *meaning,
+                                        void *context, ss_arena *arena, ss_error *error);
+
+bool ss_formula_names_keys(const ss_formula *formula);
+bool ss_formula_is_constant(const ss_formula *formula);
 bool ss_formula_uses(const ss_formula *formula, ss_symbol symbol);
 
-/* NaN if the formula uses a symbol. */
+/* NaN unless the formula is constant. */
 double ss_formula_constant(const ss_formula *formula);
 
-/* Equal for formulas that differ only in spacing, brackets, the spelling of constants, or the order
- * of two terms or factors, none of which changes a bit of their value. */
+/* Equal for formulas that differ only in spacing, brackets, the spelling of constants and keys, or
+ * the order of two terms or factors, none of which changes a bit of their value. */
 uint64_t ss_formula_hash(const ss_formula *formula);
 
 double ss_formula_value(const ss_formula *formula, const double symbols[SS_SYMBOLS]);

@@ -24,34 +24,15 @@ static bool find_word(const ss_key *key, ss_value *value)
     return false;
 }
 
-static bool parse_count(const ss_key *key, ss_value *value, ss_arena *arena, ss_error *error)
+static bool parse_number(const ss_key *key, ss_value *value, ss_arena *arena, ss_error *error)
 {
-    const ss_formula *formula = ss_formula_parse(value->text, SS_SYMBOL_N, arena, error);
-    const int largest = key->largest ? key->largest : INT_MAX;
-    value->number = formula ? ss_formula_constant(formula) : NAN;
-    if (value->number != floor(value->number))
-        return ss_refuse(error, "%s must be a whole number%s%s, not '%s'", key->name,
-                         key->words ? " or " : "", key->words ? key->words[0] : "", value->text);
-    if (!ss_key_accepts(key, value->number, error))
-        return false;
-    if (fabs(value->number) > largest)
-        return ss_refuse(error, "%s may be at most %d, not %s", key->name, largest, value->text);
-    return true;
-}
-
-static bool parse_formula(const ss_key *key, ss_symbol last, ss_value *value, ss_arena *arena,
-                          ss_error *error)
-{
-    value->formula = ss_formula_parse(value->text, last, arena, error);
+    value->formula = ss_formula_parse(value->text, arena, error);
     if (!value->formula) {
         ss_error_prefix(error, "%s: ", key->name);
         return false;
     }
-    for (ss_symbol symbol = 0; symbol < SS_SYMBOLS; symbol++)
-        if (ss_formula_uses(value->formula, symbol))
-            return true;
     value->number = ss_formula_constant(value->formula);
-    return ss_key_accepts(key, value->number, error);
+    return !ss_formula_is_constant(value->formula) || ss_key_accepts(key, value->number, error);
 }
 
 bool ss_value_parse(const ss_key *key, const char *text, ss_value *value, ss_arena *arena,
@@ -60,13 +41,11 @@ bool ss_value_parse(const ss_key *key, const char *text, ss_value *value, ss_are
     *value = (ss_value){.text = text, .number = NAN};
     switch (key->type) {
     case SS_KEY_REAL:
-        return parse_formula(key, SS_SYMBOL_N, value, arena, error);
     case SS_KEY_FORMULA:
-        return parse_formula(key, SS_SYMBOL_L, value, arena, error);
     case SS_KEY_SCHEDULE:
-        return parse_formula(key, SS_SYMBOL_UPDATE, value, arena, error);
+        return parse_number(key, value, arena, error);
     case SS_KEY_COUNT:
-        return find_word(key, value) || parse_count(key, value, arena, error);
+        return find_word(key, value) || parse_number(key, value, arena, error);
     case SS_KEY_CHOICE:
         return find_word(key, value) || ss_refuse(error, "%s must be %s, not '%s'", key->name,
                                                   ss_alternatives(key->words, arena), text);
@@ -77,11 +56,17 @@ bool ss_value_parse(const ss_key *key, const char *text, ss_value *value, ss_are
 
 bool ss_key_accepts(const ss_key *key, double number, ss_error *error)
 {
-    const char *cost = !isfinite(number)                            ? "be finite"
+    const bool is_count = key->type == SS_KEY_COUNT;
+    const int largest = key->largest ? key->largest : INT_MAX;
+    const char *rule = !isfinite(number)                            ? "be finite"
+                       : is_count && number != floor(number)        ? "be a whole number"
                        : key->sign == SS_POSITIVE && number <= 0    ? "be positive"
                        : key->sign == SS_NOT_NEGATIVE && number < 0 ? "not be negative"
                                                                     : NULL;
-    return !cost || ss_refuse(error, "%s must %s, but is %g", key->name, cost, number);
+    if (rule)
+        return ss_refuse(error, "%s must %s, but is %.15g", key->name, rule, number);
+    return !is_count || fabs(number) <= largest ||
+           ss_refuse(error, "%s may be at most %d, not %.15g", key->name, largest, number);
 }
 
 int ss_key_count(const ss_key *keys)

@@ -3,7 +3,7 @@
 #ifndef SS_CELL_CELL_H
 #define SS_CELL_CELL_H
 
-#include "base/value.h"
+#include "base/scope.h"
 #include "cell/shortcuts.h"
 #include "data/dataset.h"
 #include "sample/source.h"
@@ -60,6 +60,7 @@ typedef struct {
 /* The problem's side of a cell. */
 typedef struct ss_instance {
     const ss_problem *problem;
+    ss_scope *keys; /* all resolved */
     const ss_params *params;
     ss_shape shape;
     const ss_dataset *dataset; /* NULL for SS_EXACT_MEAN */
@@ -98,6 +99,7 @@ typedef enum { SS_FULL_MESH, SS_RING } ss_topology;
 /* The algorithm's side. */
 typedef struct {
     const ss_algorithm *algorithm;
+    const ss_scope *keys;
     const ss_params *params;
     int64_t iterations;              /* 1 for a direct algorithm */
     const ss_formula *step, *step_y; /* NULL for a direct algorithm */

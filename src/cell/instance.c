@@ -153,11 +153,12 @@ bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_
     const ss_problem *problem = request->problem;
     ss_key_table table;
     ss_problem_key_table(&table, problem, request->problem_values, arena);
-    ss_params *params = ss_params_of(&table, problem->params_size, request->n, blamed, error);
-    *instance = (ss_instance){.problem = problem,
-                              .params = params,
-                              .shape.n = request->n,
-                              .shortcuts = request->recording.shortcuts};
+    *instance = (ss_instance){
+        .problem = problem, .shape.n = request->n, .shortcuts = request->recording.shortcuts};
+    if (!ss_resolve_problem_keys(instance, &table, cache, blamed, error))
+        return false;
+    ss_params *params = ss_params_of(&table, problem->params_size, blamed, error);
+    instance->params = params;
     if (!params ||
         !ss_find_rows(instance, &table, request->recording.replays, cache, blamed, error) ||
         !set_up(instance, params, error) || !join_population(instance, cache, error))

@@ -1,6 +1,5 @@
 #include "cell/keys.h"
 
-#include <math.h>
 #include <string.h>
 
 void ss_key_table_init(ss_key_table *table, const ss_key *own, const ss_value *values,
@@ -13,12 +12,6 @@ void ss_key_table_init(ss_key_table *table, const ss_key *own, const ss_value *v
     for (int i = 0; i < table->count; i++)
         table->keys[i] = own[i];
     table->keys[table->count] = table->hidden[0] = (ss_key){0};
-}
-
-static const ss_key *hidden_key(const ss_key_table *table, const char *name)
-{
-    const int position = ss_key_find(table->hidden, name);
-    return position < 0 ? NULL : &table->hidden[position];
 }
 
 /* The size of a problem's own synthetic rows is its to declare. */
@@ -49,26 +42,41 @@ const ss_key *ss_key_table_keys(const ss_key_table *table)
     return ss_arena_copy(table->arena, table->keys, table->count + 1, sizeof(ss_key));
 }
 
+int ss_core_position(const ss_key_table *table, const char *name)
+{
+    const int hidden = ss_key_find(table->hidden, name);
+    return hidden < 0 ? ss_key_find(table->keys, name) : table->count + hidden;
+}
+
 const ss_key *ss_core_key(const ss_key_table *table, const char *name)
 {
-    const ss_key *hidden = hidden_key(table, name);
-    const int position = ss_key_find(table->keys, name);
-    return hidden || position < 0 ? hidden : &table->keys[position];
+    const int i = ss_core_position(table, name);
+    return i < 0 ? NULL : i < table->count ? &table->keys[i] : &table->hidden[i - table->count];
 }
 
 const ss_value *ss_key_value(const ss_key_table *table, const char *name)
 {
     static const ss_value absent;
-    const ss_key *key = ss_core_key(table, name);
-    if (key && !hidden_key(table, name))
-        return &table->values[key - table->keys];
-    if (!key || !key->fallback)
-        return &absent;
-    if (ss_core_key(table, key->fallback))
-        return ss_key_value(table, key->fallback);
-    ss_value *value = SS_NEW(table->arena, ss_value, 1);
-    ss_error unused;
-    return ss_value_parse(key, key->fallback, value, table->arena, &unused) ? value : &absent;
+    const int position = ss_core_position(table, name);
+    return position < 0 ? &absent : &table->values[position];
+}
+
+ss_scope *ss_key_table_open(ss_key_table *table, ss_scope *problem)
+{
+    const int count = table->count + table->hidden_count;
+    ss_key *keys = SS_NEW(table->arena, ss_key, count + 1);
+    ss_value *values = SS_NEW(table->arena, ss_value, count);
+    memcpy(keys, table->keys, table->count * sizeof *keys);
+    table->values = memcpy(values, table->values, table->count * sizeof *values);
+    for (int i = table->count; i < count; i++) {
+        const char *fallback = (keys[i] = table->hidden[i - table->count]).fallback;
+        ss_error unused;
+        if (fallback && ss_core_key(table, fallback))
+            values[i] = *ss_key_value(table, fallback);
+        else if (fallback && !ss_value_parse(&keys[i], fallback, &values[i], table->arena, &unused))
+            values[i] = (ss_value){0};
+    }
+    return table->scope = ss_scope_new(keys, values, problem, table->arena);
 }
 
 bool ss_key_is_default(const ss_key_table *table, const char *name)
@@ -78,11 +86,10 @@ bool ss_key_is_default(const ss_key_table *table, const char *name)
     return !text || (fallback && strcmp(text, fallback) == 0);
 }
 
-ss_params *ss_params_of(const ss_key_table *table, size_t size, int n, const char **blamed,
+ss_params *ss_params_of(const ss_key_table *table, size_t size, const char **blamed,
                         ss_error *error)
 {
     char *params = ss_arena_alloc(table->arena, 1, size);
-    const double symbols[SS_SYMBOLS] = {[SS_SYMBOL_N] = n};
     for (int i = 0; i < table->own_count; i++) {
         const ss_key *key = &table->keys[i];
         const ss_value *value = &table->values[i];
@@ -93,17 +100,12 @@ ss_params *ss_params_of(const ss_key_table *table, size_t size, int n, const cha
             ss_error_set(error, SS_BAD_INPUT, "%s has no default, so it needs a value", key->name);
             return NULL;
         }
-        if (key->type == SS_KEY_SCHEDULE) /* It may use T, which the method works out. */
+        if (key->type == SS_KEY_SCHEDULE) /* It may use t, so the method sets it. */
             continue;
-        if (key->type != SS_KEY_REAL) {
+        if (key->type == SS_KEY_REAL) /* With no value it is NaN, which `setup` then replaces. */
+            memcpy(params + key->offset, &value->number, sizeof(double));
+        else
             memcpy(params + key->offset, &(int){(int)value->number}, sizeof(int));
-            continue;
-        }
-        /* A default of the problem's may leave the key to its `setup`. */
-        double number = value->text ? ss_formula_value(value->formula, symbols) : NAN;
-        if (value->text && !ss_key_accepts(key, number, error))
-            return NULL;
-        memcpy(params + key->offset, &number, sizeof number);
     }
     *blamed = NULL;
     return (ss_params *)params;

@@ -8,9 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The default step wherever the usual one needs a positive mu and there is none. */
-static const char STEP_WITHOUT_MU[] = "1/(beta*sqrt(T))";
-
 enum { EARLY_UPDATES = 4 * SS_FORMULA_BLOCK };
 
 static const char *const STEP_KEYS[SS_SIDES] = {"step", "step_y"};
@@ -34,24 +31,12 @@ static bool uses_pilot(const ss_formula *formula)
            (ss_formula_uses(formula, SS_SYMBOL_H_X) || ss_formula_uses(formula, SS_SYMBOL_H_Y));
 }
 
-/* Refuses a formula with a symbol that has no value. */
-static bool is_defined(const entry *e, const char *key, const ss_formula *formula)
+static bool resolve_key(const entry *e, const char *key, double *number)
 {
-    *e->blamed = key;
-    for (ss_symbol symbol = SS_SYMBOL_MU; symbol <= SS_SYMBOL_L; symbol++)
-        if (ss_formula_uses(formula, symbol) && isnan(e->method->symbols[symbol]))
-            return ss_refuse(e->error, "%s uses %s, which %s does not declare", key,
-                             symbol == SS_SYMBOL_L ? "L" : "mu", e->instance->problem->name);
-    return !uses_pilot(formula) || !isnan(e->method->symbols[SS_SYMBOL_H_X]) ||
-           ss_refuse(e->error, "%s uses h_x or h_y, which are only for step sizes", key);
-}
-
-static bool evaluate(const entry *e, const char *key, double *number)
-{
-    const ss_formula *formula = ss_key_value(&e->table, key)->formula;
-    *number = ss_formula_value(formula, e->method->symbols);
-    return is_defined(e, key, formula) &&
-           ss_key_accepts(ss_core_key(&e->table, key), *number, e->error);
+    const bool resolved =
+        ss_scope_resolve(e->table.scope, ss_core_position(&e->table, key), e->error);
+    *number = ss_key_value(&e->table, key)->number;
+    return resolved;
 }
 
 /* Whether a key of the core is the sweep's to set, and not hidden by one of the algorithm's own. */
@@ -63,28 +48,33 @@ static bool is_open(const entry *e, const char *key)
 static bool count_updates(const entry *e, double *count)
 {
     const double rounding = 1e-12; /* which must not turn 0.1 epochs of 30 rows into 4 updates */
+    double batch;
     if (!ss_key_value(&e->table, "epochs")->formula)
-        return evaluate(e, "iterations", count);
-    if (!evaluate(e, "epochs", count))
+        return resolve_key(e, "iterations", count);
+    if (!resolve_key(e, "epochs", count) || !resolve_key(e, "batch", &batch))
         return false;
-    const int batch = e->method->batch;
     *count = ceil((batch ? *count * e->instance->shape.n / batch : *count) * (1 - rounding));
-    return !ss_key_value(&e->table, "iterations")->formula || !is_open(e, "iterations") ||
-           ss_refuse(e->error, "epochs takes the place of iterations; give one of them");
+    return true;
 }
 
-static bool resolve_iterations(const entry *e)
+/* T follows from keys, and keys may use T. */
+static bool find_symbol(void *context, ss_symbol symbol, const char *key, ss_error *error)
 {
+    const entry *e = context;
+    if (symbol >= SS_SYMBOL_MU && symbol <= SS_SYMBOL_L)
+        return ss_refuse(error, "%s uses %s, which %s does not declare", key,
+                         symbol == SS_SYMBOL_L ? "L" : "mu", e->instance->problem->name);
+    if (symbol != SS_SYMBOL_ITERATIONS)
+        return true;
     double count;
     if (!count_updates(e, &count))
         return false;
-    count = round(count);
-    if (count < 1 || count > 0x1p53)
-        return ss_refuse(e->error, "iterations is %.3g; it must be from 1 to 2^53%s", count,
-                         count < 1 ? "" : ". Set max_n to leave out large n");
-    e->method->iterations = (int64_t)count;
-    e->method->symbols[SS_SYMBOL_ITERATIONS] = count;
-    return true;
+    e->table.scope->symbols[symbol] = fmax(1, round(count));
+    if (count <= 0x1p53)
+        return true;
+    e->table.scope->blamed = ss_key_value(&e->table, "epochs")->formula ? "epochs" : "iterations";
+    return ss_refuse(
+        error, "iterations is %.3g, past the limit of 2^53. Set max_n to leave out large n", count);
 }
 
 /* An implicit update is a strongly monotone problem if 1/step outweighs any weak convexity. */
@@ -108,8 +98,10 @@ bool ss_schedule_accepts(const ss_key *key, double value, int64_t t, ss_error *e
 static bool check_schedule(const entry *e, const ss_key *key, const ss_formula *formula,
                            double longest)
 {
-    if (!is_defined(e, key->name, formula))
-        return false;
+    *e->blamed = key->name;
+    if (uses_pilot(formula) && isnan(e->method->symbols[SS_SYMBOL_H_X]))
+        return ss_refuse(e->error, "%s depends on h_x or h_y, which are only for step sizes",
+                         key->name);
     const int64_t last = ss_formula_uses(formula, SS_SYMBOL_UPDATE) ? e->method->iterations : 1;
     double block[SS_FORMULA_BLOCK];
     for (int64_t t = 1;; t = t < EARLY_UPDATES ? t + 1 : t + t / 4) {
@@ -135,22 +127,60 @@ static bool check_schedule(const entry *e, const ss_key *key, const ss_formula *
 static bool is_same_formula(const entry *e, const ss_formula *formula, const char *text)
 {
     ss_error unused;
-    const ss_formula *other = ss_formula_parse(text, SS_SYMBOL_UPDATE, e->arena, &unused);
+    const ss_formula *other = ss_formula_parse(text, e->arena, &unused);
     return other && ss_formula_hash(other) == ss_formula_hash(formula);
+}
+
+static void replace_usual_steps(const entry *e)
+{
+    ss_scope *scope = e->table.scope;
+    const char *usual = ss_core_key(&e->table, "step")->fallback;
+    for (ss_side side = SS_X; side <= SS_Y; side++) {
+        ss_value *value = &scope->values[ss_core_position(&e->table, STEP_KEYS[side])];
+        if (!(scope->symbols[SS_SYMBOL_MU] > 0) && ss_formula_uses(value->formula, SS_SYMBOL_MU) &&
+            is_same_formula(e, value->formula, usual))
+            *value = (ss_value){SS_STEP_WITHOUT_MU, .number = NAN};
+    }
+}
+
+static bool resolve_keys(entry *e)
+{
+    const ss_shape *shape = &e->instance->shape;
+    ss_scope *scope = ss_key_table_open(&e->table, e->instance->keys);
+    double *symbols = scope->symbols;
+    symbols[SS_SYMBOL_N] = shape->n;
+    symbols[SS_SYMBOL_DIM] = e->instance->dim;
+    symbols[SS_SYMBOL_MU] = shape->constants.mu;
+    symbols[SS_SYMBOL_BETA] = e->instance->smoothness;
+    symbols[SS_SYMBOL_L] = shape->constants.L;
+    *e->blamed = "epochs";
+    if (ss_key_value(&e->table, "epochs")->text && ss_key_value(&e->table, "iterations")->text &&
+        is_open(e, "iterations"))
+        return ss_refuse(e->error, "epochs takes the place of iterations; give one of them");
+    if (e->method->algorithm->direct)
+        symbols[SS_SYMBOL_ITERATIONS] = 1;
+    else
+        replace_usual_steps(e);
+    const bool resolved = ss_scope_resolve_all(scope, find_symbol, e, e->error) &&
+                          (!isnan(symbols[SS_SYMBOL_ITERATIONS]) ||
+                           find_symbol(e, SS_SYMBOL_ITERATIONS, NULL, e->error));
+    *e->blamed = scope->blamed;
+    if (!resolved)
+        return false;
+    e->method->keys = scope;
+    e->method->iterations = (int64_t)symbols[SS_SYMBOL_ITERATIONS];
+    e->method->regularization = ss_key_value(&e->table, "regularization")->number;
+    memcpy(e->method->symbols, symbols, sizeof scope->symbols);
+    e->method->symbols[SS_SYMBOL_UPDATE] = 1;
+    return true;
 }
 
 static bool resolve_step(const entry *e, ss_side side, const ss_formula **formula,
                          const char **text)
 {
     const ss_value *value = ss_key_value(&e->table, STEP_KEYS[side]);
-    const char *usual = ss_core_key(&e->table, "step")->fallback;
     *formula = value->formula;
     *text = value->text;
-    if (is_same_formula(e, *formula, usual) && ss_formula_uses(*formula, SS_SYMBOL_MU) &&
-        !(e->method->symbols[SS_SYMBOL_MU] > 0)) {
-        *text = STEP_WITHOUT_MU;
-        *formula = ss_formula_parse(*text, SS_SYMBOL_UPDATE, e->arena, e->error);
-    }
     return check_schedule(e, ss_core_key(&e->table, STEP_KEYS[side]), *formula,
                           longest_step(e, side));
 }
@@ -179,8 +209,7 @@ static bool resolve_own_keys(const entry *e)
 {
     const ss_algorithm *algorithm = e->method->algorithm;
     const ss_shape *shape = &e->instance->shape;
-    ss_params *params =
-        ss_params_of(&e->table, algorithm->params_size, shape->n, e->blamed, e->error);
+    ss_params *params = ss_params_of(&e->table, algorithm->params_size, e->blamed, e->error);
     e->method->params = params;
     if (!params)
         return false;
@@ -255,7 +284,7 @@ static bool resolve_iterative(const entry *e)
     method->clips = ss_key_value(&e->table, "clip")->formula;
     method->adds_noise =
         ss_key_value(&e->table, "sigma")->number != 0 && ss_key_value(&e->table, "sigma")->formula;
-    return resolve_iterations(e) && resolve_agents(e) && resolve_core_schedule(e, "clip") &&
+    return resolve_agents(e) && resolve_core_schedule(e, "clip") &&
            resolve_core_schedule(e, "sigma") && resolve_own_keys(e) && run_pilot(e) &&
            resolve_step(e, SS_X, &method->step, &method->step_text) &&
            resolve_step(e, SS_Y, &method->step_y, &method->step_y_text) &&
@@ -267,8 +296,6 @@ static bool resolve_direct(const entry *e)
     const ss_shape *shape = &e->instance->shape;
     double r = e->method->regularization,
            lacking = -fmin(shape->constants.mu_x, shape->constants.mu_y);
-    e->method->iterations = 1;
-    e->method->symbols[SS_SYMBOL_ITERATIONS] = 1;
     e->method->output = SS_OUTPUT_LAST;
     *e->blamed = NULL;
     if (lacking > r && !(r == 0 && shape->has_saddle))
@@ -282,22 +309,11 @@ static bool resolve_direct(const entry *e)
 static bool resolve_method(entry *e, const ss_cell_request *request)
 {
     const ss_algorithm *algorithm = request->algorithm;
-    const ss_shape *shape = &e->instance->shape;
     ss_algorithm_key_table(&e->table, algorithm, request->algorithm_values, e->arena);
-    *e->method = (ss_method){.algorithm = algorithm,
-                             .agents = 1,
-                             .symbols = {[SS_SYMBOL_N] = shape->n,
-                                         [SS_SYMBOL_DIM] = e->instance->dim,
-                                         [SS_SYMBOL_MU] = shape->constants.mu,
-                                         [SS_SYMBOL_BETA] = e->instance->smoothness,
-                                         [SS_SYMBOL_L] = shape->constants.L,
-                                         [SS_SYMBOL_H_X] = NAN,
-                                         [SS_SYMBOL_H_Y] = NAN,
-                                         [SS_SYMBOL_UPDATE] = 1}};
+    *e->method = (ss_method){.algorithm = algorithm, .agents = 1};
     e->method->schedules = SS_NEW(e->arena, ss_varying_key,
                                   e->table.own_count + sizeof(ss_scheduled) / sizeof(double));
-    return evaluate(e, "regularization", &e->method->regularization) &&
-           (algorithm->direct ? resolve_direct(e) : resolve_iterative(e));
+    return resolve_keys(e) && (algorithm->direct ? resolve_direct(e) : resolve_iterative(e));
 }
 
 bool ss_method_init(ss_cell *cell, const ss_cell_request *request, ss_cache *cache, ss_arena *arena,

@@ -11,6 +11,8 @@ static const double MOST_NUMBERS = 0x1p31;
 /* The rows of a block of fresh draws must have ids. */
 enum { LARGEST_FRESH_SAMPLE = 10000000 };
 
+static const char *const SYNTHETIC_KEYS[] = {"dim", "rows", "classes", NULL};
+
 /* Keys that would be silently ignored are refused. */
 static bool refuse_unused(const ss_key_table *table, const char *const *names, const char *why,
                           const char **blamed, ss_error *error)
@@ -50,7 +52,7 @@ static ss_spelling spelling_of(const ss_key_table *table)
 static bool read_rows(ss_instance *instance, const ss_key_table *table, ss_cache *cache,
                       const char **blamed, ss_error *error)
 {
-    if (!refuse_unused(table, (const char *const[]){"dim", "rows", "classes", NULL},
+    if (!refuse_unused(table, SYNTHETIC_KEYS,
                        "is for synthetic rows, and cannot be used with `data`", blamed, error))
         return false;
     ss_data_request request = {.path = instance->data_path,
@@ -154,6 +156,67 @@ static bool choose_replacement(ss_instance *instance, const ss_key_table *table,
     return instance->source.distinct = true;
 }
 
+/* What `dim` means in a problem's formulas */
+
+typedef struct {
+    ss_instance *instance;
+    const ss_key_table *table;
+    ss_cache *cache;
+} dim_finder;
+
+/* Its keys are not all known yet, so 1 stands in for each formula. The guess is checked later. */
+static bool guess_features(const dim_finder *f, double *dim, ss_error *error)
+{
+    const ss_problem *problem = f->instance->problem;
+    ss_key_table guess = *f->table;
+    ss_value *values = ss_arena_copy(guess.arena, guess.values, guess.count, sizeof *values);
+    for (int i = 0; i < guess.count; i++)
+        values[i].number = values[i].text && isnan(values[i].number) ? 1 : values[i].number;
+    guess.values = values;
+    const ss_params *params =
+        ss_params_of(&guess, problem->params_size, &guess.scope->blamed, error);
+    *dim = params ? problem->features(params) : NAN;
+    return params;
+}
+
+static bool find_dim(void *context, ss_symbol symbol, const char *key, ss_error *error)
+{
+    const dim_finder *f = context;
+    const ss_problem *problem = f->instance->problem;
+    const ss_value *given = ss_key_value(f->table, "dim");
+    ss_scope *scope = f->table->scope;
+    double *dim = &scope->symbols[symbol];
+    (void)key;
+    if (f->instance->data_path && !(problem->features && given->text)) {
+        if (!read_rows(f->instance, f->table, f->cache, &scope->blamed, error))
+            return false;
+        *dim = ss_dataset_rows(f->instance->dataset).dim;
+        return true;
+    }
+    if (!given->text && problem->features)
+        return guess_features(f, dim, error);
+    if (!ss_scope_resolve(scope, ss_core_position(f->table, "dim"), error))
+        return false;
+    *dim = given->number + (!problem->features && form_of(f->table, problem).intercept);
+    return true;
+}
+
+bool ss_resolve_problem_keys(ss_instance *instance, ss_key_table *table, ss_cache *cache,
+                             const char **blamed, ss_error *error)
+{
+    ss_scope *scope = instance->keys = ss_key_table_open(table, NULL);
+    instance->data_path = ss_key_value(table, "data")->text;
+    /* Their defaults say nothing of a file, so no formula may take them for numbers. */
+    for (const char *const *name = SYNTHETIC_KEYS; instance->data_path && *name; name++)
+        if (ss_key_find(scope->keys, *name) >= table->own_count)
+            scope->keys[ss_key_find(scope->keys, *name)].type = SS_KEY_TEXT;
+    scope->symbols[SS_SYMBOL_N] = instance->shape.n;
+    dim_finder finder = {instance, table, cache};
+    const bool resolved = ss_scope_resolve_all(scope, find_dim, &finder, error);
+    *blamed = scope->blamed;
+    return resolved;
+}
+
 bool ss_find_rows(ss_instance *instance, const ss_key_table *table, int replays, ss_cache *cache,
                   const char **blamed, ss_error *error)
 {
@@ -161,7 +224,6 @@ bool ss_find_rows(ss_instance *instance, const ss_key_table *table, int replays,
         instance->dim = instance->shape.dim = (int)ss_key_value(table, "dim")->number;
         return true;
     }
-    instance->data_path = ss_key_value(table, "data")->text;
     if (!(instance->data_path ? read_rows : draw_rows)(instance, table, cache, blamed, error))
         return false;
     ss_rows rows = ss_dataset_rows(instance->dataset);
@@ -171,5 +233,10 @@ bool ss_find_rows(ss_instance *instance, const ss_key_table *table, int replays,
     instance->shape.dim = rows.dim;
     const ss_value *dim = ss_key_value(table, "dim");
     instance->dim = instance->problem->features && dim->text ? (int)dim->number : rows.dim;
+    const double named = instance->keys->symbols[SS_SYMBOL_DIM];
+    if (!isnan(named) && named != instance->dim)
+        return ss_refuse(error,
+                         "in %s, dim follows from keys that are formulas; name those in its place",
+                         instance->problem->name);
     return choose_replacement(instance, table, replays, blamed, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "measure/flags.h"
+#include "store/cell_keys.h"
 #include "sweep/stored.h"
 
 #include <gsl/gsl_version.h>
@@ -46,6 +47,7 @@ static const char *const stored_attributes[SS_STORED_MEASURES] = {
     [SS_STORED_PLUGIN_SOURCES] = "plugin_sources",
     [SS_STORED_IDENTITIES] = "identities",
     [SS_STORED_NAMED] = "named_measures",
+    [SS_STORED_FORMULAS] = "formulas",
     [SS_STORED_DATA_READINGS] = "data_readings",
 };
 
@@ -206,44 +208,60 @@ static void add_records(ss_h5_builder *builder, const ss_schema *schema, ss_aren
                        H5T_NATIVE_UINT8, table, ss_arena_alloc(arena, SS_REASONS, SS_REASON_BYTES));
 }
 
-/* A field of the problem comes from any algorithm that has it. */
+/* From a value for each cell. That of a problem comes from any algorithm that has one. */
+static void add_constant(ss_h5_builder *builder, const ss_grid *grid, const char *name,
+                         const char *long_name, bool of_problem, double *values)
+{
+    const int cells = ss_grid_cells(grid), count = of_problem ? cells / grid->entry_count : cells;
+    for (int cell = count; cell < cells; cell++)
+        if (isnan(values[cell % count]))
+            values[cell % count] = values[cell];
+    const ss_h5_dims dims =
+        of_problem ? dims_of_problem((ss_h5_dims){0}, grid) : dims_of(grid, SS_PER_CELL);
+    ss_h5_add_variable(builder, name, long_name, H5T_NATIVE_DOUBLE, dims, values);
+}
+
 static void add_field(ss_h5_builder *builder, const ss_grid *grid, const ss_metadata_field *field,
                       ss_metadata *metadata)
 {
     SS_SCRATCH(scratch);
-    int cells = ss_grid_cells(grid), count = field->of_problem ? cells / grid->entry_count : cells;
-    double *values = SS_NEW(&scratch, double, count);
-    for (int cell = 0; cell < cells; cell++)
-        if (cell < count || isnan(values[cell % count]))
-            values[cell % count] = *ss_metadata_value(&metadata[cell], field);
-    ss_h5_dims dims =
-        field->of_problem ? dims_of_problem((ss_h5_dims){0}, grid) : dims_of(grid, SS_PER_CELL);
-    ss_h5_add_variable(builder, field->name, field->long_name, H5T_NATIVE_DOUBLE, dims, values);
+    double *values = SS_NEW(&scratch, double, ss_grid_cells(grid));
+    for (int cell = 0; cell < ss_grid_cells(grid); cell++)
+        values[cell] = *ss_metadata_value(&metadata[cell], field);
+    add_constant(builder, grid, field->name, field->long_name, field->of_problem, values);
 }
 
-static void add_key(ss_h5_builder *builder, const ss_grid *grid, const char *key)
+static void add_key(ss_h5_builder *builder, const ss_grid *grid, const ss_metadata *metadata,
+                    const char *key, bool of_problem)
 {
     SS_SCRATCH(scratch);
-    const char *name = ss_arena_printf(&scratch, "algorithm_%s", key);
+    const char *owner = of_problem ? "problem" : "algorithm",
+               *name = ss_arena_printf(&scratch, "%s_%s", owner, key),
+               *long_name =
+                   ss_arena_printf(&scratch, "the %s's key %s, if it is a number", owner, key);
     if (H5Lexists(builder->file, name, H5P_DEFAULT) != 0)
         return;
-    double *values = SS_NEW(&scratch, double, grid->entry_count);
-    for (int i = 0; i < grid->entry_count; i++) {
-        const ss_choice *value = ss_entry_value(&grid->entries[i], key);
-        values[i] = value ? value->number : NAN;
-    }
-    ss_h5_add_variable(builder, name,
-                       ss_arena_printf(&scratch, "the algorithm's key %s, if it is a number", key),
-                       H5T_NATIVE_DOUBLE, (ss_h5_dims){1, {"algorithm"}}, values);
+    const double *of_entry = of_problem ? NULL : ss_numbers_by_entry(grid, metadata, key, &scratch);
+    if (of_entry)
+        ss_h5_add_variable(builder, name, long_name, H5T_NATIVE_DOUBLE,
+                           (ss_h5_dims){1, {"algorithm"}}, of_entry);
+    else
+        add_constant(builder, grid, name, long_name, of_problem,
+                     ss_numbers_by_cell(grid, metadata, key, of_problem, &scratch));
 }
 
 /* Those that no field covers, such as a plug-in's own. */
-static void add_numeric_keys(ss_h5_builder *builder, const ss_grid *grid)
+static void add_numeric_keys(ss_h5_builder *builder, const ss_grid *grid,
+                             const ss_metadata *metadata)
 {
+    for (int i = 0; i < grid->problem.count; i++)
+        if (ss_setting_has_formula(&grid->problem.items[i]))
+            add_key(builder, grid, metadata, grid->problem.items[i].key, true);
     for (const ss_entry *entry = grid->entries; entry < grid->entries + grid->entry_count; entry++)
-        for (int i = 0; i < entry->settings.count; i++)
-            if (ss_setting_is_numeric(&entry->settings.items[i]))
-                add_key(builder, grid, entry->settings.items[i].key);
+        for (const ss_setting *s = entry->settings.items;
+             s < entry->settings.items + entry->settings.count; s++)
+            if (ss_setting_is_numeric(s) || s->values->kind > SS_FORMULA)
+                add_key(builder, grid, metadata, s->key, false);
 }
 
 void ss_schema_write(ss_h5_builder *builder, const ss_schema *schema, ss_metadata *metadata)
@@ -257,7 +275,7 @@ void ss_schema_write(ss_h5_builder *builder, const ss_schema *schema, ss_metadat
     add_variables(builder, schema, &scratch);
     for (int i = 0; i < SS_METADATA_FIELDS; i++)
         add_field(builder, schema->grid, &ss_metadata_fields[i], metadata);
-    add_numeric_keys(builder, schema->grid);
+    add_numeric_keys(builder, schema->grid, metadata);
     add_records(builder, schema, &scratch);
 }
 

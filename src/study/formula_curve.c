@@ -2,67 +2,72 @@
 
 #include "study/settings.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
-static size_t token_length(const char *text)
-{
-    char *end = (char *)text;
-    if (isdigit((unsigned char)*text))
-        strtod(text, &end);
-    else
-        while (isalnum((unsigned char)*end) || *end == '_')
-            end++;
-    return end > text ? (size_t)(end - text) : 1;
-}
+typedef struct {
+    ss_study *study;
+    const ss_series_list *list;
+    const ss_subset *subset;
+    ss_scope *halves[2];
+} point;
 
-static bool is_formula(const char *text)
+static bool is_key_of(const ss_grid *grid, const char *name)
 {
-    SS_SCRATCH(scratch);
-    ss_error ignored;
-    return ss_formula_parse(text, SS_SYMBOL_UPDATE, &scratch, &ignored);
-}
-
-/* The parser knows only the symbols of a step, so other keys are written out as numbers. One that
- * this cell lacks, or that tuning chose differently for its halves, leaves it with no value. */
-static const char *with_keys(ss_study *study, const ss_series_list *list, const ss_subset *subset,
-                             const char *text, bool *has_value, ss_arena *arena)
-{
-    const char *written = "";
-    for (size_t length; *text; text += length) {
-        length = token_length(text);
-        const char *word = ss_arena_printf(arena, "%.*s", (int)length, text);
-        if (list->is_traced && ss_series_are_against(list, word)) {
-            word = ss_arena_printf(arena, "(%.17g)", ss_subset_progress(study, subset, word));
-        } else if (ss_value_count(study->labels, word) > 0 && !is_formula(word)) {
-            double number = ss_study_number(study, subset->cells[0], word);
-            *has_value &= number == ss_study_number(study, subset->cells[1], word);
-            word = ss_arena_printf(arena, "(%.17g)", isfinite(number) ? number : 1);
-        }
-        written = ss_arena_printf(arena, "%s%s", written, word);
+    for (int i = -1; i < grid->entry_count; i++) {
+        const ss_settings settings = i < 0 ? grid->problem : grid->entries[i].settings;
+        for (int k = 0; k < settings.count; k++)
+            if (strcasecmp(settings.items[k].key, name) == 0)
+                return true;
     }
-    return written;
+    return false;
+}
+
+static double symbol_at(const point *at, ss_symbol symbol)
+{
+    if (symbol != SS_SYMBOL_UPDATE)
+        return at->halves[0]->symbols[symbol];
+    return at->subset->trace_point == SS_AT_THE_END
+               ? symbol_at(at, SS_SYMBOL_ITERATIONS)
+               : ss_subset_progress(at->study, at->subset, "t");
+}
+
+/* A key that this cell lacks, or that tuning chose differently for its halves, has no value. */
+static const ss_formula *meaning_at(void *context, const ss_formula *leaf, const char *name,
+                                    ss_symbol symbol, ss_error *error)
+{
+    const point *at = context;
+    ss_arena *arena = at->halves[0]->arena;
+    (void)leaf;
+    if (symbol != SS_SYMBOLS)
+        return ss_formula_number(symbol_at(at, symbol), arena);
+    if (at->list->is_traced && strcasecmp(at->list->key, name) == 0)
+        return ss_formula_number(ss_subset_progress(at->study, at->subset, at->list->key), arena);
+    const double number = ss_first_value(at->halves[0], name);
+    if (!isnan(number) || is_key_of(at->study->grid, name))
+        return ss_formula_number(number == ss_first_value(at->halves[1], name) ? number : NAN,
+                                 arena);
+    ss_error_set(
+        error, SS_BAD_INPUT,
+        "'%s' has no meaning here; a curve may use n dim mu beta L T t and the sweep's keys", name);
+    return NULL;
 }
 
 bool ss_formula_curve_at(ss_study *study, const ss_series_list *list, const ss_subset *subset,
                          const char *text, double *value, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    bool has_value = true;
-    const ss_formula *formula =
-        ss_formula_parse(with_keys(study, list, subset, text, &has_value, &scratch),
-                         SS_SYMBOL_UPDATE, &scratch, error);
+    point at = {study,
+                list,
+                subset,
+                {ss_study_scope(study, subset->cells[0], &scratch),
+                 ss_study_scope(study, subset->cells[1], &scratch)}};
+    const ss_formula *formula = ss_formula_parse(text, &scratch, error);
+    formula = formula ? ss_formula_substitute(formula, meaning_at, &at, &scratch, error) : NULL;
     if (!formula) {
         ss_error_prefix(error, "--curve '%s': ", text);
         return false;
     }
-    double symbols[SS_SYMBOLS];
-    ss_study_symbols(study, subset->cells[0], symbols);
-    symbols[SS_SYMBOL_UPDATE] = subset->trace_point == SS_AT_THE_END
-                                    ? symbols[SS_SYMBOL_ITERATIONS]
-                                    : ss_subset_progress(study, subset, "t");
-    *value = has_value ? ss_formula_value(formula, symbols) : NAN;
+    *value = ss_formula_constant(formula);
     return true;
 }

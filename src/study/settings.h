@@ -2,11 +2,14 @@
 #ifndef SS_STUDY_SETTINGS_H
 #define SS_STUDY_SETTINGS_H
 
+#include "store/cell_keys.h"
 #include "study/study.h"
 #include "theory/setup.h"
 
-/* What the symbols of a formula stand for in a cell, at t = 1. */
-void ss_study_symbols(const ss_study *study, int cell, double symbols[SS_SYMBOLS]);
+ss_scope *ss_study_scope(const ss_study *study, int cell, ss_arena *arena);
+
+/* Of the problem's key, or else the entry's, at t = 1. NaN if it is no number. */
+double ss_first_value(ss_scope *entry, const char *key);
 
 /* n, or a key's value. NaN if the cell has no such key, or it is no number. A step that depends on
  * t is taken at t = 1. */

@@ -100,6 +100,14 @@ const ss_choice *ss_entry_value(const ss_entry *entry, const char *key)
     return ss_settings_value(entry->settings, 0, key);
 }
 
+bool ss_setting_has_formula(const ss_setting *setting)
+{
+    for (int i = 0; i < setting->count; i++)
+        if (setting->values[i].kind != SS_WORD && isnan(setting->values[i].number))
+            return true;
+    return false;
+}
+
 bool ss_setting_is_numeric(const ss_setting *setting)
 {
     for (int i = 0; i < setting->count; i++)
@@ -120,17 +128,27 @@ const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena)
 
 static ss_choice choice_of_word(const char *text)
 {
-    return (ss_choice){text, NAN, XXH3_64bits(text, strlen(text)), NULL};
+    return (ss_choice){text, NAN, XXH3_64bits(text, strlen(text)), NULL, SS_WORD};
+}
+
+ss_choice ss_choice_of_formula(const char *text, bool is_count)
+{
+    SS_SCRATCH(arena);
+    ss_error ignored;
+    const ss_formula *formula = ss_formula_parse(text, &arena, &ignored);
+    if (!formula)
+        return choice_of_word(text);
+    return (ss_choice){text, ss_formula_constant(formula), ss_formula_hash(formula),
+                       .kind = is_count && !ss_formula_is_constant(formula) ? SS_COUNT_FORMULA
+                               : ss_formula_names_keys(formula)             ? SS_FORMULA_IN_KEYS
+                                                                            : SS_FORMULA};
 }
 
 /* A result file has no table of keys, so the text alone must decide what is the same. */
 ss_choice ss_choice_of(const char *text)
 {
-    SS_SCRATCH(arena);
-    ss_error ignored;
-    const ss_formula *formula = ss_formula_parse(text, SS_SYMBOL_UPDATE, &arena, &ignored);
-    return formula ? (ss_choice){text, ss_formula_constant(formula), ss_formula_hash(formula), NULL}
-                   : choice_of_word(text);
+    const ss_choice choice = ss_choice_of_formula(text, false);
+    return choice.kind == SS_FORMULA_IN_KEYS ? choice_of_word(text) : choice;
 }
 
 /* A class such as 18-25 is no formula, and is not the same as the class 26-33. */
@@ -148,17 +166,17 @@ ss_choice ss_choice_of_key(const char *key, const char *text)
 
 ss_choice ss_choice_of_data(const char *path, const char *hash)
 {
-    return (ss_choice){path, NAN, XXH3_64bits(hash, strlen(hash)), hash};
+    return (ss_choice){path, NAN, XXH3_64bits(hash, strlen(hash)), hash, SS_WORD};
 }
 
 ss_choice ss_choice_of_plugin(const char *path, const char *source)
 {
-    return (ss_choice){path, NAN, ss_plugin_identity(source), source};
+    return (ss_choice){path, NAN, ss_plugin_identity(source), source, SS_WORD};
 }
 
 ss_choice ss_choice_of_typed(const char *text, uint64_t identity)
 {
-    return (ss_choice){text, NAN, identity, NULL};
+    return (ss_choice){text, NAN, identity, NULL, SS_WORD};
 }
 
 bool ss_is_typed(ss_settings settings)

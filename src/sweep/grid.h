@@ -14,12 +14,17 @@ enum {
     SS_MAX_UNITS = 1000000000
 };
 
+/* A text tells the first two apart. The others take the type of its key, since `a-b` may be a word,
+ * so a result file lists them. */
+typedef enum { SS_WORD, SS_FORMULA, SS_FORMULA_IN_KEYS, SS_COUNT_FORMULA } ss_choice_kind;
+
 /* One value of a key. */
 typedef struct {
     const char *text;    /* as in the sweep file; a list of names has one on each line */
     double number;       /* NaN unless the text is a number or a constant formula */
     uint64_t identity;   /* equal for 0.1 and 1e-1, and for formulas that differ only in spelling */
     const char *content; /* of a file, which is known by this: its hash or its source; or NULL */
+    ss_choice_kind kind;
 } ss_choice;
 
 typedef struct {
@@ -94,6 +99,9 @@ int ss_grid_position(const ss_grid *grid, int variant, int axis);
 const ss_choice *ss_grid_value(const ss_grid *grid, int variant, const char *key);
 const ss_choice *ss_entry_value(const ss_entry *entry, const char *key);
 
+/* True if some value is neither a word nor a constant. */
+bool ss_setting_has_formula(const ss_setting *setting);
+
 /* True if every value is a number, so that the axis can be stored and fitted as numbers. */
 bool ss_setting_is_numeric(const ss_setting *setting);
 
@@ -111,6 +119,7 @@ int ss_ascending(const void *a, const void *b);
 
 ss_choice ss_choice_of(const char *text);
 ss_choice ss_choice_of_key(const char *key, const char *text);
+ss_choice ss_choice_of_formula(const char *text, bool is_count);
 ss_choice ss_choice_of_data(const char *path, const char *hash);
 ss_choice ss_choice_of_plugin(const char *path, const char *source);
 

@@ -50,7 +50,7 @@ static const char *reason_for(const ss_idle_keys *idle, const char *key)
 }
 
 static void note(use *uses, const ss_binding *binding, ss_settings settings, int combination,
-                 const ss_idle_keys *idle)
+                 const ss_idle_keys *idle, const ss_scope *scope)
 {
     for (int i = 0; binding->keys[i].name; i++) {
         const ss_key *key = &binding->keys[i];
@@ -58,7 +58,7 @@ static void note(use *uses, const ss_binding *binding, ss_settings settings, int
         if (uses[i].matters || !is_chosen(binding, settings, combination, key))
             continue;
         uses[i].idle = reason_for(idle, key->name);
-        uses[i].matters = !uses[i].idle;
+        uses[i].matters = !uses[i].idle || ss_scope_has_named(scope, key->name);
     }
 }
 
@@ -67,9 +67,9 @@ void ss_note_key_uses(ss_key_uses *uses, int number, const ss_cell *cell)
     const ss_sweep *sweep = uses->sweep;
     const ss_place place = ss_grid_place(&sweep->grid, number);
     note(uses->of_problem, &sweep->problem, sweep->grid.problem, place.variant,
-         &cell->instance.shape.idle);
+         &cell->instance.shape.idle, cell->instance.keys);
     note(uses->of_entry[place.entry], &sweep->entries[place.entry],
-         sweep->grid.entries[place.entry].settings, 0, &cell->method.idle);
+         sweep->grid.entries[place.entry].settings, 0, &cell->method.idle, cell->method.keys);
 }
 
 static bool refuse(const use *uses, const ss_binding *binding, ss_error *error)

@@ -59,6 +59,8 @@ static bool read_n(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_error
     ss_setting setting;
     if (!ss_read_setting(node, &ss_sweep_keys[N], &setting, arena, error))
         return false;
+    if (!ss_setting_is_numeric(&setting))
+        return ss_node_refuse(node, error, "n must be a number, a list of them or a range");
     int32_t *n = SS_NEW(arena, int32_t, setting.count);
     for (int i = 0; i < setting.count; i++)
         n[i] = (int32_t)setting.values[i].number;
@@ -81,12 +83,11 @@ static bool read_span(const ss_node *node, bool in_list, span *seeds, ss_error *
         {"to", SS_KEY_COUNT, .sign = SS_NOT_NEGATIVE, .help = "the last seed"},
         {0},
     };
-    SS_SCRATCH(arena);
     if (node->kind != SS_NODE_MAP) {
-        ss_value value;
-        if (!ss_read_value(node, in_list ? &seed : &ss_sweep_keys[SEEDS], &value, &arena, error))
+        double value;
+        if (!ss_read_constant(node, in_list ? &seed : &ss_sweep_keys[SEEDS], &value, error))
             return false;
-        const int32_t number = (int32_t)value.number;
+        const int32_t number = (int32_t)value;
         *seeds = in_list ? (span){number, number} : (span){0, number - 1};
         return true;
     }

@@ -98,18 +98,24 @@ bool ss_read_value(const ss_node *node, const ss_key *key, ss_value *value, ss_a
     return ss_value_parse(key, node->text, value, arena, error) || ss_node_blame(node, error);
 }
 
-bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_error *error)
+bool ss_read_constant(const ss_node *node, const ss_key *key, double *number, ss_error *error)
 {
     SS_SCRATCH(arena);
+    ss_value value;
+    if (!ss_read_value(node, key, &value, &arena, error))
+        return false;
+    *number = value.number;
+    return !isnan(*number) ||
+           ss_node_refuse(node, error, "%s must be a number, not '%s'", key->name, node->text);
+}
+
+bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_error *error)
+{
     ss_node fallback = {SS_NODE_TEXT, .text = key->fallback, map->origin, map->line, false};
     const ss_node *node = key->fallback && !ss_node_find(map, key->name)
                               ? &fallback
                               : ss_read_required(map, key, error);
-    ss_value value;
-    if (!node || !ss_read_value(node, key, &value, &arena, error))
-        return false;
-    *number = value.number;
-    return !isnan(*number) || ss_node_refuse(node, error, "%s must be a number", key->name);
+    return node && ss_read_constant(node, key, number, error);
 }
 
 ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena)
@@ -124,7 +130,9 @@ static bool add_value(const ss_node *node, const ss_key *key, ss_setting *settin
     ss_value value;
     if (!ss_read_value(node, key, &value, &scratch, error))
         return false;
-    const ss_choice choice = ss_choice_of_key(key->name, value.text);
+    const ss_choice choice = value.formula
+                                 ? ss_choice_of_formula(value.text, key->type == SS_KEY_COUNT)
+                                 : ss_choice_of_key(key->name, value.text);
     if (ss_choice_find(setting->values, setting->count, &choice) >= 0)
         return ss_node_refuse(node, error, "%s has the value %s twice", key->name, value.text);
     if (setting->count == SS_MAX_VALUES)
@@ -242,6 +250,14 @@ static const ss_node *given_or_default(const ss_node *map, const ss_key *key, ss
     return key->fallback ? fallback : NULL;
 }
 
+/* Only a count's formula is rounded, so a key of the other type names it, and does not copy it. */
+static bool may_copy(const ss_key *key, const ss_key *leader, ss_settings earlier)
+{
+    const ss_setting *source = ss_settings_source(earlier, leader->name);
+    return !source || (key->type == SS_KEY_COUNT) == (leader->type == SS_KEY_COUNT) ||
+           !ss_setting_has_formula(source);
+}
+
 bool ss_read_settings(const ss_node *map, ss_setting identity, const ss_key *keys,
                       ss_settings *settings, ss_arena *arena, ss_error *error)
 {
@@ -254,7 +270,8 @@ bool ss_read_settings(const ss_node *map, ss_setting identity, const ss_key *key
         const int leader = key->fallback ? ss_key_find(keys, key->fallback) : -1;
         if (!node)
             continue;
-        if (leader >= 0 && keys + leader < key && strcasecmp(node->text, key->fallback) == 0) {
+        if (leader >= 0 && keys + leader < key && strcasecmp(node->text, key->fallback) == 0 &&
+            may_copy(key, &keys[leader], *settings)) {
             if (ss_settings_find(*settings, keys[leader].name))
                 items[settings->count++] = (ss_setting){key->name, .follows = keys[leader].name};
         } else if (!ss_read_setting(node, key, &items[settings->count++], arena, error)) {

@@ -25,6 +25,9 @@ const ss_node *ss_read_required(const ss_node *map, const ss_key *key, ss_error 
 bool ss_read_value(const ss_node *node, const ss_key *key, ss_value *value, ss_arena *arena,
                    ss_error *error);
 
+/* A node that must be a number, and no formula in n or in keys. */
+bool ss_read_constant(const ss_node *node, const ss_key *key, double *number, ss_error *error);
+
 /* The one value of a key of a map, or its default. */
 bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_error *error);
 

@@ -11,6 +11,7 @@ typedef enum {
     SS_STORED_PLUGIN_SOURCES,
     SS_STORED_IDENTITIES,    /* of what is typed; since format version 3 */
     SS_STORED_NAMED,         /* the measures that a sweep has named; likewise */
+    SS_STORED_FORMULAS,      /* which values name keys or are rounded; likewise */
     SS_STORED_DATA_READINGS, /* since format version 2 */
     SS_STORED_MEASURES,      /* This one follows from the file's variables. */
     SS_STORED_TEXTS

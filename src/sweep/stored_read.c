@@ -8,7 +8,8 @@
 typedef struct {
     ss_choice *files; /* data files and plug-ins */
     int file_count;
-    const char *identities; /* those not yet used */
+    const char *identities, *formulas; /* those not yet used */
+    long position;                     /* of the next value */
     ss_arena *arena;
     ss_error *error;
 } stored_reader;
@@ -32,8 +33,13 @@ static bool read_files(stored_reader *r, const char *text, bool content_follows)
     return true;
 }
 
-static ss_choice stored_value(const stored_reader *r, const char *key, const char *text)
+static ss_choice stored_value(stored_reader *r, const char *key, const char *text)
 {
+    char *kind;
+    if (strtol(r->formulas, &kind, 10) == r->position++ && kind != r->formulas) {
+        r->formulas = strchrnul(kind, '\n');
+        return ss_choice_of_formula(text, strncmp(kind, " count", strlen(" count")) == 0);
+    }
     const bool is_file =
         strcmp(key, "data") == 0 || strcmp(key, "test") == 0 || strcmp(key, "plugin") == 0;
     for (int i = 0; is_file && i < r->file_count; i++)
@@ -123,7 +129,10 @@ static bool read_entries(stored_reader *r, const ss_node *node, ss_grid *grid)
 const ss_grid *ss_grid_read(const ss_stored_grid *stored, ss_arena *arena, ss_error *error)
 {
     const char *const *texts = stored->texts, *sweep = texts[SS_STORED_SWEEP];
-    stored_reader r = {.identities = texts[SS_STORED_IDENTITIES], .arena = arena, .error = error};
+    stored_reader r = {.identities = texts[SS_STORED_IDENTITIES],
+                       .formulas = texts[SS_STORED_FORMULAS],
+                       .arena = arena,
+                       .error = error};
     ss_grid *grid = SS_NEW(arena, ss_grid, 1);
     grid->data_readings = ss_arena_printf(arena, "%s", texts[SS_STORED_DATA_READINGS]);
     if (*texts[SS_STORED_MEASURES])

@@ -215,6 +215,20 @@ static void write_plugin_sources(FILE *file, const ss_grid *grid)
                 plugins[i].content);
 }
 
+/* A line "POSITION real" or "POSITION count" for each formula that its text alone does not explain.
+ * The positions count all the values of the problem and the entries, in their order. */
+static void write_formulas(FILE *file, const ss_grid *grid)
+{
+    for (int i = -1, position = 0; i < grid->entry_count; i++) {
+        const ss_settings settings = i < 0 ? grid->problem : grid->entries[i].settings;
+        for (const ss_setting *s = settings.items; s < settings.items + settings.count; s++)
+            for (int j = 0; j < s->count; j++, position++)
+                if (s->values[j].kind > SS_FORMULA)
+                    fprintf(file, "%d %s\n", position,
+                            s->values[j].kind == SS_COUNT_FORMULA ? "count" : "real");
+    }
+}
+
 /* One line for each typed problem or entry, in their order. */
 static void write_identities(FILE *file, const ss_grid *grid)
 {
@@ -252,6 +266,7 @@ ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena)
         [SS_STORED_DATA_HASHES] = written(write_data_hashes, grid, arena),
         [SS_STORED_PLUGIN_SOURCES] = written(write_plugin_sources, grid, arena),
         [SS_STORED_IDENTITIES] = written(write_identities, grid, arena),
+        [SS_STORED_FORMULAS] = written(write_formulas, grid, arena),
         [SS_STORED_NAMED] = copy_of(grid->recording.named, arena),
         [SS_STORED_DATA_READINGS] = copy_of(grid->data_readings, arena),
         [SS_STORED_MEASURES] = copy_of(grid->measures, arena),

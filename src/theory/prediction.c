@@ -216,10 +216,12 @@ static bool same(double a, double b)
 }
 
 /* At the larger n of b, L may have grown only if the data are unbounded. It is then taken over a
- * ball that grows with log n, and may follow the square of its radius. */
+ * ball that grows with log n, and may follow the square of its radius. A ball that grows with
+ * dim gets no such allowance. */
 static bool same_problem(const ss_setup *a, const ss_setup *b)
 {
-    double allowance = fmax(pow(b->constants.z_norm / a->constants.z_norm, 2), 1);
+    double allowance =
+        a->dim == b->dim ? fmax(pow(b->constants.z_norm / a->constants.z_norm, 2), 1) : 1;
     bool keeps_L = ss_at_most(b->constants.L, allowance * a->constants.L);
     return keeps_L && same(a->constants.mu_x, b->constants.mu_x) &&
            same(a->constants.mu_y, b->constants.mu_y) &&

@@ -42,7 +42,7 @@ ss_step_schedule ss_step_schedule_of(const ss_formula *step, const double symbol
 bool ss_step_schedules_agree(ss_step_schedule a, ss_step_schedule b);
 
 typedef struct {
-    double n;
+    double n, dim;
     bool is_dependent; /* the draws of a sample are, which only E and B allow */
     ss_constants constants;
     double x_radius, y_radius;

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     SS_SCRATCH(arena);
     ss_error error = {0};
     const char *text = as_text(bytes, size, &arena);
-    const ss_formula *formula = ss_formula_parse(text, SS_SYMBOL_UPDATE, &arena, &error);
+    const ss_formula *formula = ss_formula_parse(text, &arena, &error);
     if (!formula)
         return check_refusal(&error);
     double symbols[SS_SYMBOLS] = {100, 50, 0.1, 1.5, 20, 1e4}, block[SS_FORMULA_BLOCK];

@@ -14,7 +14,7 @@ static const double symbols[SS_SYMBOLS] = {100, 5, 0.25, 2, 3, 16, 4};
 static const ss_formula *parse(const char *text, ss_arena *arena)
 {
     ss_error error;
-    const ss_formula *formula = ss_formula_parse(text, SS_SYMBOL_UPDATE, arena, &error);
+    const ss_formula *formula = ss_formula_parse(text, arena, &error);
     if (!formula)
         fail_msg("%s", error.message);
     return formula;
@@ -62,35 +62,27 @@ static void formulas_read_as_on_paper(void **state)
 static void bad_formulas_name_the_cause(void **state)
 {
     static const char *const cases[][2] = {
-        {"", "a number or a name"},
-        {"2n", "before 'n'"},
-        {"0,5", "comma"},
-        {"1 000", "'000'"},
-        {"1.2.3", "well-formed"},
-        {"1e", "well-formed"},
-        {"0x10", "'x10'"},
-        {"inf", "'inf'"},
-        {"(1", "')'"},
-        {"min(1", "quote"},
-        {"sqrt 2", "before '2'"},
-        {"sqrt(1, 2)", "sqrt(a)"},
-        {"n > 1", "'n > 1' has no meaning"},
-        {"1/t", "may use n dim mu beta L and"},
+        {"", "a number or a name"}, {"2n", "before 'n'"},
+        {"0,5", "comma"},           {"1 000", "'000'"},
+        {"1.2.3", "well-formed"},   {"1e", "well-formed"},
+        {"0x10", "'x10'"},          {"(1", "')'"},
+        {"min(1", "quote"},         {"sqrt 2", "before '2'"},
+        {"sqrt(1, 2)", "sqrt(a)"},  {"n > 1", "'n > 1' has no meaning"},
     };
     SS_SCRATCH(arena);
     ss_error error;
     for (int i = 0; i < SS_COUNT(cases); i++) {
-        assert_null(ss_formula_parse(cases[i][0], SS_SYMBOL_L, &arena, &error));
+        assert_null(ss_formula_parse(cases[i][0], &arena, &error));
         if (!strstr(error.message, cases[i][1]))
             fail_msg("%s", error.message);
     }
     char deep[2000] = {0};
     memset(deep, '-', 100);
     deep[100] = 'n';
-    assert_null(ss_formula_parse(deep, SS_SYMBOL_L, &arena, &error));
+    assert_null(ss_formula_parse(deep, &arena, &error));
     assert_non_null(strstr(error.message, "64 operations deep"));
     memset(deep, '(', sizeof deep - 1);
-    assert_null(ss_formula_parse(deep, SS_SYMBOL_L, &arena, &error));
+    assert_null(ss_formula_parse(deep, &arena, &error));
     assert_non_null(strstr(error.message, "1000 characters"));
     (void)state;
 }
@@ -101,15 +93,25 @@ static void only_spelling_is_ignored(void **state)
         const char *a, *b;
         bool same;
     } cases[] = {
-        {"0.1", "1e-1", true},     {"0", "-0", true},         {"1/(mu*t)", "1 / ((t * MU))", true},
-        {"n**2", "n^(1+1)", true}, {"1/t", "1/T", false},     {"n/t", "t/n", false},
-        {"n-t", "t-n", false},     {"0.3", "0.1+0.2", false}, {"log(n)", "log2(n)", false},
+        {"0.1", "1e-1", true},      {"0", "-0", true},         {"1/(mu*t)", "1 / ((t * MU))", true},
+        {"n**2", "n^(1+1)", true},  {"1/t", "1/T", false},     {"n/t", "t/n", false},
+        {"n-t", "t-n", false},      {"0.3", "0.1+0.2", false}, {"log(n)", "log2(n)", false},
+        {"2*clip", "CLIP*2", true}, {"clip", "batch", false},
     };
     SS_SCRATCH(arena);
     for (int i = 0; i < SS_COUNT(cases); i++)
         assert_int_equal(ss_formula_hash(parse(cases[i].a, &arena)) ==
                              ss_formula_hash(parse(cases[i].b, &arena)),
                          cases[i].same);
+    (void)state;
+}
+
+/* The number is that of release 0.2.0. */
+static void stored_hashes_stay(void **state)
+{
+    SS_SCRATCH(arena);
+    const char *text = "min(ceil(n/dim), -mu^2) + sqrt(beta*L) - log(T)/exp(t)";
+    assert_int_equal(ss_formula_hash(parse(text, &arena)), 0xa533bdbbf1fdbb69);
     (void)state;
 }
 
@@ -162,9 +164,9 @@ static void values_keep_to_their_keys(void **state)
         const char *text;
         double number; /* -1 if refused */
     } cases[] = {
-        {&batch, "1e3", 1000}, {&batch, "FULL", 0},      {&batch, "1001", -1}, {&batch, "0", -1},
-        {&batch, "2.5", -1},   {&batch, "n", -1},        {&radius, "0", 0},    {&radius, "-1", -1},
-        {&radius, "1/0", -1},  {&radius, "log(-1)", -1}, {&radius, "dim", -1},
+        {&batch, "1e3", 1000}, {&batch, "FULL", 0},  {&batch, "1001", -1},
+        {&batch, "0", -1},     {&batch, "2.5", -1},  {&radius, "0", 0},
+        {&radius, "-1", -1},   {&radius, "1/0", -1}, {&radius, "log(-1)", -1},
     };
     SS_SCRATCH(arena);
     for (int i = 0; i < SS_COUNT(cases); i++) {
@@ -182,7 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formulas_read_as_on_paper), cmocka_unit_test(bad_formulas_name_the_cause),
         cmocka_unit_test(only_spelling_is_ignored),  cmocka_unit_test(blocks_equal_single_values),
-        cmocka_unit_test(values_keep_to_their_keys),
+        cmocka_unit_test(stored_hashes_stay),        cmocka_unit_test(values_keep_to_their_keys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@ static ss_setup setup(ss_rule rule, const char *step, double n, double iteration
     SS_SCRATCH(arena);
     ss_error error;
     double symbols[SS_SYMBOLS] = {n, 1, 0.5, 2, 3, iterations, 1};
-    const ss_formula *formula = ss_formula_parse(step, SS_SYMBOL_UPDATE, &arena, &error);
+    const ss_formula *formula = ss_formula_parse(step, &arena, &error);
     ss_step_schedule schedule = ss_step_schedule_of(formula, symbols);
     return (ss_setup){.n = n,
                       .constants = {.mu_x = 0.5, .mu_y = 0.8, .beta = 2, .L = 3, .M = 7},

@@ -58,11 +58,10 @@ static int any_cell(const ss_grid *grid, int variant, int n)
     return -1;
 }
 
-static bool depends_on_n(const ss_grid *grid, const ss_problem *problem, int variant)
+static bool may_depend_on_n(const ss_grid *grid)
 {
-    for (const ss_key *key = problem->keys; key && key->name; key++)
-        if (key->type == SS_KEY_REAL && ss_grid_value(grid, variant, key->name) &&
-            isnan(ss_grid_value(grid, variant, key->name)->number))
+    for (int i = 0; i < grid->problem.count; i++)
+        if (ss_setting_has_formula(&grid->problem.items[i]))
             return true;
     return false;
 }
@@ -79,7 +78,7 @@ static bool check_problem(checker *c, int variant, ss_error *error)
         report_findings(c, number, NULL, ss_check_problem(&cell.instance, SS_THOROUGH, c->arena));
         report_findings(c, number, NULL,
                         ss_check_closed_forms(&cell.instance, share_of_time(c), c->arena));
-        if (!depends_on_n(c->grid, ss_sweep_problem(c->sweep), variant))
+        if (!may_depend_on_n(c->grid))
             break;
     }
     return true;

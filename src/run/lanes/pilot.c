@@ -65,8 +65,8 @@ static ss_method method_for(const ss_cell *cell, const length *l, ss_arena *aren
                         .output = kind.decays ? SS_OUTPUT_LAST : SS_OUTPUT_AVERAGE,
                         .agents = 1,
                         .schedules = SS_NEW(arena, ss_varying_key, own->schedule_count)};
-    method.step = ss_formula_parse(method.step_text, SS_SYMBOL_UPDATE, arena, error);
-    method.step_y = ss_formula_parse(method.step_y_text, SS_SYMBOL_UPDATE, arena, error);
+    method.step = ss_formula_parse(method.step_text, arena, error);
+    method.step_y = ss_formula_parse(method.step_y_text, arena, error);
     memcpy(method.symbols, own->symbols, sizeof method.symbols);
     method.symbols[SS_SYMBOL_N] = l->n;
     method.symbols[SS_SYMBOL_ITERATIONS] = (double)method.iterations;
