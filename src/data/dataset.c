@@ -42,7 +42,7 @@ bool ss_packs_dense(const ss_sparse *rows, ss_row_form form)
 static double positive_share(const ss_sparse *rows)
 {
     int positives = 0;
-    for (int i = 0; i < rows->count; i++)
+    for (int i = 0; rows->label && i < rows->count; i++)
         positives += rows->label[i] > 0;
     return (double)positives / rows->count;
 }

@@ -61,5 +61,7 @@ int ss_cells_compare(const ss_dictionary *words, double left, double right)
 {
     const ss_token a = ss_dictionary_token(words, left), b = ss_dictionary_token(words, right);
     const int order = ss_token_compare(a, b);
-    return order || a.kind != SS_TOKEN_TEXT ? order : memcmp(a.text, b.text, a.length);
+    return order || !a.text || !b.text
+               ? order
+               : memcmp(a.text, b.text, a.length < b.length ? a.length : b.length);
 }

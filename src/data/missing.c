@@ -1,5 +1,6 @@
 /* What becomes of the rows that lack a value, a label or a group. */
 #include "data/reader.h"
+#include "data/wild.h"
 
 /* Under `missing: level`, only empty cells and ? are still missing. They are one more word. */
 static bool mark_gaps(ss_reader *reader, const ss_cells *column, bool is_number, bool *dropped,
@@ -55,9 +56,23 @@ static void drop_rows(ss_reader *reader, bool *dropped)
     ss_reader_note(reader, "incomplete rows dropped: %d", reader->dropped);
 }
 
-static const double *column_means(const ss_sparse *rows, ss_arena *arena)
+/* A wild cell would make every cell that is filled in wild too. */
+static double tame_mean(const ss_reader *reader, int column, double mean)
 {
     SS_SCRATCH(scratch);
+    const ss_cells all = ss_reader_cells(reader, column, NULL, &scratch);
+    int count = 0;
+    for (int i = 0; i < all.count; i++)
+        if (!isnan(all.cells[i]))
+            all.cells[count++] = all.cells[i];
+    const ss_tame_cells tame = ss_without_wild_cells(all.cells, count, count, true);
+    return tame.wild ? (double)tame.centre : mean;
+}
+
+static const double *column_means(const ss_reader *reader)
+{
+    SS_SCRATCH(scratch);
+    const ss_sparse *rows = &reader->rows;
     long double *sum = SS_NEW(&scratch, long double, rows->dim); /* which doubles cannot overflow */
     int *gaps = SS_NEW(&scratch, int, rows->dim);
     for (int64_t k = 0; k < rows->entries; k++) {
@@ -66,16 +81,19 @@ static const double *column_means(const ss_sparse *rows, ss_arena *arena)
         else
             sum[rows->column[k]] += rows->value[k];
     }
-    double *means = SS_NEW(arena, double, rows->dim);
-    for (int j = 0; j < rows->dim; j++)
+    double *means = SS_NEW(reader->arena, double, rows->dim);
+    for (int j = 0; j < rows->dim; j++) {
         means[j] = (double)(sum[j] / fmax(1, rows->count - gaps[j]));
+        if (reader->request->form.scale == SS_SCALE_AUTO && gaps[j] > 0 && gaps[j] < rows->count)
+            means[j] = tame_mean(reader, j, means[j]);
+    }
     return means;
 }
 
 static void fill_values(ss_reader *reader)
 {
     const ss_sparse *rows = &reader->rows;
-    reader->means = reader->first ? reader->first->means : column_means(rows, reader->arena);
+    reader->means = reader->first ? reader->first->means : column_means(reader);
     long filled = 0;
     for (int64_t k = 0; k < rows->entries; k++) {
         if (isnan(rows->value[k])) {

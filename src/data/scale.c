@@ -1,9 +1,9 @@
 /* All sums are long, so that no square overflows or vanishes. */
 #include "data/scale.h"
 
+#include "data/wild.h"
+
 #include <float.h>
-#include <gsl/gsl_sort.h>
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 /* Under `scale: auto`, the nonzeros of a column that is not centred come to at most this root mean
@@ -12,15 +12,6 @@ static const double LARGEST_RARE_VALUE = 3;
 
 /* And no row is longer than this, since the longest row limits every step size. */
 static const double LONGEST_ROW = 3;
-
-/* A column's few farthest cells are wild, as a typo or a code such as 99999 is, if they lie this
- * many times as far from its median as any other, and would make its spread this many times as
- * large. */
-static const double WILD_DISTANCE = 10, WILD_SPREAD = 3;
-
-/* They are one cell, or one in so many of those that are off the median, of which there must be
- * enough to judge by. */
-enum { CELLS_FOR_EACH_WILD = 100, FEWEST_TAME = 8 };
 
 typedef struct ss_column_scale {
     long double shift, factor;
@@ -99,52 +90,12 @@ static void sum_squares(const fit *f, double *largest)
     }
 }
 
-/* How far from the median a cell that is not wild may lie. */
-static double tame_distance(const double *cells, int count, double median)
-{
-    SS_SCRATCH(scratch);
-    double *distance = SS_NEW(&scratch, double, count);
-    int off = 0;
-    for (int i = 0; i < count; i++)
-        if (cells[i] != median)
-            distance[off++] = fabs(cells[i] - median);
-    gsl_sort(distance, 1, off);
-    for (int tame = off - (int)fmax(1, (double)off / CELLS_FOR_EACH_WILD); tame < off; tame++)
-        if (tame >= FEWEST_TAME && distance[tame] > WILD_DISTANCE * distance[tame - 1])
-            return distance[tame - 1];
-    return INFINITY;
-}
-
-/* Takes a column's shift and sum of squares from its tame cells, if the others are wild. `cells`
- * has its nonzeros, and then its zeros unless they are most of it. */
-static void leave_out_wild_cells(fit *f, int j, double *cells, int count)
-{
-    const int rows = f->rows->count;
-    const double median = count < rows ? 0 : gsl_stats_median(cells, 1, count),
-                 reach = tame_distance(cells, count, median);
-    int tame = 0;
-    long double sum = 0;
-    for (int i = 0; i < count; i++)
-        if (fabs(cells[i] - median) <= reach)
-            sum += cells[tame++] = cells[i];
-    const int wild = count - tame;
-    const long double shift = is_centred(f, j) ? sum / (rows - wild) : 0;
-    long double squares = (rows - count) * shift * shift;
-    for (int i = 0; i < tame; i++)
-        squares += (cells[i] - shift) * (cells[i] - shift);
-    squares *= (long double)rows / (rows - wild);
-    if (f->scaler.columns[j].factor > WILD_SPREAD * WILD_SPREAD * squares && wild > 0) {
-        f->scaler.columns[j] = (column_scale){shift, squares};
-        f->scaler.wild_cells += wild;
-    }
-}
-
 static int cells_to_gather(const fit *f, int j)
 {
     return 2 * f->nonzeros[j] >= f->rows->count ? f->rows->count : f->nonzeros[j];
 }
 
-/* Wild cells hold most of a column's squares, which spares nearly all columns the closer look. */
+/* Takes the shifts and the sums of squares of the columns that have wild cells from the others. */
 static void tame_columns(fit *f, const double *largest)
 {
     SS_SCRATCH(scratch);
@@ -152,17 +103,22 @@ static void tame_columns(fit *f, const double *largest)
     double **end = SS_NEW(&scratch, double *, rows->dim);
     for (int j = 0; j < rows->dim; j++) {
         const int count = cells_to_gather(f, j);
-        const long double most_wild = fmax(1, (double)count / CELLS_FOR_EACH_WILD);
-        if (count > FEWEST_TAME &&
-            2 * most_wild * largest[j] * largest[j] > f->scaler.columns[j].factor)
+        if (ss_may_have_wild_cells(count, largest[j], f->scaler.columns[j].factor))
             end[j] = SS_NEW(&scratch, double, count);
     }
     for (int64_t k = 0; k < rows->entries; k++)
         if (end[rows->column[k]])
             *end[rows->column[k]]++ = rows->value[k];
-    for (int j = 0; j < rows->dim; j++)
-        if (end[j])
-            leave_out_wild_cells(f, j, end[j] - f->nonzeros[j], cells_to_gather(f, j));
+    for (int j = 0; j < rows->dim; j++) {
+        if (!end[j])
+            continue;
+        const int count = cells_to_gather(f, j);
+        const ss_tame_cells tame =
+            ss_without_wild_cells(end[j] - f->nonzeros[j], count, rows->count, is_centred(f, j));
+        if (tame.wild)
+            f->scaler.columns[j] = (column_scale){tame.centre, tame.mean_square * rows->count};
+        f->scaler.wild_cells += tame.wild;
+    }
 }
 
 /* As TF-IDF vectors have, whose columns were weighed with more care than a rule here could take. */

@@ -29,8 +29,9 @@ static void draw_from_population(drawing *d, ss_sample *sample)
     SS_SCRATCH(scratch);
     const ss_source *source = d->source;
     int32_t *ids = SS_NEW(d->arena, int32_t, source->n);
-    uint64_t *taken =
-        source->distinct ? SS_NEW(&scratch, uint64_t, source->rows->count / 64 + 1) : NULL;
+    /* Checks and pilot runs may ask for more rows than there are. */
+    const bool distinct = source->distinct && source->n + (d->replays > 0) <= source->rows->count;
+    uint64_t *taken = distinct ? SS_NEW(&scratch, uint64_t, source->rows->count / 64 + 1) : NULL;
     for (int i = 0; i < source->n && (i % 4096 != 0 || ss_may_continue(d->interrupt, 4e4)); i++) {
         ids[i] = draw_id(&d->of_sample, source->rows, taken);
         if (taken)

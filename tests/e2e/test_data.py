@@ -135,6 +135,14 @@ def test_wild_cells_leave_the_other_rows_as_they_would_be(wild):
     np.testing.assert_allclose(scaled, (tame - tame.mean()) / tame.std() / 2**0.5, atol=1e-12)
 
 
+def test_a_wild_cell_does_not_spread_to_those_that_are_filled_in():
+    column = np.r_[1e9, [np.nan] * 10, np.arange(89) / 2]
+    np.savetxt("data", np.c_[column, np.arange(100) % 2])
+    filled = np.nan_to_num(column[1:], nan=22) - 22
+    np.testing.assert_allclose(population("data", scale="auto", missing="mean")[1:, 0],
+                               filled / filled.std(), atol=1e-12)
+
+
 def test_keys_reach_the_reader():
     Path("data").write_text("a,kind,b,y\n1,x,?,p\n2,x,4,q\n4,z,8,r\n")
     rows = population("data", label="y", positive="q", ignore=["kind"], missing="mean")

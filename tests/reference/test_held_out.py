@@ -155,6 +155,14 @@ def test_refusals(files, problem, more, cause):
     assert cause in saddlesweep("plan", write_sweep(sweep), expect=2).stderr
 
 
+def test_a_sample_may_be_all_the_rows(files):
+    problem = {"name": "logistic", "data": "data.csv", "test": "test.csv", "replace": False}
+    sweep = {"problem": problem, "n": 40, "seeds": 2, "replays": 0, "algorithms": [SGDA]}
+    saddlesweep("check", write_sweep(sweep), timeout=60)
+    file = results(sweep)
+    assert abs(file["plain_error"]).max() < 1e-14 and np.isnan(file["unseen_risk"]).all()
+
+
 def test_a_result_file_knows_its_test_rows(files):
     problem = {"name": "auc", "data": "data.csv", "test": "test.csv", "group": "site"}
     sweep = write_sweep({"problem": problem, "n": 40, "seeds": 1, "algorithms": [SGDA]})

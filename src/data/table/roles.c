@@ -60,12 +60,11 @@ static bool add_group_column(const ss_data_table *table, ss_token name, const ss
     if (reader->request->form.labelled && ss_is_word_for_label(name) &&
         ss_table_find_named(table, name, &column) == 0)
         return true;
-    if (!find(table, "group", name, &column, error) ||
-        (column != label && !take(table, "group", column, error)))
+    if (!find(table, "group", name, &column, error))
         return false;
     column->in_group = true;
     *number = number_of(table, column);
-    return true;
+    return column == label || take(table, "group", column, error);
 }
 
 static bool choose_groups(const ss_data_table *table, const ss_column *label, ss_error *error)
