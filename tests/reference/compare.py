@@ -25,7 +25,7 @@ def cpu_paths():
 
 def read(path):
     with h5py.File(path) as file:
-        return {name: data[()] for name, data in file.items()}
+        return {name: data[()] for name, data in file.items() if isinstance(data, h5py.Dataset)}
 
 
 def results(sweep, **keywords):
