@@ -2,6 +2,8 @@
 #include "data_cases.h"
 
 #include "data/number.h"
+#include "random/stream.h"
+#include "sample/sampler.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -186,12 +188,28 @@ static void a_damaged_number_is_refused(void **state)
     }
 }
 
+static void synthetic_targets_are_the_first_feature_with_noise(void **state)
+{
+    (void)state;
+    enum { DIM = 4, ROWS = 10000 };
+    const ss_sampler sampler = {.dim = DIM, .form = {.labelled = true, .labels = SS_TARGETS}};
+    ss_random random;
+    ss_random_start(&random, (ss_stream){.purpose = SS_FOR_POPULATION});
+    double z[DIM + 1], variance = 0;
+    for (int i = 0; i < ROWS; i++) {
+        ss_sampler_draw_plain(&sampler, &random, z);
+        variance += pow(z[DIM] - sqrt(DIM) * z[0], 2) / ROWS;
+    }
+    assert_true(fabs(variance / 0.25 - 1) < 4 * sqrt(2.0 / ROWS));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_round_as_strtod_does),
         cmocka_unit_test(any_style_reads_back),
         cmocka_unit_test(a_damaged_number_is_refused),
+        cmocka_unit_test(synthetic_targets_are_the_first_feature_with_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
