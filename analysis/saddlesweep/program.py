@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,10 @@ from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator, Mapping
 
 PREFIX = "saddlesweep: "
+
+# What a launcher tells a rank. With these, a run that a notebook starts inside a job's step would
+# wait for the step's other ranks.
+OF_A_RANK = re.compile("PMI_|PMIX_(?!MCA_)|OMPI_COMM_WORLD_")
 
 
 class Error(RuntimeError):
@@ -106,6 +111,7 @@ def _start(words: list[str]) -> subprocess.Popen[str]:
     try:
         return subprocess.Popen(
             words,
+            env={name: value for name, value in os.environ.items() if not OF_A_RANK.match(name)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -38,6 +38,8 @@ def study(tmp_path_factory, program):
     """The path of a file whose name could pass for an option, and what it holds."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("study"))
+        patch.setenv("PMI_SIZE", "4")  # as in a notebook that a launcher has started
+        patch.setenv("PMI_RANK", "0")
         results = saddlesweep.run(SWEEP, "-out.h5", set={"seeds": np.int64(10)}, quiet=True)
         assert [path.name for path in Path().iterdir() if "sweep" in path.name] == []
         return Path("-out.h5").resolve(), results
@@ -93,13 +95,18 @@ def test_a_dataframe_is_read_as_its_file_is():
     frame = pandas.DataFrame({"a, b": rows[:, 0], "site": ['"x"', "y,é", "z"] * 10,
                               "label": rows.sum(axis=1) > 0}, index=range(100, 130))
     frame.to_csv("rows.csv", index=False)
-    numbers = pandas.DataFrame(np.c_[np.arange(30) % 7, rows[:, 1], rows[:, 0] > 0])
-    sweep = {"n": 10, "seeds": 2, "measures": ["risk"], "algorithms": ["esp"]}
-    problem = {"name": "classifier", "data": [frame, numbers]}
+    frame[:9].to_csv("test.csv", index=False)
+    sweep = {"n": 10, "seeds": 2, "measures": ["risk", "test_risk"], "algorithms": ["esp"]}
+    problem = {"name": "classifier", "data": frame, "test": frame[:9]}
     results = saddlesweep.run({**sweep, "problem": problem}, "frames.h5", quiet=True)
+    path = run_sweep({**sweep, "problem": {**problem, "data": "rows.csv", "test": "test.csv"}})
+    for measure in sweep["measures"]:
+        np.testing.assert_array_equal(results[measure], stored(path, measure))
+
+    numbers = pandas.DataFrame(np.c_[np.arange(30) % 7, rows[:, 1], rows[:, 0] > 0])
+    sweep, problem = {**sweep, "measures": ["risk"]}, {"name": "classifier"}
+    results = saddlesweep.run({**sweep, "problem": {**problem, "data": [frame, numbers]}}, "two.h5")
     assert results["problem_rows"].values.ravel().tolist() == [30, 30]
-    path = run_sweep({**sweep, "problem": {**problem, "data": "rows.csv"}})
-    np.testing.assert_array_equal(results["risk"][:, 0], stored(path, "risk"))
     with pytest.raises(saddlesweep.Error, match="add_prefix"):
         saddlesweep.run({**sweep, "problem": {**problem, "data": numbers[[2, 0]]}}, "bad.h5")
 
