@@ -1,4 +1,4 @@
-#include "cli/options/result.h"
+#include "cli/options/study.h"
 #include "cli/report/escape.h"
 #include "cli/report/grid.h"
 

@@ -1,11 +1,15 @@
-/* What fit, table, bounds and plot share: from their options to a study. */
+/* From a result file, which is a command's first operand, and its options to a study. */
 #ifndef SS_CLI_OPTIONS_STUDY_H
 #define SS_CLI_OPTIONS_STUDY_H
 
-#include "cli/options/result.h"
 #include "cli/report/report.h"
 #include "study/query.h"
 #include "study/series.h"
+
+extern const ss_option ss_result_options[]; /* --where */
+
+bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss_arena *arena,
+                      ss_error *error);
 
 typedef bool ss_study_work(ss_study *study, const ss_arguments *arguments, ss_error *error);
 
