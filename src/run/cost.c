@@ -198,6 +198,11 @@ ss_cell_cost ss_count_cost(const ss_cell *cell, const ss_plan *plan)
     double measuring = ss_trace_points(cell) * measuring_once;
 
     int fill = seeds_to_fill(trajectories, width, measuring * width > running / 2);
+    /* Each rank draws a block for itself, so a bundle should be worth that. */
+    const int block = ss_needs_block(cell) ? ss_block_seeds(source) : 0;
+    while (2 * fill <= fmin(block, MOST_SEEDS) &&
+           fill * (drawing + running + measuring) < 4 * block * drawing)
+        fill *= 2;
     double fitting = floor(MOST_RESULT_BYTES / result_bytes(cell) / fill) * fill;
     int most = (int)fmax(fill, fmin(MOST_SEEDS, fitting));
     return (ss_cell_cost){.seeds_to_fill = fill,

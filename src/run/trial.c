@@ -4,11 +4,13 @@
 #include "cell/cache.h"
 #include "run/engine.h"
 #include "run/trace.h"
+#include "sample/fresh.h"
 
 #include <math.h>
 
 typedef struct {
     double deadline; /* on the clock of ss_cpu_seconds */
+    int seeds;       /* of the cell */
     ss_trial *trial;
     ss_arena *arena;
 } timer;
@@ -68,6 +70,12 @@ static timing advance(const timer *self, const ss_cell *cell, ss_bundle *bundle,
     return (timing){true, ss_cpu_seconds() - start, 0};
 }
 
+/* That the weak measures pass over. On fresh draws, few seeds hold out as many rows as many do. */
+static double weak_rows(const ss_source *source, int seeds)
+{
+    return (double)seeds * (source->n + (source->sampler ? ss_held_out_rows(source, seeds) : 0));
+}
+
 static void time_weak_measures(timer *self, const ss_cell *cell, const ss_results *results)
 {
     const ss_variables variables = *cell->variables;
@@ -85,7 +93,9 @@ static void time_weak_measures(timer *self, const ss_cell *cell, const ss_result
     const double start = ss_cpu_seconds();
     if (!ss_weak_measures(cell, &solutions, (ss_poller){has_time, self}, values))
         self->trial->qualifier = SS_AT_LEAST;
-    self->trial->weak_seconds = (ss_cpu_seconds() - start) / results->count;
+    const ss_source *source = &cell->instance.source;
+    self->trial->weak_seconds = (ss_cpu_seconds() - start) / weak_rows(source, results->count) *
+                                weak_rows(source, self->seeds) / self->seeds;
     self->trial->measuring_seconds[ss_unit_variables(variables)] = self->trial->weak_seconds;
 }
 
@@ -132,28 +142,69 @@ static double time_measuring(timer *self, const ss_cell *cell, int count)
     return seconds;
 }
 
-ss_trial ss_run_trial(const ss_cell *cell, int seeds, double budget, double limit, ss_arena *arena)
+/* To take one measure of the population at the point 0, with no run. */
+static double time_one_measure(timer *self, const ss_cell *cell, const char *name)
+{
+    ss_cell brief = *cell;
+    brief.recording = (ss_recording){.shortcuts = cell->recording.shortcuts, .measures = name};
+    const ss_variables variables =
+        ss_variables_of(cell->instance.problem, brief.recording, name, 0, self->arena);
+    brief.variables = &variables;
+    const int32_t seed = 0;
+    const double *zeros =
+        SS_NEW(self->arena, double, cell->instance.x_size + cell->instance.y_size);
+    const ss_solutions origin = {1, &seed, zeros, zeros, zeros};
+    ss_bundle *bundle = ss_bundle_new(&brief, &seed, 1, (ss_poller){has_time, self});
+    ss_bundle_give(bundle, &origin);
+    const timing t = advance(self, &brief, bundle, INFINITY);
+    ss_bundle_free(bundle);
+    if (!t.finished)
+        self->trial->qualifier = SS_AT_LEAST;
+    return t.seconds;
+}
+
+/* To draw and solve all the blocks, which is why a measure takes longer the first time. The first
+ * block is then at hand. */
+static double time_blocks(timer *self, const ss_cell *cell)
+{
+    const char *name = setup_column(cell) < 0 ? "risk" : "excess_primal_risk";
+    cell->instance.last_block->drawn_for = NULL;
+    const double first = time_one_measure(self, cell, name),
+                 second = time_one_measure(self, cell, name);
+    return fmax(first - second, 0) *
+           ceil((double)self->seeds / ss_block_seeds(&cell->instance.source));
+}
+
+static double time_unit(timer *self, const ss_cell *cell, int seeds, double budget)
 {
     const ss_cell_cost cost = ss_plan_of(cell).cost;
-    ss_trial trial = {.measuring_seconds = SS_NEW(arena, double, cell->variables->count)};
-    timer self = {ss_cpu_seconds() + limit, &trial, arena};
+    ss_trial *trial = self->trial;
     int count = (int)fmin(seeds, ss_the_engine()->width);
-    if (cell->recording.outputs_are_given) {
-        trial.unit_seconds = time_measuring(&self, cell, count) / count;
-        return trial;
-    }
-    timing t = time_bundle(&self, cell, count, budget);
+    if (cell->recording.outputs_are_given)
+        return time_measuring(self, cell, count) / count;
+    timing t = time_bundle(self, cell, count, budget);
     if (t.finished && t.seconds < budget / 8) {
         /* A short bundle runs on cold caches, and its few seeds may converge unusually soon. */
         count = (int)fmin(fmin(seeds, cost.most_seeds), count * floor(budget / 2 / t.seconds));
-        t = time_bundle(&self, cell, count, budget);
+        t = time_bundle(self, cell, count, budget);
         t.seconds += fmax(t.seconds_left, 0);
     } else if (t.seconds_left > 0) {
-        trial.qualifier = cost.may_stop_early ? SS_AT_MOST : SS_ABOUT;
-        t.seconds += t.seconds_left + time_measuring(&self, cell, count);
+        trial->qualifier = cost.may_stop_early ? SS_AT_MOST : SS_ABOUT;
+        t.seconds += t.seconds_left + time_measuring(self, cell, count);
     } else if (!t.finished) {
-        trial.qualifier = SS_AT_LEAST;
+        trial->qualifier = SS_AT_LEAST;
     }
-    trial.unit_seconds = t.seconds / count;
+    return t.seconds / count;
+}
+
+ss_trial ss_run_trial(const ss_cell *cell, int seeds, double budget, double limit, ss_arena *arena)
+{
+    ss_trial trial = {.measuring_seconds = SS_NEW(arena, double, cell->variables->count)};
+    timer self = {ss_cpu_seconds() + limit, seeds, &trial, arena};
+    if (ss_needs_block(cell)) {
+        trial.unit_seconds = time_blocks(&self, cell) / seeds;
+        seeds = (int)fmin(seeds, ss_block_seeds(&cell->instance.source));
+    }
+    trial.unit_seconds += time_unit(&self, cell, seeds, budget);
     return trial;
 }
