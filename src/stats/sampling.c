@@ -6,15 +6,22 @@
 #include "sample/fresh.h"
 #include "stats/draws.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
+/* A block is wild if its errors are this many times the usual. Light tails never come near it. */
+static const double WILD = 4;
+
+/* The seed with the wild draw goes with its block. Such seeds are at most this share of those
+ * beyond the quantile. */
+static const double MOST_OF_THE_TAIL = 0.1;
+
 typedef struct {
-    double *shared; /* each fold's part in the error of the population */
-    int count;      /* SS_FOLDS for each block that has a seed */
+    double *shared; /* the bias, and then each fold's part in the error of the population */
+    int count;      /* of those: 1, and SS_FOLDS for each block that has a seed */
     int seen;       /* those on which some seed has drawn its error */
     int *of_seed;   /* the one that holds its sample */
-    double bias;
 } block_folds;
 
 typedef double fold_centre(ss_draws errors);
@@ -25,30 +32,39 @@ static double median_of(ss_draws errors)
     return ss_quantile(ss_draws_sorted(errors, &scratch), 0.5);
 }
 
-/* Of the block with seeds `first` to `end` - 1, which has this share of all the values.
- *
- * The folds' differences from their block add up to 0. So what is left of the errors' sum is that
- * no seed's fold holds its own sample, as its population does: it shows the bias. */
+/* The folds' differences from their block add up to 0, so what is left of the errors' sum shows the
+ * bias. Of only some folds, that counts as far as it stands out from their spread. */
+static double bias_shown_by(const double *errors, int seen)
+{
+    if (seen < 2)
+        return 0;
+    const double mean = gsl_stats_mean(errors, 1, seen),
+                 noise = ss_student_t(seen - 1) * gsl_stats_sd_m(errors, 1, seen, mean) *
+                         sqrt(1.0 / seen - 1.0 / SS_FOLDS);
+    return copysign(sqrt((SS_FOLDS - 1) * fmax(mean * mean - noise * noise, 0)), mean);
+}
+
+/* Of the block with seeds `first` to `end` - 1, which has this share of all the values. */
 static void add_block(block_folds *folds, ss_sampling_errors s, int first, int end, double share,
                       fold_centre *centre)
 {
     SS_SCRATCH(scratch);
     double *errors = SS_NEW(&scratch, double, end - first), *own = folds->shared + folds->count;
+    double of_seen[SS_FOLDS];
     int seen = 0;
     for (int fold = 0; fold < SS_FOLDS; fold++) {
         int count = 0;
         for (int i = first; i < end; i++)
             if (ss_fold_to_measure(s.seeds[i]) == fold && !isnan(s.errors[i]))
                 errors[count++] = s.errors[i];
-        own[fold] = count ? share * centre((ss_draws){errors, count, 1}) : 0;
-        seen += count > 0;
+        if (count > 0)
+            own[fold] = of_seen[seen++] = share * centre((ss_draws){errors, count, 1});
     }
-    for (int fold = 0; seen > 0 && fold < SS_FOLDS; fold++) {
-        folds->bias += seen == SS_FOLDS ? own[fold] * sqrt(SS_FOLDS - 1) / SS_FOLDS : 0;
+    for (int fold = 0; seen > 0 && fold < SS_FOLDS; fold++)
         own[fold] /= sqrt(seen);
-    }
     for (int i = first; i < end; i++)
         folds->of_seed[i] = folds->count + s.seeds[i] % SS_FOLDS;
+    folds->shared[0] += bias_shown_by(of_seen, seen);
     folds->count += SS_FOLDS;
     folds->seen += seen;
 }
@@ -69,12 +85,46 @@ static double values_among(ss_sampling_errors s, int first, int end)
     return count;
 }
 
-static block_folds folds_of(ss_sampling_errors s, fold_centre *centre, ss_arena *arena)
+static int block_count(ss_sampling_errors s)
 {
-    size_t blocks = 0;
+    int blocks = 0;
     for (int first = 0; first < s.count; first = end_of_block(s, first))
         blocks++;
-    block_folds folds = {SS_NEW(arena, double, blocks *SS_FOLDS),
+    return blocks;
+}
+
+bool ss_leave_out_wild_blocks(ss_sampling_errors s, double probability, double *values)
+{
+    SS_SCRATCH(scratch);
+    double *sizes = SS_NEW(&scratch, double, block_count(s));
+    int *firsts = SS_NEW(&scratch, int, block_count(s)), blocks = 0;
+    for (int first = 0, end; first < s.count; first = end) {
+        end = end_of_block(s, first);
+        if (values_among(s, first, end) < SS_FOLDS)
+            continue;
+        sizes[blocks] =
+            median_of(ss_draws_absolute((ss_draws){s.errors + first, end - first, 1}, &scratch));
+        firsts[blocks++] = first;
+    }
+    const double usual = median_of((ss_draws){sizes, blocks, 1}),
+                 most = MOST_OF_THE_TAIL * values_among(s, 0, s.count) *
+                        fmin(probability, 1 - probability);
+    int left_out = 0;
+    for (; usual > 0 && left_out + 1 <= most; left_out++) {
+        const size_t worst = gsl_stats_max_index(sizes, 1, blocks);
+        if (sizes[worst] <= WILD * usual)
+            break;
+        for (int i = firsts[worst], end = end_of_block(s, i); i < end; i++)
+            values[i] = s.errors[i] = NAN;
+        sizes[worst] = 0;
+    }
+    return left_out > 0;
+}
+
+static block_folds folds_of(ss_sampling_errors s, fold_centre *centre, ss_arena *arena)
+{
+    const size_t blocks = block_count(s);
+    block_folds folds = {SS_NEW(arena, double, 1 + blocks * SS_FOLDS), 1,
                          .of_seed = SS_NEW(arena, int, s.count)};
     const double all = values_among(s, 0, s.count);
     for (int first = 0, end; first < s.count; first = end) {
@@ -98,22 +148,18 @@ ss_estimate ss_mean_with_sampling_error(ss_estimate mean, ss_sampling_errors sam
                                         ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    if (!mean.spread)
-        return mean;
     const block_folds folds = folds_of(sampling, ss_draws_mean, &scratch);
     if (folds.seen == 0)
         return mean;
-    double *spread = SS_NEW(arena, double, 1 + folds.count);
-    spread[0] = folds.bias;
-    memcpy(spread + 1, folds.shared, folds.count * sizeof *spread);
+    double *spread = ss_arena_copy(arena, folds.shared, folds.count, sizeof *spread);
     /* Bessel's correction is now that of a block's folds. */
     const double units = fmin(mean.seeds, SS_FOLDS),
                  correction = sqrt((1 - 1.0 / mean.seeds) / (1 - 1 / units));
     for (int i = 0; i < sampling.count; i++)
-        spread[1 + folds.of_seed[i]] += correction * mean.spread[i];
+        spread[folds.of_seed[i]] += correction * mean.spread[i];
 
     ss_estimate y = mean;
-    ss_estimate_set_spread(&y, spread, 1 + folds.count);
+    ss_estimate_set_spread(&y, spread, folds.count);
     y.freedom = fmin(mean.freedom, fmax(1, folds.seen - 1));
     const double factor =
         ss_student_t(y.freedom) * y.error / (ss_student_t(mean.freedom) * mean.error);
@@ -128,8 +174,6 @@ ss_estimate ss_quantile_with_sampling_error(ss_estimate quantile, ss_sampling_er
                                             ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    if (!quantile.spread)
-        return quantile;
     const block_folds folds = folds_of(sampling, median_of, &scratch);
     if (folds.seen == 0)
         return quantile;

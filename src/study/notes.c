@@ -38,6 +38,7 @@ const char *const ss_note_texts[SS_NOTES] = {
     [SS_NOTE_LOCAL] = "a sup or inf is local, not certified",
     [SS_NOTE_FINITE] = "the sample covers much of a finite population, so gaps and rates may not "
                        "be those of new data",
+    [SS_NOTE_WILD_BLOCKS] = "seeds are left out whose population of fresh draws holds a wild one",
     [SS_NOTE_PROJECTED] = "iterates are held by the projection, so the radius shapes the result",
     [SS_NOTE_OPTIMIZATION] = "the optimization error is larger than the statistical error",
     [SS_NOTE_ZERO_REPLAYS] =

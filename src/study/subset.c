@@ -62,6 +62,8 @@ static ss_note note_on_absence(const ss_variable *measure, unsigned flags)
         return SS_NOTE_REPLAY_DIVERGED;
     case SS_FLAG_UNCERTIFIABLE:
         return SS_NOTE_UNCERTIFIABLE;
+    case SS_FLAG_NOT_MEASURED:
+        return SS_NOTE_NOT_RECORDED;
     case SS_FLAG_UNDEFINED:
         return SS_NOTE_UNDEFINED;
     default:
@@ -136,7 +138,7 @@ static void judge_units(ss_study *study, const ss_subset *subset, const ss_varia
 ss_reading ss_subset_read_with_gaps(ss_study *study, const ss_subset *subset,
                                     const ss_variable *measure, ss_arena *arena)
 {
-    ss_reading reading = {gather(study, subset, measure, arena), subset->notes, 0};
+    ss_reading reading = {gather(study, subset, measure, arena), .notes = subset->notes};
     if (!reading.draws.values)
         return reading;
     ss_notes *notes = &reading.notes;

@@ -2,6 +2,7 @@
 #ifndef SS_STUDY_SUBSET_H
 #define SS_STUDY_SUBSET_H
 
+#include "stats/sampling.h"
 #include "study/notes.h"
 #include "study/study.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     ss_draws draws; /* all missing if a done unit has a gap, as the rest would be a biased choice */
     ss_notes notes; /* on gaps, undefined and local values, and units that are not done */
     double resolution; /* below which a value may be nothing but the error of its solves */
+    ss_sampling_errors sampling; /* without errors, unless ss_query_read has found some */
 } ss_reading;
 
 /* There are no draws of a NULL measure, or of one that is not traced at a point of the trace. */

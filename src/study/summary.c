@@ -59,6 +59,7 @@ static bool covers_the_population(const ss_study *study, int cell)
 ss_reading ss_query_read(ss_study *study, const ss_subset *subset, ss_query query, ss_arena *arena)
 {
     ss_reading reading = ss_subset_read(study, subset, query.measure, arena);
+    ss_read_sampling_errors(study, subset, query, &reading, arena);
     if (ss_query_is_absolute(query))
         reading.draws = ss_draws_absolute(reading.draws, arena);
     return reading;
@@ -144,7 +145,7 @@ ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_que
         return summary;
     if (is_a_mean_score(query))
         ss_narrow_to_a_share(y);
-    *y = ss_with_sampling_error(study, subset, NULL, query, *y, arena);
+    *y = ss_with_sampling_error(*y, query.statistic, &reading, NULL, arena);
     if (subset->is_tuned)
         *y = ss_estimate_widened(*y, TUNING_WIDENS, arena);
     /* More seeds are no help to a mean that is only the error of its solves. */
@@ -180,7 +181,7 @@ ss_noted_estimate ss_summary_of_difference(ss_study *study, const ss_subset *sub
         return summary;
     if (is_a_mean_score(query))
         ss_limit_the_stretch(y);
-    *y = ss_with_sampling_error(study, subset, other, query, *y, arena);
+    *y = ss_with_sampling_error(*y, query.statistic, &first, &second, arena);
     if (subset->is_tuned || other->is_tuned)
         *y = ss_estimate_widened(*y, TUNING_WIDENS, arena);
     confine(y, ss_range_of(query, true));

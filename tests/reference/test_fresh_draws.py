@@ -17,6 +17,10 @@ LOGISTIC = {"name": "logistic", "dim": 3, "rows": "fresh"}
 SGDA = {"name": "sgda", "step": 0.3, "iterations": 30}
 FOLDS = 16
 
+# With one feature of 1, this gives the mean of the sample's targets.
+AVERAGING = {"name": "sgda", "step": "1/(2*t)", "iterations": "n", "sampling": "shuffle",
+             "output": "last"}
+
 
 def regression(n, seeds, names, algorithms=("esp",), **keys):
     return {"problem": {**REGRESSION, **keys}, "n": n, "seeds": seeds, "replays": 0,
@@ -134,14 +138,22 @@ def test_a_population_beyond_the_memory_is_refused(n, advice):
 
 
 def test_heavy_tails_are_kept():
-    """One pass with these steps gives the sample's mean. A pool of 4,096 rows has a variance, and
-    would give means that are normal."""
-    n, entry = 4000, {"name": "sgda", "step": "1/(2*t)", "iterations": "n", "sampling": "shuffle",
-                      "output": "last"}
-    errors = results(regression(n, 500, ["empirical_risk"], [entry], dim=2, nu=1.5))["x"] - 1
+    """A pool of 4,096 rows has a variance, and would give means that are normal."""
+    n = 4000
+    errors = results(regression(n, 500, ["empirical_risk"], [AVERAGING], dim=2, nu=1.5))["x"] - 1
     expected = np.random.default_rng(0).standard_t(1.5, (500, n)).mean(1)
     assert stats.ks_2samp(errors.ravel(), expected).pvalue > 0.01
     assert stats.kurtosistest(errors.ravel()).pvalue < 1e-6
+
+
+def test_a_wild_draw_does_not_throw_a_quantile_off():
+    """The optimum is 1, so the true excess risk follows from x. Of these blocks one is wild."""
+    seeds = [{"from": 230 * 128, "to": 238 * 128 - 1}]
+    out = run_sweep(regression(32, seeds, ["excess_primal_risk"], [AVERAGING], dim=2, nu=1.5))
+    truth = np.quantile((read(out)["x"] - 1) ** 2, 0.95)
+    assert np.quantile(read(out)["excess_primal_risk"], 0.95) > 1.4 * truth
+    (row,) = records("table", out, "--measure", "excess_primal_risk", "--statistic", "q95")
+    assert row["value"] == pytest.approx(truth, rel=0.1) and "wild" in row["notes"]
 
 
 @pytest.fixture(scope="module")
