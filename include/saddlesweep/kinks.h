@@ -15,7 +15,7 @@
 
 /* Within SS_KINK_REACH widths of 0, |a| becomes a hyperbola that touches it at both ends. The long
  * tails let Newton's method see a kink from afar, and beyond them nothing changes. */
-#define SS_KINK_REACH 64.0
+#define SS_KINK_REACH 24.0
 
 /* The rounded norm's slope over the norm. */
 SS_INLINE ss_lanes ss_rounded_rate(ss_smoothing s, ss_lanes square)

@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-enum { MOST_TRIALS = 40, LONGEST_STEP = 64 };
+enum { MOST_TRIALS = 60, LONGEST_STEP = 64 };
+
+/* Where the slopes at the two ends differ by this factor, a secant hardly moves. */
+static const double LOPSIDED = 100;
 
 /* A step that is too short, as on an exponential tail, is doubled. One that overshoots is cut by
  * the Illinois method, with a geometric bisection now and then. */
@@ -19,12 +22,17 @@ double ss_search_line(double (*slope_at)(void *context, double t), void *context
     }
     if (slope <= flat)
         return t;
+    double least_fall = 0; /* from 0 to end[0] */
     for (int trial = 0, last = 1; trial < MOST_TRIALS && !(fabs(slope) <= flat); trial++) {
+        if (slope > 0 && slope * (t - end[0]) < least_fall / 2)
+            break;
         t = end[0] + (end[1] - end[0]) * end_slope[0] / (end_slope[0] - end_slope[1]);
-        if (trial % 3 == 2 || !(t > end[0] && t < end[1]))
+        if (trial % 3 == 2 || !(t > end[0] && t < end[1]) ||
+            (trial > 0 && end_slope[1] > -LOPSIDED * end_slope[0]))
             t = end[0] > 0 ? sqrt(end[0] * end[1]) : end[1] / 8;
         slope = slope_at(context, t);
         int side = !(slope < 0);
+        least_fall -= side ? 0 : slope * (t - end[0]);
         end_slope[!side] *= side == last ? 0.5 : 1;
         end[side] = t;
         end_slope[side] = slope;

@@ -4,7 +4,8 @@
 #define SS_MARGIN_LINE_SEARCH_H
 
 /* Tries the whole step first. Returns a share t of it where the slope is within `flat` of 0, or
- * still falls gently. The last call of `slope_at` is at that t. A slope of NaN counts as rising. */
+ * still falls gently, or has only just risen. The last call of `slope_at` is at that t. A slope of
+ * NaN counts as rising. */
 double ss_search_line(double (*slope_at)(void *context, double t), void *context,
                       double first_slope, double flat);
 

@@ -7,12 +7,15 @@
 #include "base/numbers.h"
 #include "margin/line_search.h"
 
-#include <float.h>
-
-enum { MOST_STEPS = 80 };
+enum { MOST_SMALL_STEPS = 12 }; /* after which it is rounding that keeps them from ending */
+enum { MOST_STEPS = 60 };       /* and one more for every two coordinates */
 
 /* Each diagonal entry grows by this share, so that rounding leaves the matrix definite. */
 static const double DAMPING = 1e-14;
+
+/* The damping's share of a pivot that is worth a look, and of a direction that counts as damped. */
+static const double DAMPED_PIVOT = 1e-4, DAMPED_DIRECTION = 0.7;
+enum { FILTERINGS = 4 };
 
 /* Of differences: as a share of a number, and of the kinks' width. */
 static const double SPACING = 1e-5, SPACING_AT_KINKS = 1.0 / 256;
@@ -21,6 +24,13 @@ static const double SPACING = 1e-5, SPACING_AT_KINKS = 1.0 / 256;
  */
 static const double FLAT_SLOPE = 0.2, INNER_SHORTFALL = 1e-2;
 
+static const double NEGLIGIBLE = 1e-6; /* slope, as a share of the decrement that is enough */
+
+/* Where only the ridge acts, a step is long, and ends at the first kink that it meets. Many lie
+ * just out of reach, and each would cost a step. So a step that is cut to this share goes on into
+ * them. */
+static const double CUT_SHORT = 1e-2, SHORTER = 0.9; /* each time, lest it cycle */
+
 /* Newton's method on the sides from `side` on. */
 typedef struct {
     ss_stage *stage;
@@ -28,6 +38,7 @@ typedef struct {
     ss_coordinates varying;
     ss_symmetric matrix;
     double *start, *step; /* of the line search, in the varying coordinates */
+    double *damping;      /* of each diagonal entry, where that exceeds the ridge */
     double inner_enough;
 } descent;
 
@@ -37,7 +48,6 @@ struct ss_stage {
     ss_blocks blocks;
     ss_softening softening;
     double *point, *field, *centre;
-    double rounding;          /* in the field */
     bool is_held, has_failed; /* the latter in a sup */
     descent levels[SS_SIDES];
 };
@@ -80,8 +90,9 @@ static void factor_hessian(descent *l)
         ss_add_wall_stiffness(s->softening.walls, b, s->point, l->varying.start, &l->matrix);
         for (int j = b->start - l->varying.start; j < b->end - l->varying.start; j++) {
             double *entry = ss_symmetric_row(&l->matrix, j) + j;
-            *entry +=
-                (b->side == SS_X ? 1 : -1) * fmax(ridge_on(s, b->side), DAMPING * fabs(*entry));
+            l->damping[j] =
+                DAMPING * fabs(*entry) > ridge_on(s, b->side) ? DAMPING * fabs(*entry) : 0;
+            *entry += (b->side == SS_X ? 1 : -1) * fmax(ridge_on(s, b->side), l->damping[j]);
         }
     }
     if (ss_may_continue(context->interrupt, pow(l->varying.size, 3) / 6))
@@ -126,9 +137,11 @@ static ss_stage_end descend(descent *l, double enough)
 {
     ss_stage *s = l->stage;
     ss_stage_end end = {0};
+    int small_steps = 0;
+    double least_move = s->softening.reach;
     l->inner_enough = INNER_SHORTFALL * enough;
     respond_and_take_field(l);
-    while (!end.has_converged && end.steps++ < MOST_STEPS && !s->has_failed &&
+    while (!end.has_converged && end.steps++ < MOST_STEPS + l->varying.size / 2 && !s->has_failed &&
            !s->vi->function->context->interrupt->stopped) {
         factor_hessian(l);
         find_step(l);
@@ -137,32 +150,94 @@ static ss_stage_end descend(descent *l, double enough)
             break;
         l->inner_enough = INNER_SHORTFALL * fmax(decrement, enough);
         memcpy(l->start, s->point + l->varying.start, l->varying.size * sizeof *l->start);
-        const double flat = fmax(FLAT_SLOPE * fmax(decrement, enough), s->rounding * length);
-        const double t = ss_search_line(slope_at, l, -fabs(decrement), flat);
-        end.has_converged = decrement <= enough && t == 1 && !s->has_failed;
+        const double flat = FLAT_SLOPE * fmax(decrement, NEGLIGIBLE * enough);
+        double t = ss_search_line(slope_at, l, -fabs(decrement), flat);
+        if (t < CUT_SHORT && t * length < least_move) {
+            slope_at(l, t = fmin(least_move / length, 1 - CUT_SHORT));
+            least_move *= SHORTER;
+        }
+        small_steps = decrement <= enough ? small_steps + 1 : 0;
+        end.error = small_steps > MOST_SMALL_STEPS / 2 ? end.error + t * length : 0;
+        const bool is_last =
+            t == 1 && decrement <= (length > s->softening.reach ? NEGLIGIBLE : 1) * enough;
+        end.has_converged = (is_last || small_steps == MOST_SMALL_STEPS) && !s->has_failed;
     }
     return end;
 }
 
-ss_stage_end ss_solve_stage(ss_stage *s, ss_softening softening, double enough)
+/* Multiplies by the damping and divides by the matrix, which keeps only the directions where the
+ * damping is all that there is. Returns the share of a unit vector that is left outside the basis.
+ */
+static double keep_damped(const descent *l, double *const *basis, int count, double *v)
+{
+    const int size = l->varying.size;
+    for (int j = 0; j < size; j++)
+        v[j] *= j < l->matrix.positive ? l->damping[j] : -l->damping[j];
+    ss_symmetric_solve(&l->matrix, v);
+    for (int k = 0; k < count; k++)
+        ss_array_add(v, v, -ss_array_dot(v, basis[k], size), basis[k], size);
+    const double norm = ss_array_norm(v, size);
+    for (int j = 0; j < size; j++)
+        v[j] /= norm;
+    return norm;
+}
+
+/* Leaves in l->start the point's projection on those directions. Each shows in a pivot. */
+static double project_on_damped(const descent *l)
+{
+    SS_SCRATCH(scratch);
+    const int size = l->varying.size;
+    double **basis = SS_NEW(&scratch, double *, size);
+    ss_array_clear(l->start, size);
+    for (int j = 0, count = 0; j < size; j++) {
+        if (l->damping[j] * pow(l->matrix.inverse_pivot[j], 2) < DAMPED_PIVOT)
+            continue;
+        double *v = basis[count] = ss_array_new(size, &scratch), kept = 0;
+        v[j] = 1;
+        for (int round = 0; round < FILTERINGS; round++)
+            kept = keep_damped(l, basis, count, v);
+        if (!(kept > DAMPED_DIRECTION))
+            continue;
+        const double along = ss_inner_product(v, l->stage->point + l->varying.start, size);
+        ss_array_add(l->start, l->start, along, basis[count++], size);
+    }
+    return ss_array_norm(l->start, size);
+}
+
+static ss_stage_end solve(descent *l, double enough)
+{
+    ss_stage_end end = descend(l, enough);
+    end.is_held = l->stage->is_held;
+    end.unheld = project_on_damped(l);
+    find_step(l);
+    end.error += ss_length(l->step, l->varying.size);
+    return end;
+}
+
+ss_stage_end ss_solve_stage(ss_stage *s, ss_softening softening, double enough, double drift)
 {
     descent *l = &s->levels[s->vi->first];
     s->softening = softening;
     set_width(s, softening.width);
-    ss_stage_end end = descend(l, enough);
+    ss_stage_end end = solve(l, enough);
+    if (end.has_converged && end.unheld > 0 && end.unheld < drift) {
+        const int steps = end.steps;
+        for (int j = 0; j < l->varying.size; j++)
+            s->point[l->varying.start + j] -= l->start[j];
+        end = solve(l, enough);
+        end.steps += steps;
+    }
     set_width(s, 0);
-    find_step(l);
-    end.error = ss_length(l->step, l->varying.size);
-    end.is_held = s->is_held;
     return end;
 }
 
-double ss_stage_slope(ss_stage *s, const double *point)
+const double *ss_stage_field(ss_stage *s, const double *point, double width)
 {
-    const ss_coordinates varying = ss_vi_coordinates(s->vi);
     s->softening = (ss_softening){0};
+    set_width(s, width);
     take_field(s, point, s->vi->first);
-    return ss_length(s->field + varying.start, varying.size);
+    set_width(s, 0);
+    return s->field;
 }
 
 ss_stage *ss_stage_new(const ss_vi *vi, int lane, double *point, ss_arena *arena)
@@ -182,7 +257,8 @@ ss_stage *ss_stage_new(const ss_vi *vi, int lane, double *point, ss_arena *arena
                                     varying,
                                     ss_symmetric_new(varying.size, arena),
                                     ss_array_new(varying.size, arena),
-                                    .step = ss_array_new(varying.size, arena)};
+                                    ss_array_new(varying.size, arena),
+                                    .damping = ss_array_new(varying.size, arena)};
         s->levels[side].matrix.positive = side == SS_X ? domain->side[SS_X].size : 0;
     }
     return s;

@@ -10,6 +10,7 @@ typedef struct {
     double width, ridge;
     ss_walls walls;
     double length; /* of a typical point */
+    double reach;  /* a move of the point that takes it well into a kink or a wall */
 } ss_softening;
 
 typedef struct ss_stage ss_stage;
@@ -17,16 +18,21 @@ typedef struct ss_stage ss_stage;
 /* It works on `point`, which is whole and padded. */
 ss_stage *ss_stage_new(const ss_vi *vi, int lane, double *point, ss_arena *arena);
 
-/* The norm of Q itself there, on the sides being solved for. */
-double ss_stage_slope(ss_stage *stage, const double *point);
+/* Q there, with no softening but kinks of this width. It lasts until the next call. */
+const double *ss_stage_field(ss_stage *stage, const double *point, double width);
 
 typedef struct {
     int steps;
     bool has_converged, is_held;
     double error; /* an estimate of the distance that is left */
+
+    /* The point's length in directions so flat that rounding has hidden the ridge. If f is constant
+     * along those, the solution of least norm has none. */
+    double unheld;
 } ss_stage_end;
 
-/* Until a whole step promises to change the value by less than `enough`. */
-ss_stage_end ss_solve_stage(ss_stage *stage, ss_softening softening, double enough);
+/* Until a whole step promises to change the value by less than `enough`. An `unheld` length
+ * below `drift` is taken for a stray, and is removed. */
+ss_stage_end ss_solve_stage(ss_stage *stage, ss_softening softening, double enough, double drift);
 
 #endif
