@@ -103,6 +103,9 @@ typedef struct {
     bool only_by_group;
     /* Optional. A result file refuses another definition under the same name. */
     const char *definition;
+
+    /* In place of `compute`, for a mean over the rows. It takes several units at once. */
+    const struct ss_row_measure *by_row;
 } ss_measure;
 
 typedef struct ss_memory ss_memory;

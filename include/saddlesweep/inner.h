@@ -11,6 +11,7 @@ typedef struct {
     const int32_t *id;    /* ascending */
     const double *weight; /* positive; they sum to 1 */
     const double *point;  /* x and then y; it gives the side that is not solved for */
+    const ss_rows *rows;  /* for the core's own use */
 } ss_term;
 
 /* Optimize over sides `first` to `last` the mean of the terms, plus ridge/2 (|x|^2 - |y|^2), plus

@@ -66,10 +66,11 @@ SS_INLINE ss_lanes ss_kink_norm(ss_smoothing s, ss_lanes square)
     return ss_kink_abs(s, ss_sqrt(square));
 }
 
-/* max(a, b). Its slope by b is ss_kink_relu_slope(s, b - a), and that by a is 1 less that. */
+/* max(a, b), or NaN if either is. Its slope by b is ss_kink_relu_slope(s, b - a), and that by a is
+ * 1 less that. */
 SS_INLINE ss_lanes ss_kink_max(ss_smoothing s, ss_lanes a, ss_lanes b)
 {
-    return SS_IS_ROUNDED(s) ? a + ss_kink_relu(s, b - a) : ss_max(a, b);
+    return SS_IS_ROUNDED(s) ? a + ss_kink_relu(s, b - a) : ss_select(b == b, ss_max(a, b), b);
 }
 
 /* The largest entry of v. Unless `slopes` is NULL, it gets the slope by each entry. */

@@ -84,7 +84,7 @@ typedef struct {
     const ss_lanes *weight; /* NULL for 1/count each */
 
     /* For the gradient of a linear model: each row's score, if the core knows it already. With
-     * those, the point may have `restricted_dim` features, and then only y's gradient is right. */
+     * those, the point may have `restricted_dim` features, and then w's gradient is left out. */
     const ss_lanes *score;
     int restricted_dim;
 } ss_batch;
@@ -103,6 +103,12 @@ SS_INLINE ss_lanes ss_batch_weight(const ss_batch *batch, int i)
 {
     return batch->weight ? batch->weight[i] : ss_all(1.0 / batch->count);
 }
+
+/* A number for each of rows first to first + count - 1 of the batch, as `batch_values` gives f. */
+struct ss_row_measure {
+    void (*values)(const ss_params *p, const ss_lanes *x, const ss_lanes *y, const ss_batch *batch,
+                   int first, int count, ss_lanes *values);
+};
 
 /* The pieces of a problem from linear_model.h. `at` is x followed by y. */
 struct ss_linear_kernels {

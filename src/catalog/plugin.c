@@ -72,7 +72,7 @@ static bool check_problem(const ss_problem *p, ss_error *error)
                              key->name);
     for (const ss_measure *measure = p->measures; measure && measure->name; measure++)
         if (!check_name("measure", measure->name, "", error) ||
-            !require(measure->compute, "the function of a measure", error))
+            !require(measure->compute || measure->by_row, "the function of a measure", error))
             return false;
     return p->data != SS_EXACT_MEAN ||
            require(p->sample && p->mean && p->variance && p->largest_swing &&

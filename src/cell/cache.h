@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     double value, error, rounding;
     double variance, row_error;
-    bool is_local;
+    bool is_local, is_estimate;
     const struct ss_shifts *shifts; /* on a block of fresh draws */
 } ss_population_saddle;
 

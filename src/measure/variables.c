@@ -1,6 +1,7 @@
 #include "measure/variables.h"
 
 #include "base/cpu.h"
+#include "cell/curvature.h"
 #include "sample/sample.h"
 
 #include <math.h>
@@ -125,9 +126,8 @@ ss_variables ss_measures_of(const ss_problem *problem, ss_arena *arena)
 
 unsigned ss_certifiable_needs(const ss_instance *instance)
 {
-    const ss_constants *c = &instance->shape.constants;
     const ss_closed_forms *closed = &instance->problem->closed;
-    const bool convex = c->mu_x >= 0, concave = c->mu_y >= 0;
+    const bool convex = ss_is_convex(&instance->shape), concave = ss_is_concave(&instance->shape);
     const ss_rows *rows = instance->shape.rows;
     return SS_NEEDS_OUTPUT | SS_NEEDS_POPULATION | (rows ? SS_NEEDS_ROWS : 0) |
            (rows && rows->group ? SS_NEEDS_GROUPS : 0) |
@@ -199,8 +199,7 @@ static void add_with_bracket(growing_list *list, ss_variable weak)
 
 static ss_variable as_recorded(ss_variable measure, ss_recording recording)
 {
-    if (recording.least_over_auxiliary && measure.needs & SS_NEEDS_SUP &&
-        measure.extent != SS_PER_CELL)
+    if (recording.least_over_auxiliary && measure.needs & SS_NEEDS_SUP)
         measure.definition = "the least over the auxiliary variable";
     return measure;
 }

@@ -108,7 +108,8 @@ static const char *setup(ss_params *p, ss_shape *shape)
     p->least_eta = cvar ? 0 : -p->lambda;
     p->largest_eta = top;
     shape->x[0] = (ss_part){SS_DIM, SS_BALL, .radius = p->radius};
-    shape->x[1] = (ss_part){1, SS_BOX, .low = p->least_eta, .high = p->largest_eta};
+    shape->x[1] =
+        (ss_part){1, SS_BOX, .low = p->least_eta, .high = p->largest_eta, .auxiliary = true};
 
     double weight = cvar ? 1 / p->alpha : top / p->lambda + 1; /* the most that a row can get */
     shape->smoothness =

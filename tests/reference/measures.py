@@ -4,9 +4,14 @@ import numpy as np
 from numpy.linalg import norm
 
 
+def refit(problem, x, rows):
+    """x with its auxiliary number, if it has one, at the least of its best values."""
+    return np.append(x[:-1], problem.least_eta(x[:-1], rows)) if hasattr(problem, "etas") else x
+
+
 def risks(problem, x, y, rows):
     """The plain, the primal and the strong primal-dual risk on these rows."""
-    primal = problem.primal_risk(x, rows)
+    primal = problem.primal_risk(refit(problem, x, rows), rows)
     dual = problem.f(problem.best_x(y, rows), y, rows).mean()
     return problem.f(x, y, rows).mean(), primal, primal - dual
 
@@ -22,6 +27,7 @@ def generalization(problem, v, sample):
     risk, primal, strong = risks(problem, x, y, population)
     risk_s, primal_s, strong_s = risks(problem, x, y, sample)
     best_y = problem.best_y(x, population)
+    primal_x = refit(problem, x, population)
     excess = primal - problem.least_primal_risk()
     excess_s = primal_s - problem.least_primal_risk(sample)
     return {
@@ -40,7 +46,7 @@ def generalization(problem, v, sample):
         "strong_empirical_risk": strong_s,
         "strong_error": strong - strong_s,
         "second_moment": np.mean(problem.f(x, y, population) ** 2),
-        "primal_second_moment": np.mean(problem.f(x, best_y, population) ** 2),
+        "primal_second_moment": np.mean(problem.f(primal_x, best_y, population) ** 2),
         "saddle_variance": problem.losses_at_saddle.var(),
     }
 

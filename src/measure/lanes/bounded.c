@@ -1,6 +1,7 @@
 #include "measure/lanes/bounded.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/curvature.h"
 
 #include <float.h>
 
@@ -33,8 +34,8 @@ static ss_lanes effect_anywhere(const ss_instance *instance, ss_lanes distance)
 /* A slope at hand needs f to be smooth, or an estimate of its curvature to be all that there is. */
 static bool is_worth_tightening(const ss_instance *instance, ss_lanes bound)
 {
-    const ss_constants *c = &instance->shape.constants;
-    return ss_any(bound > NEGLIGIBLE) && !(isnan(c->beta) && isfinite(c->L));
+    return ss_any(bound > NEGLIGIBLE) &&
+           (ss_is_smooth(&instance->shape) || !isfinite(instance->shape.constants.L));
 }
 
 static ss_lanes tighten(const ss_instance *instance, ss_lanes bound, ss_lanes slope,

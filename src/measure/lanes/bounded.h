@@ -8,7 +8,8 @@
 typedef struct ss_bounded {
     ss_lanes value;
     ss_lanes from_output, from_optimum, from_rounding;
-    unsigned local; /* the needs that were met only locally */
+    unsigned local;      /* the needs that were met only locally */
+    ss_mask is_estimate; /* The bound is no proof. */
 } ss_bounded;
 
 SS_INLINE ss_bounded ss_exactly(ss_lanes value)
@@ -24,8 +25,12 @@ SS_INLINE ss_lanes ss_error_of(ss_bounded a)
 /* A value whose error is at most the sum of those of a and b. */
 SS_INLINE ss_bounded ss_resting_on(ss_lanes value, ss_bounded a, ss_bounded b)
 {
-    return (ss_bounded){value, a.from_output + b.from_output, a.from_optimum + b.from_optimum,
-                        a.from_rounding + b.from_rounding, a.local | b.local};
+    return (ss_bounded){value,
+                        a.from_output + b.from_output,
+                        a.from_optimum + b.from_optimum,
+                        a.from_rounding + b.from_rounding,
+                        a.local | b.local,
+                        a.is_estimate | b.is_estimate};
 }
 
 SS_INLINE ss_bounded ss_minus(ss_bounded a, ss_bounded b)

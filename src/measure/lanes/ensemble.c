@@ -2,6 +2,8 @@
 
 #include "base/lanes/vectors.h"
 #include "measure/lanes/terms.h"
+#include "solve/lanes/auxiliary.h"
+#include "solve/work.h"
 
 /* Samples are kept between passes until the arena holds this much, or as much as a block of fresh
  * draws; the rest are drawn again. */
@@ -14,9 +16,14 @@ struct ss_ensemble {
     ss_risk *population; /* NULL if each unit has its own sample */
     ss_risk **kept;      /* by group */
     double bytes_to_keep;
+    double *auxiliary; /* each unit's best value of that number, which stands in for its own */
     ss_side free;
     ss_range range;
     ss_lanes *point, *result;
+
+    /* On the population and without a y, every range has the same. */
+    const ss_lanes *minimizer;
+    ss_solution minimum;
 };
 
 typedef struct {
@@ -53,6 +60,8 @@ static group load_group(ss_ensemble *e, int first, const ss_lanes *at, ss_arena 
         e->point[j] = ss_all(at[j][0]);
     for (int lane = 0; lane < count; lane++)
         ss_set_side(e->function.context, fixed, outputs, first + lane, lane, e->point);
+    for (int lane = 0; e->auxiliary && fixed == SS_X && lane < count; lane++)
+        e->point[ss_auxiliary_coordinate(domain)][lane] = e->auxiliary[first + lane];
     return (group){first, e->range.first > first ? e->range.first - first : 0,
                    e->range.end - first < count ? e->range.end - first : count,
                    risk_of_group(e, first, count, scratch)};
@@ -150,6 +159,27 @@ static void hold_out_samples(ss_context *context, int seeds)
     context->instance = instance;
 }
 
+static void refit_auxiliary(ss_ensemble *e, int place)
+{
+    ss_context *context = e->function.context;
+    double *best = SS_NEW(context->arena, double, e->solutions->count);
+    e->free = SS_Y;
+    e->range = (ss_range){0, e->solutions->count};
+    for (int first = 0; in_range(e, first); first += SS_WIDTH) {
+        SS_SCRATCH(scratch);
+        ss_start_point(context, e->point);
+        const group g = load_group(e, first, NULL, &scratch);
+        ss_context *own = g.risk->function.context;
+        const int lanes = own->lanes;
+        own->lanes = g.end_lane;
+        ss_primal_response(&g.risk->function, e->point);
+        own->lanes = lanes;
+        for (int lane = 0; lane < g.end_lane; lane++)
+            best[first + lane] = e->point[place][lane];
+    }
+    e->auxiliary = best;
+}
+
 ss_ensemble *ss_ensemble_new(ss_context *context, const ss_solutions *solutions, bool empirical)
 {
     const ss_source *source = &context->instance->source;
@@ -165,6 +195,9 @@ ss_ensemble *ss_ensemble_new(ss_context *context, const ss_solutions *solutions,
         .bytes_to_keep = fmax(MOST_BYTES_KEPT, source->sampler ? ss_block_bytes(source) : 0),
         .point = ss_new_vector(context),
         .result = ss_new_vector(context)};
+    const int place = ss_auxiliary_coordinate(&context->domain);
+    if (place >= 0)
+        refit_auxiliary(e, place);
     return e;
 }
 
@@ -180,19 +213,88 @@ static ss_aim aim_of(const ss_ensemble *e)
                : SS_FOR_VALUE;
 }
 
-ss_solution ss_ensemble_respond(ss_ensemble *e, ss_side free, ss_range range, ss_lanes *point)
+/* The samples in the range, as one batch. */
+static ss_risk *pooled_samples(ss_ensemble *e, ss_context *context)
+{
+    const ss_rows *rows = context->instance->shape.rows;
+    double *sum = SS_NEW(context->arena, double, rows->count);
+    int count = 0;
+    for (int k = 0; k < e->range.end - e->range.first && !context->interrupt->stopped; k++) {
+        SS_SCRATCH(scratch);
+        const ss_term own = term(&e->function, 0, k, &scratch);
+        for (int i = 0; i < own.count; i++) {
+            count += sum[own.id[i]] == 0;
+            sum[own.id[i]] += own.weight[i];
+        }
+    }
+    int32_t *id = SS_NEW(context->arena, int32_t, count);
+    ss_lanes *weight = SS_NEW(context->arena, ss_lanes, count);
+    for (int row = 0, i = 0; i<count; i += sum[row++]> 0) {
+        id[i] = row;
+        weight[i] = ss_all(sum[row] / (e->range.end - e->range.first));
+    }
+    return ss_risk_of_batch(context, (ss_batch){rows, count, id, .weight = weight});
+}
+
+/* Sets the side that is not free to the mean of the outputs in the range. */
+static void take_mean_output(ss_ensemble *e, ss_lanes *point)
+{
+    const ss_region *fixed = &e->function.context->domain.side[e->free == SS_X ? SS_Y : SS_X];
+    ss_clear(point + fixed->start, fixed->size);
+    for (int first = first_group(e); in_range(e, first); first += SS_WIDTH) {
+        SS_SCRATCH(scratch);
+        const group g = load_group(e, first, NULL, &scratch);
+        add_to_mean(e, &g, e->point + fixed->start, fixed->size, point + fixed->start);
+    }
+}
+
+/* Without another player, the mean is one risk on the pooled rows. So it is, up to a constant, for
+ * a quadratic on the population, at the mean of the outputs. */
+static ss_function *simplest_form(ss_ensemble *e, ss_lanes *point, ss_arena *arena)
+{
+    const ss_context *context = e->function.context;
+    const ss_instance *instance = context->instance;
+    if (e->population && (instance->y_size == 0 || ss_has_affine_field(instance))) {
+        take_mean_output(e, point);
+        return &e->population->function;
+    }
+    if (instance->y_size > 0 || !e->function.term || e->function.is_off_population)
+        return &e->function;
+    ss_context *own = ss_arena_copy(arena, context, 1, sizeof *context);
+    own->arena = arena;
+    return &pooled_samples(e, own)->function;
+}
+
+static ss_solution respond(ss_ensemble *e, ss_lanes *point)
 {
     SS_SCRATCH(scratch);
     ss_summary summary = {.memory = {&scratch}};
-    e->free = free;
-    e->range = range;
     const ss_source *source = &e->function.context->instance->source;
-    e->function.term = source->rows && !source->sampler ? term : NULL;
-    e->function.terms = range.end - range.first;
+    e->function.term = source->rows ? term : NULL;
+    e->function.terms = e->range.end - e->range.first;
+    e->function.is_off_population = source->sampler;
     e->function.summary = e->population ? e->population->function.summary : &summary;
-    ss_solution solution = ss_best_response(&e->function, free, aim_of(e), point);
+    const ss_solution solution =
+        ss_best_response(simplest_form(e, point, &scratch), e->free, aim_of(e), point);
     e->function.summary = NULL;
     return solution;
+}
+
+ss_solution ss_ensemble_respond(ss_ensemble *e, ss_side free, ss_range range, ss_lanes *point)
+{
+    const ss_context *context = e->function.context;
+    e->free = free;
+    e->range = range;
+    if (context->domain.side[free].size == 0)
+        return (ss_solution){0};
+    if (!e->population || context->instance->y_size > 0)
+        return respond(e, point);
+    if (!e->minimizer) {
+        e->minimum = respond(e, point);
+        e->minimizer = ss_arena_copy(context->arena, point, context->domain.size, sizeof *point);
+    }
+    ss_assign(point, e->minimizer, context->domain.size);
+    return e->minimum;
 }
 
 static ss_lanes error_of_values(const ss_ensemble *e, const group *g, ss_lanes value)

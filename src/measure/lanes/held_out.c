@@ -51,7 +51,7 @@ static ss_lanes sum_over_seen(ss_terms *t, ss_lanes *seen)
     *seen = ss_all(0.0);
     for (int i = 0; i < t->seen->batch.count; i++)
         *seen += t->seen->batch.weight[i];
-    return ss_risk_value(t->seen, t->point, NULL);
+    return ss_value_at_output(t, t->seen, NULL);
 }
 
 /* It is what the seen rows leave of the population's sum, which spares a pass over all the rows. */

@@ -2,6 +2,7 @@
  * follows from the terms that it is made of. docs/theory.md has the definitions. */
 #include "base/cpu.h"
 #include "base/lanes/vectors.h"
+#include "cell/curvature.h"
 #include "domain/lanes/project.h"
 #include "measure/lanes/held_out.h"
 
@@ -52,7 +53,7 @@ static ss_bounded primal_error(ss_terms *t)
 static ss_bounded least_primal(ss_terms *t, ss_average_over over)
 {
     const ss_instance *instance = &t->cell->instance;
-    const bool from_output = instance->y_size == 0 && !(instance->shape.constants.mu_x >= 0);
+    const bool from_output = instance->y_size == 0 && !ss_is_convex(&instance->shape);
     ss_bounded least = (from_output ? ss_at_response(t, over, SS_X) : ss_at_saddle(t, over))->mean;
     if (from_output && least.local) {
         const ss_bounded from_start = ss_at_saddle(t, over)->mean;
@@ -72,8 +73,8 @@ static ss_bounded excess_primal_risk(ss_terms *t)
 static ss_bounded zero_at_saddle(const ss_terms *t, ss_bounded gap)
 {
     const ss_method *method = &t->cell->method;
-    const ss_constants *c = &t->cell->instance.shape.constants;
-    if (method->algorithm->direct && method->regularization == 0 && c->mu_x >= 0 && c->mu_y >= 0)
+    if (method->algorithm->direct && method->regularization == 0 &&
+        ss_is_convex_concave(&t->cell->instance.shape))
         gap.from_output = ss_min(gap.from_output, ss_abs(gap.value));
     return gap;
 }
@@ -146,9 +147,12 @@ static ss_bounded mean_square(ss_lanes value, const ss_evaluation *e)
     const ss_bounded *mean = &e->mean;
     const ss_lanes solving = ss_max(e->row_error - mean->from_rounding, 0.0);
     const ss_mask by_output = mean->from_output > mean->from_optimum;
-    return (ss_bounded){value, ss_select(by_output, factor * solving, 0.0),
-                        ss_select(by_output, 0.0, factor * solving), factor * mean->from_rounding,
-                        mean->local};
+    return (ss_bounded){value,
+                        ss_select(by_output, factor * solving, 0.0),
+                        ss_select(by_output, 0.0, factor * solving),
+                        factor * mean->from_rounding,
+                        mean->local,
+                        mean->is_estimate};
 }
 
 static ss_bounded second_moment_at(const ss_evaluation *e)
@@ -168,8 +172,7 @@ static ss_bounded primal_second_moment(ss_terms *t)
 
 static ss_bounded saddle_variance(ss_terms *t)
 {
-    const ss_shape *shape = &t->cell->instance.shape;
-    if (!shape->has_saddle && !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
+    if (!ss_has_saddle(&t->cell->instance.shape))
         return ss_exactly(ss_all((double)NAN));
     const ss_evaluation *saddle = ss_at_saddle(t, SS_POPULATION);
     return mean_square(saddle->variance, saddle);
@@ -278,6 +281,11 @@ static ss_bounded tolerance(ss_terms *t)
     return ss_exactly(t->tolerance);
 }
 
+static ss_bounded is_estimate(ss_terms *t)
+{
+    return ss_exactly(ss_select(t->is_estimate, 1.0, 0.0));
+}
+
 static ss_bounded flags(ss_terms *t)
 {
     return ss_exactly(t->flags);
@@ -307,6 +315,9 @@ static const ss_variable rows[] = {
          SS_BOOKKEEPING, 0),
      .is_not_traced = true, .is_new = true},
     {ROW(tolerance, "widest bound on the error of any measure", SS_BOOKKEEPING, 0)},
+    {ROW(is_estimate, "1 if the tolerances rest on an estimate, and 0 if they are proved",
+         SS_BOOKKEEPING, 0),
+     .is_not_traced = true, .is_new = true},
     {ROW(flags, "why measures are absent, and which are local; 0 if none is", SS_BOOKKEEPING, 0),
      .is_new = true},
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/lanes/vectors.h"
 #include "measure/flags.h"
+#include "measure/lanes/own.h"
 
 /* One point of the runs of the units in the lanes. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     ss_variables variables;
     ss_destination to;
     ss_mask diverged;
+    ss_own_measures *own;
     unsigned flags[SS_WIDTH];
     double clock; /* when the last measure ended */
 } recorder;
@@ -70,56 +72,11 @@ static double screen(recorder *r, const ss_variable *measure, const ss_bounded *
     if (measure->kind != SS_MOMENT)
         r->terms->tolerance[unit] =
             fmax(r->terms->tolerance[unit], number->local ? INFINITY : error);
+    r->terms->is_estimate[unit] |= number->is_estimate[lane];
     if (ss_is_accurate(value, error))
         return value;
     r->flags[unit] |= cause_of_error(number, lane);
     return NAN;
-}
-
-/* Of the groups that have weight among the rows. */
-static double least_over_groups(const ss_measure *own, const ss_instance *instance,
-                                const double *point, ss_weighted_rows taken)
-{
-    SS_SCRATCH(scratch);
-    const ss_rows *rows = taken.rows;
-    double *share = SS_NEW(&scratch, double, rows->groups),
-           *weight = SS_NEW(&scratch, double, rows->count), least = INFINITY;
-    for (int i = 0; i < rows->count; i++)
-        share[rows->group[i]] += taken.weight[i];
-    for (int g = 0; g < rows->groups && !isnan(least); g++) {
-        if (share[g] == 0)
-            continue;
-        for (int i = 0; i < rows->count; i++)
-            weight[i] = rows->group[i] == g ? taken.weight[i] / share[g] : 0;
-        const double value =
-            own->compute(instance->params, point, point + instance->x_size, rows, weight);
-        least = value >= least ? least : value;
-    }
-    return least;
-}
-
-/* On the rows that it is of, or on each unit's fold. */
-static ss_bounded own_measure(const ss_terms *t, const ss_variable *measure, bool on_fold,
-                              ss_mask diverged)
-{
-    const ss_instance *instance = t->folds ? t->context.instance : &t->cell->instance;
-    const ss_measure *own = &instance->problem->measures[measure->index / SS_ROW_SETS];
-    ss_lanes values = ss_all((double)NAN);
-    for (int unit = 0; unit < t->context.lanes; unit++) {
-        SS_SCRATCH(scratch);
-        const double *point = t->outputs[unit].points;
-        const ss_weighted_rows taken =
-            on_fold ? ss_evenly_weighted(
-                          ss_fold_of_block(instance->shape.rows, t->folds->of_lane[unit]), &scratch)
-                    : ss_sample_rows(&t->samples[unit], &instance->source,
-                                     measure->index % SS_ROW_SETS, &scratch);
-        if (taken.rows && !diverged[unit])
-            values[unit] = measure->needs & SS_NEEDS_GROUPS
-                               ? least_over_groups(own, instance, point, taken)
-                               : own->compute(instance->params, point, point + instance->x_size,
-                                              taken.rows, taken.weight);
-    }
-    return ss_exactly(values);
 }
 
 static void charge_time(recorder *r, int column)
@@ -134,7 +91,7 @@ static ss_lanes sampling_error(const recorder *r, const ss_variable *measure, ss
     if (!r->terms->folds)
         return ss_all(0.0);
     if (!measure->compute)
-        return ss_sampling_error(value, own_measure(r->terms, measure, true, r->diverged).value);
+        return ss_sampling_error(value, ss_own_measure(r->own, measure, true));
     ss_terms perturbed = ss_perturbed_terms(r->terms);
     return measure->compute(&perturbed).value - value;
 }
@@ -161,7 +118,7 @@ static void record_measure(recorder *r, int column)
     const ss_bounded number =
         uncertifiable && !measure->is_named ? (ss_bounded){.local = uncertifiable}
         : measure->compute                  ? measure->compute(r->terms)
-                                            : own_measure(r->terms, measure, false, r->diverged);
+                                            : ss_exactly(ss_own_measure(r->own, measure, false));
     for (int unit = 0; unit < r->terms->context.lanes; unit++)
         *place(r, column, unit) = screen(r, measure, &number, unit, unit);
     if (r->cell->recording.has_sampling_errors && measure->needs & SS_NEEDS_POPULATION)
@@ -216,6 +173,8 @@ static void note_inner_solves(recorder *r)
         t->tolerance[unit] =
             fmax(t->tolerance[unit], totals->is_local ? INFINITY : totals->tolerance);
         t->flags[unit] = r->flags[unit];
+        for (int k = 0; k <= r->cell->recording.replays; k++)
+            t->is_estimate[unit] |= -totals[k].is_estimate;
     }
 }
 
@@ -240,7 +199,6 @@ static void record_solution(const recorder *r, int column)
 
 static void finish_point(recorder *r)
 {
-
     note_inner_solves(r);
     for (int column = 0; column < r->variables.count; column++) {
         const ss_variable *v = &r->variables.items[column];
@@ -259,8 +217,10 @@ static void finish_point(recorder *r)
 void ss_record_measures(ss_terms *terms, const ss_outputs *outputs, ss_destination to)
 {
     recorder r = {terms, terms->cell, *terms->cell->variables, to, .clock = ss_wall_seconds()};
+    SS_SCRATCH(scratch);
     ss_terms_load(terms, outputs);
     r.diverged = ~ss_is_finite(ss_at_output(terms, SS_SAMPLE)->mean.value);
+    r.own = ss_own_measures_new(terms, r.diverged, &scratch);
     for (int column = 0; column < r.variables.count && !is_interrupted(&r); column++) {
         const ss_variable *v = &r.variables.items[column];
         if (v->extent == SS_PER_UNIT && v->kind != SS_BOOKKEEPING &&

@@ -2,7 +2,8 @@
 
 #include "base/lanes/vectors.h"
 #include "cell/block.h"
-#include "solve/lanes/optimize.h"
+#include "cell/isotropy.h"
+#include "solve/lanes/auxiliary.h"
 
 static ss_context *context_on(const ss_context *context, ss_instance instance)
 {
@@ -36,6 +37,17 @@ static void enter_block(ss_terms *t)
     t->folds = ss_folds_new(t->risk[SS_POPULATION], t->samples);
 }
 
+/* A linear model's values cost little more than looking them up. */
+static void make_room_for_values(ss_terms *t)
+{
+    const ss_instance *instance = t->context.instance;
+    if (instance->shape.rows && !instance->source.sampler && !ss_is_linear_model(instance) &&
+        ss_needs_of(*t->cell->variables) & SS_NEEDS_POPULATION)
+        t->values = ss_row_cache_new(
+            instance, (struct ss_row_measure){instance->problem->kernels->batch_values}, t->point,
+            instance->shape.rows->count, t->context.interrupt, t->context.arena);
+}
+
 ss_terms *ss_terms_new(const ss_cell *cell, const ss_sample *samples, int count,
                        ss_interrupt *interrupt, ss_arena *arena)
 {
@@ -55,6 +67,7 @@ ss_terms *ss_terms_new(const ss_cell *cell, const ss_sample *samples, int count,
     t->point = ss_new_vector(context);
     t->other = ss_new_vector(context);
     t->scratch = ss_new_vector(context);
+    make_room_for_values(t);
     return t;
 }
 
@@ -68,6 +81,9 @@ void ss_terms_load(ss_terms *t, const ss_outputs *outputs)
 {
     t->outputs = outputs;
     t->point_error = t->tolerance = t->flags = ss_all(0.0);
+    t->is_estimate = (ss_mask){0};
+    if (t->values.is_known)
+        memset(t->values.is_known, 0, t->context.instance->shape.rows->count * sizeof(bool));
     for (int lane = 0; lane < t->context.lanes; lane++) {
         load_output(t, outputs[lane].points, lane, t->point);
         t->point_error[lane] = outputs[lane].totals->tolerance;
@@ -107,6 +123,12 @@ void ss_terms_load_worst(ss_terms *t)
     }
 }
 
+ss_lanes ss_value_at_output(ss_terms *t, const ss_risk *risk, ss_lanes *variance)
+{
+    return t->values.is_known ? ss_cached_risk_value(risk, &t->values, variance)
+                              : ss_risk_value(risk, t->point, variance);
+}
+
 static ss_evaluation evaluate(ss_terms *t, ss_average_over over, const ss_lanes *point)
 {
     ss_evaluation e = {.is_known = true};
@@ -115,8 +137,9 @@ static ss_evaluation evaluate(ss_terms *t, ss_average_over over, const ss_lanes 
         e.mean.value = ss_value_by_folds(t->folds, point, &e.variance, shifts);
         e.shifts = shifts;
     } else {
-        e.mean.value =
-            ss_risk_value(t->risk[over], point, over == SS_POPULATION ? &e.variance : NULL);
+        ss_lanes *variance = over == SS_POPULATION ? &e.variance : NULL;
+        e.mean.value = point == t->point ? ss_value_at_output(t, t->risk[over], variance)
+                                         : ss_risk_value(t->risk[over], point, variance);
     }
     e.row_error = e.mean.from_rounding = ss_rounding_of_value(&t->context, e.mean.value, point);
     return e;
@@ -147,13 +170,14 @@ static ss_lanes distance_from(ss_solution solution)
     return ss_select(ss_is_finite(solution.point_error), solution.point_error, 0.0);
 }
 
-/* Replaces one side of `other` by its best response. The other side is `error` from where it should
+/* At `other`, where a solve has just left one side. The other side is `error` from where it should
  * be. */
-static ss_evaluation respond(ss_terms *t, ss_average_over over, ss_side side, ss_lanes error)
+static ss_evaluation evaluate_optimum(ss_terms *t, ss_average_over over, ss_side side,
+                                      ss_solution solution, ss_lanes error)
 {
     ss_function *function = &t->risk[over]->function;
-    const ss_solution solution = ss_best_response(function, side, SS_FOR_VALUE, t->other);
     ss_evaluation e = evaluate(t, over, t->other);
+    e.mean.is_estimate = solution.is_estimate;
     e.mean.from_optimum = solution.value_error;
     e.mean.from_output = ss_effect_on_optimum(function, side, t->other, error, t->scratch);
     e.mean.local = !solution.is_local ? 0 : side == SS_X ? SS_NEEDS_INF : SS_NEEDS_SUP;
@@ -169,24 +193,35 @@ const ss_evaluation *ss_at_response(ss_terms *t, ss_average_over over, ss_side s
     if (e->is_known)
         return e;
     const ss_evaluation *own = ss_at_output(t, over);
-    if (t->context.domain.side[side].size == 0)
+    const bool has_auxiliary = side == SS_Y && ss_auxiliary_coordinate(&t->context.domain) >= 0;
+    if (t->context.domain.side[side].size == 0 && !has_auxiliary)
         return own;
+    ss_function *function = &t->risk[over]->function;
     ss_assign(t->other, t->point, t->context.domain.size);
-    *e = respond(t, over, side, t->point_error);
+    *e = evaluate_optimum(t, over, side,
+                          side == SS_Y ? ss_primal_response(function, t->other)
+                                       : ss_best_response(function, SS_X, SS_FOR_VALUE, t->other),
+                          t->point_error);
     /* The output's own x or y is a candidate too, which a local search may have done worse than. */
-    e->mean.value = side == SS_Y ? ss_max(e->mean.value, own->mean.value)
-                                 : ss_min(e->mean.value, own->mean.value);
+    if (!has_auxiliary)
+        e->mean.value = side == SS_Y ? ss_max(e->mean.value, own->mean.value)
+                                     : ss_min(e->mean.value, own->mean.value);
     return e;
 }
 
 /* Starts from `other`. */
 static ss_evaluation solve_saddle(ss_terms *t, ss_average_over over)
 {
-    const ss_solution saddle = ss_saddle_point(&t->risk[over]->function, SS_FOR_VALUE, t->other);
+    ss_function *function = &t->risk[over]->function;
+    const ss_solution saddle = ss_saddle_point(function, SS_FOR_VALUE, t->other);
     ss_evaluation there = evaluate(t, over, t->other);
     allow_for_move(t, over, t->other, distance_from(saddle), &there);
     if (t->context.domain.side[SS_Y].size > 0)
-        there.mean = respond(t, over, SS_Y, ss_all(0.0)).mean;
+        there.mean =
+            evaluate_optimum(t, over, SS_Y,
+                             ss_best_response(function, SS_Y, SS_FOR_VALUE, t->other), ss_all(0.0))
+                .mean;
+    there.mean.is_estimate |= saddle.is_estimate;
     there.mean.from_optimum += saddle.value_error;
     there.mean.local = saddle.is_local || there.mean.local ? SS_NEEDS_SADDLE : 0;
     there.row_error += saddle.value_error;
@@ -203,9 +238,13 @@ static ss_evaluation population_saddle(ss_terms *t)
         ss_start_point(&t->context, t->other);
         const ss_evaluation e = solve_saddle(t, SS_POPULATION);
         t->context.lanes = lanes;
-        p->saddle = (ss_population_saddle){e.mean.value[0],         e.mean.from_optimum[0],
-                                           e.mean.from_rounding[0], e.variance[0],
-                                           e.row_error[0],          .is_local = e.mean.local};
+        p->saddle = (ss_population_saddle){e.mean.value[0],
+                                           e.mean.from_optimum[0],
+                                           e.mean.from_rounding[0],
+                                           e.variance[0],
+                                           e.row_error[0],
+                                           .is_local = e.mean.local,
+                                           .is_estimate = e.mean.is_estimate[0]};
         if (e.shifts)
             p->saddle.shifts = ss_shifts_of_first_lane(e.shifts, p->summary.memory.arena);
         p->solved = !t->context.interrupt->stopped;
@@ -214,7 +253,8 @@ static ss_evaluation population_saddle(ss_terms *t)
     return (ss_evaluation){true,
                            {ss_all(s->value), .from_optimum = ss_all(s->error),
                             .from_rounding = ss_all(s->rounding),
-                            .local = s->is_local ? SS_NEEDS_SADDLE : 0},
+                            .local = s->is_local ? SS_NEEDS_SADDLE : 0,
+                            .is_estimate = ss_mask_of(s->is_estimate ? ~0U : 0)},
                            ss_all(s->variance),
                            ss_all(s->row_error),
                            s->shifts};

@@ -38,6 +38,8 @@ typedef struct ss_terms {
     ss_lanes *swapped[2]; /* for fresh draws, each replay's old and new row; otherwise NULL */
     ss_evaluation at_output[SS_AVERAGES], at_response[SS_AVERAGES][SS_SIDES];
     ss_lanes tolerance, flags; /* of the measures so far */
+    ss_mask is_estimate;
+    ss_row_cache values; /* of f at `point`; without room where that would not pay */
 } ss_terms;
 
 /* Of up to SS_WIDTH units. It lives in the arena, and keeps the samples and the interrupt. */
@@ -56,7 +58,11 @@ void ss_terms_load_worst(ss_terms *terms);
 
 const ss_evaluation *ss_at_output(ss_terms *terms, ss_average_over over);
 
-/* The sup over y, or the inf over x, with the other side at the output. */
+/* The mean of f over a risk's rows of the population, at the output. */
+ss_lanes ss_value_at_output(ss_terms *terms, const ss_risk *risk, ss_lanes *variance);
+
+/* The sup over y, or the inf over x, with the other side at the output. The sup is the least over
+ * any auxiliary number. */
 const ss_evaluation *ss_at_response(ss_terms *terms, ss_average_over over, ss_side side);
 
 /* The mean is the inf over x of the sup over y, and the variance is that at the saddle point. */

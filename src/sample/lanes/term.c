@@ -12,7 +12,7 @@ ss_term ss_term_of_batch(const ss_batch *batch, int lane, ss_arena *arena)
         weight[count] = ss_batch_weight(batch, i)[lane];
         count += weight[count] > 0;
     }
-    return (ss_term){count, id, weight, NULL};
+    return (ss_term){count, id, weight, .rows = batch->rows};
 }
 
 /* Sorts the ids, and keeps that array. */
@@ -27,7 +27,7 @@ static ss_term term_of_draws(int32_t *id, int count, ss_arena *arena)
         id[distinct] = id[first];
         weight[distinct++] = (double)(end - first) / count;
     }
-    return (ss_term){distinct, id, weight, NULL};
+    return (ss_term){distinct, id, .weight = weight};
 }
 
 ss_term ss_term_of_minibatch(ss_minibatch *minibatch, uint64_t first, int count, int lane,

@@ -56,7 +56,7 @@ struct ss_function {
      * without a point shares the solver's. NULL if it is no such mean. */
     ss_term (*term)(ss_function *self, int lane, int k, ss_arena *arena);
     int terms;
-    const ss_rows *table;           /* of those rows; NULL for the population */
+    bool is_off_population;         /* The terms have rows of their own. */
     const ss_lane_samples *samples; /* if the lanes are whole samples */
 
     const ss_batch *batch; /* if the field is one pass over these rows */

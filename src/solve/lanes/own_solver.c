@@ -49,7 +49,8 @@ static bool is_worth_a_call(const ss_vi *vi)
 {
     const ss_function *function = vi->function;
     const ss_shape *shape = &function->context->instance->shape;
-    return function->context->instance->problem->solve && function->term && !function->table &&
+    return function->context->instance->problem->solve && function->term &&
+           !function->is_off_population &&
            !(ss_is_smooth(shape) && fmin(vi->pull[SS_X], vi->pull[SS_Y]) > shape->constants.beta);
 }
 

@@ -202,6 +202,15 @@ ss_risk *ss_population_risk(ss_context *context)
     return risk;
 }
 
+ss_risk *ss_risk_of_batch(ss_context *context, ss_batch batch)
+{
+    ss_risk *risk = new_risk(context, batch.count);
+    risk->batch = batch;
+    risk->function.term = term;
+    risk->function.same_data_in_all_lanes = true;
+    return risk;
+}
+
 ss_risk *ss_empirical_risk(ss_context *context, const ss_lane_samples *samples, double ridge)
 {
     const ss_rows *population = context->instance->shape.rows;
@@ -213,7 +222,7 @@ ss_risk *ss_empirical_risk(ss_context *context, const ss_lane_samples *samples, 
     if (samples->table)
         risk->batch = ss_lane_samples_batch(samples, context->arena);
     risk->function.term = samples->table ? term : NULL;
-    risk->function.table = ss_are_rows_of(samples, population) ? NULL : samples->table;
+    risk->function.is_off_population = !ss_are_rows_of(samples, population);
     return risk;
 }
 
@@ -257,17 +266,15 @@ static ss_lanes exact_variance(const ss_risk *risk, const ss_lanes *point)
     return variance;
 }
 
-ss_lanes ss_risk_value(const ss_risk *risk, const ss_lanes *point, ss_lanes *variance)
+static ss_lanes mean_of_rows(const ss_risk *risk, const ss_lanes *point, const ss_row_cache *cache,
+                             ss_lanes *variance)
 {
-    if (risk->mean.lanes) {
-        if (variance)
-            *variance = exact_variance(risk, point);
-        return value_at_mean(risk, point);
-    }
     ss_careful_sum total = {0};
     ss_lanes values[CHUNK], origin = {0}, squares = {0};
     for (int first = 0, count; first < risk->batch.count; first += count) {
-        count = take_values(risk, point, first, values);
+        count = cache ? 1 : take_values(risk, point, first, values);
+        if (cache)
+            values[0] = cache->value[ss_batch_id(&risk->batch, first)];
         origin = first == 0 ? values[0] : origin; /* from which a variance of 0 comes out as 0 */
         for (int i = 0; i < count; i++) {
             ss_lanes weight = ss_batch_weight(&risk->batch, first + i);
@@ -279,6 +286,21 @@ ss_lanes ss_risk_value(const ss_risk *risk, const ss_lanes *point, ss_lanes *var
     if (variance)
         *variance = ss_max(squares - (mean - origin) * (mean - origin), 0.0);
     return mean;
+}
+
+ss_lanes ss_risk_value(const ss_risk *risk, const ss_lanes *point, ss_lanes *variance)
+{
+    if (!risk->mean.lanes)
+        return mean_of_rows(risk, point, NULL, variance);
+    if (variance)
+        *variance = exact_variance(risk, point);
+    return value_at_mean(risk, point);
+}
+
+ss_lanes ss_cached_risk_value(const ss_risk *risk, ss_row_cache *cache, ss_lanes *variance)
+{
+    ss_row_cache_fill(cache, &risk->batch);
+    return mean_of_rows(risk, cache->point, cache, variance);
 }
 
 static ss_lanes exact_difference(const ss_risk *population, const ss_lanes *point,

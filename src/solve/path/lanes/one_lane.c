@@ -32,7 +32,7 @@ static summand summand_of(ss_one_lane *f, int k, ss_arena *arena)
     if (!function->term)
         return (summand){.whole = f};
     const ss_term term = function->term(function, f->lane, k, arena);
-    const ss_rows *rows = function->table ? function->table : instance->shape.rows;
+    const ss_rows *rows = term.rows ? term.rows : instance->shape.rows;
     if (instance->problem->kernels->linear)
         return (summand){f, term.point,
                          .linear = ss_linear_term_new(function->context, rows, &term, arena)};
