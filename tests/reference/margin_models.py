@@ -29,7 +29,6 @@ def positive_part(v):
 class MarginModel(Problem):
     """Where `has_kinks`, optima come from `least`. With a `pull`, that is a proximal step."""
 
-
     Y = Box(0, 0)
 
     def __init__(self, rows, dim, loss, mu_x, radius):
