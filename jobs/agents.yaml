@@ -1,5 +1,5 @@
-# Local SGDA on several agents, which mix their iterates every 50 updates, with all the others or on
-# a ring. Every agent makes the same number of passes over its own rows.
+# Local SGDA: the rows are shared among several agents, which average their iterates after every
+# update, or after every hundredth.
 problem: {name: logistic, dim: 10, rows: 4096}
 n: 1024
 seeds: 64
@@ -10,5 +10,4 @@ algorithms:
     iterations: 1000
     output: last
     agents: [1, 2, 4, 8, 16, 32, 64]
-    local_steps: 10
-    topology: [full, ring]
+    local_steps: [1, 100]
