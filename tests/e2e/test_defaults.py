@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 import yaml
-from harness import run_sweep, saddlesweep, write_sweep
+from harness import records, run_sweep, saddlesweep, write_sweep
 from sklearn.datasets import dump_svmlight_file, load_breast_cancer, load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -85,6 +85,41 @@ def test_every_other_algorithm_comes_close():
     others = "gda agda mirror adam eg eag ogda ppm gdmax sgdmax".split()
     found = shortfalls(tumours, ["logistic", "auc"], others)
     assert {case: gap for case, gap in found.items() if not gap < 0.05} == {}
+
+
+def share_left(problem, algorithms):
+    """Of the way from the start to the least primal risk on the sample, what each has not gone."""
+    start = {"name": "gda", "label": "start", "step": 1, "iterations": 1}
+    sweep = {"problem": problem, "n": 60, "seeds": 2, "replays": 0,
+             "measures": ["primal_empirical_risk"], "algorithms": ["esp", start, *algorithms]}
+    with h5py.File(run_sweep(sweep, "--overwrite")) as out:
+        least, first, *risks = out["primal_empirical_risk"][()].mean(axis=-1)
+    return (np.array(risks) - least) / (first - least)
+
+
+@pytest.mark.parametrize("keys, algorithms", [
+    ({"name": "dro", "lambda": [0.01, 0.1, 10]}, ["sgda", "eg", "eag"]),
+    ({"name": "classifier", "loss": "hinge", "radius": [0.1, 15], "mu_x": [0.001, 10]},
+     ["agda", "ogda"]),
+    ({"name": "groups", "mu_y": [0, 0.1]}, ["adam", "mirror"]),
+], ids=lambda case: case["name"] if "name" in case else "")
+def test_default_steps_follow_the_keys(keys, algorithms):
+    features, labels = tumours()
+    dump_svmlight_file(features[:, :6], labels, "rows")
+    assert share_left({**keys, "data": "rows"}, algorithms).max() < 0.1
+
+
+def test_default_steps_follow_the_scale_of_the_rows():
+    """Features 2^20 times as large make the same problem with steps 2^-40 times as long."""
+    features, labels = tumours()
+    steps = []
+    for factor in 1, 2**20:
+        dump_svmlight_file(factor * np.round(8 * scale(features[:, :6])) / 8, labels, "rows")
+        problem = {"name": "classifier", "data": "rows", "scale": "none", "mu_x": 0,
+                   "radius": 16 / factor}
+        sweep = write_sweep({"problem": problem, "n": 20, "seeds": 1, "algorithms": ["sgda"]})
+        steps.append(records("plan", sweep, "--explain")[0]["step"] * factor**2)
+    assert steps[1] == pytest.approx(steps[0])
 
 
 def small_sweep(algorithm="sgda", **keys):

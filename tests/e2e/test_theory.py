@@ -174,7 +174,7 @@ def test_a_game_with_kinks_has_only_the_lipschitz_rows():
 
 
 def test_a_problem_with_no_y_needs_no_smoothness():
-    steps = {"step": "1/(mu*t)", "step_y": 1, "iterations": "n^2", "output": "average"}
+    steps = {"step": "1/(mu*t)", "iterations": "n^2", "output": "average"}
     path = run_hinge("classifier", ["esp", {"name": ["sgda", "agda", "sgdmax"], **steps}])
     for measure in "strong_risk", "excess_primal_risk", "weak_risk", "excess_primal_error":
         assert list(predicted(path, measure).values()) == [1] * 4

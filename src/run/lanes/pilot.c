@@ -7,6 +7,7 @@
 #include "run/lanes/pilot.h"
 
 #include "base/lanes/vectors.h"
+#include "base/numbers.h"
 #include "cell/block.h"
 #include "measure/variables.h"
 #include "run/lanes/pack.h"
@@ -27,7 +28,7 @@ typedef struct {
 enum { MOST_STEPS = 17, MOST_SHIFTS = 4 };
 enum { IN_X = 1 << SS_X, IN_Y = 1 << SS_Y };
 static const length SHORT = {256, 256}, LONG = {2048, 4096};
-static const ladder COARSE = {16, MOST_STEPS / 2}, MEDIUM = {8, MOST_STEPS / 2}, FINE = {2, 3};
+static const ladder COARSE = {16, MOST_STEPS / 2}, MEDIUM = {8, 3}, FINE = {2, 3};
 
 /* No unit has it, since theirs are not negative. */
 static const int32_t SEED = -1;
@@ -96,18 +97,55 @@ static trial *new_trial(const ss_cell *cell, const length *l, ss_arena *arena, s
     return t;
 }
 
+static bool read_at(const trial *t, ss_pack *pack, int64_t update, double *output)
+{
+    if (ss_pack_advance(pack, update, update, t->error) < 0)
+        return false;
+    ss_pack_read(pack, &output, &(ss_run_totals){0});
+    return true;
+}
+
+/* In a bounded set a step that is too long does not diverge. The iterate leaps from edge to edge,
+ * and its average may even look good. */
+static bool bounces(const trial *t)
+{
+    enum { WATCHED = 32 };
+    const double longest_jump = 0.25; /* in radii, as a root mean square */
+    SS_SCRATCH(scratch);
+    const ss_domain *domain = &t->context.domain;
+    ss_cell cell = t->cell;
+    cell.method.output = SS_OUTPUT_LAST;
+    ss_pack *pack = ss_pack_new(&cell, &t->plan, &(ss_trajectory){&t->sample, -1}, 1,
+                                t->context.interrupt, &scratch);
+    double *points[] = {SS_NEW(&scratch, double, domain->size),
+                        SS_NEW(&scratch, double, domain->size)};
+    double jump[SS_SIDES] = {0};
+    for (int i = 0; i <= WATCHED && read_at(t, pack, i, points[i % 2]); i++)
+        for (ss_side side = SS_X; i > 0 && side <= SS_Y; side++) {
+            const ss_region *r = &domain->side[side];
+            const double one =
+                ss_distance_between(points[0] + r->start, points[1] + r->start, r->size);
+            jump[side] = hypot(jump[side], one / sqrt(WATCHED));
+        }
+    return !(jump[SS_X] <= longest_jump * domain->side[SS_X].radius &&
+             jump[SS_Y] <= longest_jump * domain->side[SS_Y].radius);
+}
+
+/* The output is NaN if the steps are too long. */
 static bool run_with(trial *t, const double h[SS_SIDES], double *output)
 {
     SS_SCRATCH(scratch);
     ss_method *method = &t->cell.method;
     method->symbols[SS_SYMBOL_H_X] = h[SS_X];
     method->symbols[SS_SYMBOL_H_Y] = h[SS_Y];
+    if (bounces(t)) {
+        for (int j = 0; j < t->context.domain.size; j++)
+            output[j] = NAN;
+        return true;
+    }
     ss_pack *pack = ss_pack_new(&t->cell, &t->plan, &(ss_trajectory){&t->sample, -1}, 1,
                                 &t->interrupt, &scratch);
-    if (ss_pack_advance(pack, method->iterations, method->iterations, t->error) < 0)
-        return false;
-    ss_pack_read(pack, &output, &(ss_run_totals){0});
-    return true;
+    return read_at(t, pack, method->iterations, output);
 }
 
 /* value[i][j] is the risk at the x of output i and the y of output j. */
@@ -127,7 +165,8 @@ static void cross_outputs(trial *t, double *const *outputs, int count,
             if (j == 0 || y_size > 0)
                 risk = ss_risk_value(t->risk, point, NULL);
             for (int lane = 0; lane < lanes; lane++)
-                value[first + lane][j] = risk[lane];
+                value[first + lane][j] =
+                    isnan(*outputs[first + lane] + *outputs[j]) ? NAN : risk[lane];
         }
     }
 }
@@ -200,9 +239,11 @@ bool ss_run_pilot(const ss_cell *cell, double h[SS_SIDES], ss_error *error)
         return false;
     if (cell->instance.y_size == 0)
         return search(t, &FINE, IN_X | IN_Y, 0, h);
-    /* Often y does as well to stand still, or to jump between the corners of its set. So its step
-     * leaves the common one only to gain more than the choice of x's step does. */
-    return search(brief, &COARSE, IN_X, 0, h) && search(t, &FINE, IN_X, 0, h) &&
-           search(t, &MEDIUM, IN_Y, isfinite(t->margin) ? t->margin / 2 : 0, h) &&
-           search(t, &FINE, IN_X, 0, h);
+    if (!search(brief, &COARSE, IN_X, 0, h) || !search(t, &FINE, IN_X, 0, h))
+        return false;
+    /* Often y does as well to stand still, which it must not do in a longer run. So its step leaves
+     * the common one only to gain about as much as the choice of x's step does. */
+    const double common = h[SS_Y];
+    return search(t, &MEDIUM, IN_Y, isfinite(t->margin) ? t->margin / 2 : 0, h) &&
+           (h[SS_Y] == common || search(t, &FINE, IN_X, 0, h));
 }
