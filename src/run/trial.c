@@ -73,7 +73,8 @@ static timing advance(const timer *self, const ss_cell *cell, ss_bundle *bundle,
 /* That the weak measures pass over. On fresh draws, few seeds hold out as many rows as many do. */
 static double weak_rows(const ss_source *source, int seeds)
 {
-    return (double)seeds * (source->n + (source->sampler ? ss_held_out_rows(source, seeds) : 0));
+    return (double)seeds *
+           (source->n + (source->sampler ? ss_held_out_source(source, seeds).n : 0));
 }
 
 static void time_weak_measures(timer *self, const ss_cell *cell, const ss_results *results)

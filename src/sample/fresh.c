@@ -136,15 +136,10 @@ bool ss_fresh_samples(ss_sample *samples, const ss_source *source, const int32_t
     return !interrupt->stopped;
 }
 
-int ss_held_out_rows(const ss_source *source, int seeds)
-{
-    return (int)fmax(ceil(ss_fewest_draws(source->n, source->dim) / seeds), source->n);
-}
-
-ss_source ss_held_out_source(const ss_source *source, int n)
+ss_source ss_held_out_source(const ss_source *source, int seeds)
 {
     ss_source held_out = *source;
-    held_out.n = n;
+    held_out.n = (int)fmax(ceil(ss_fewest_draws(source->n, source->dim) / seeds), source->n);
     held_out.purpose = SS_FOR_POPULATION;
     return held_out;
 }

@@ -43,10 +43,8 @@ ss_rows ss_rows_from(const ss_rows *table, int32_t first, int count);
 bool ss_fresh_samples(ss_sample *samples, const ss_source *source, const int32_t *seeds, int count,
                       int replays, ss_interrupt *interrupt, ss_arena *arena);
 
-/* How many rows each of so many seeds must hold out, for a population value of all together. */
-int ss_held_out_rows(const ss_source *source, int seeds);
-
-/* The same source with samples of n other draws, which no run has seen. */
-ss_source ss_held_out_source(const ss_source *source, int n);
+/* The same source with samples of other draws, which no run has seen. They are no smaller, and
+ * those of so many seeds together are enough for a population value. */
+ss_source ss_held_out_source(const ss_source *source, int seeds);
 
 #endif

@@ -74,6 +74,10 @@ def test_measures_and_their_sampling_errors_are_recomputed(scale):
     }
     for name, measure in on_rows.items():
         expected[f"sampling_error_{name}"] = (measure(fold) - measure(block)) / np.sqrt(FOLDS - 1)
+    overfitting = np.mean([model.primal_risk(saddle[0], rows) - model.least_primal_risk(rows)
+                           for rows in np.split(block, FOLDS)]) / (FOLDS - 1)
+    for name in ["excess_primal_risk", "strong_error"]:
+        expected[f"sampling_error_{name}"] -= overfitting / np.sqrt(FOLDS - 1)
     assert_agree(unit, expected, 2e-9)
     if scale == "standard":  # The scaler is that of the 4,096 draws, so these are only near it.
         assert 1e-3 < abs(block[:, :3].std(0) - 1).max() < 0.05
@@ -144,6 +148,16 @@ def test_heavy_tails_are_kept():
     expected = np.random.default_rng(0).standard_t(1.5, (500, n)).mean(1)
     assert stats.ks_2samp(errors.ravel(), expected).pvalue > 0.01
     assert stats.kurtosistest(errors.ravel()).pvalue < 1e-6
+
+
+@pytest.mark.parametrize("seeds", [8, 128])
+def test_an_excess_risk_of_0_is_not_taken_for_the_error_of_its_population(seeds):
+    """The targets are nearly all noise, so the start 0 is as good as optimal. On a block of 128 n
+    rows its excess risk is still 10^4 times 40 / (128 n)."""
+    stay = {"name": "gda", "iterations": 1, "step": 1e-12}
+    out = run_sweep(regression(50, seeds, ["excess_primal_risk"], [stay], dim=41, noise=100))
+    (row,) = records("table", out, "--measure", "excess_primal_risk")
+    assert row["low"] < 1 and row["value"] == pytest.approx(62.5, rel=0.5)
 
 
 def test_a_wild_draw_does_not_throw_a_quantile_off():

@@ -153,9 +153,7 @@ static void summarize(ss_function *self, ss_lanes *moments)
 static void hold_out_samples(ss_context *context, int seeds)
 {
     ss_instance *instance = ss_arena_copy(context->arena, context->instance, 1, sizeof *instance);
-    const ss_source *source = &context->instance->source;
-    const double share = ceil(ss_fewest_draws(source->n, source->dim) / seeds);
-    instance->source = ss_held_out_source(source, (int)fmax(share, source->n));
+    instance->source = ss_held_out_source(&instance->source, seeds);
     context->instance = instance;
 }
 

@@ -1,7 +1,10 @@
 #include "measure/lanes/sampling.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/block.h"
+#include "cell/curvature.h"
 #include "cell/instance.h"
+#include "solve/lanes/auxiliary.h"
 
 /* The rows must outlast the use of the risk. */
 static ss_risk *risk_on(const ss_folds *folds, const ss_rows *fold)
@@ -78,9 +81,45 @@ ss_lanes ss_own_shift(const ss_folds *folds, const ss_lanes shifts[SS_FOLDS])
     return own;
 }
 
-const ss_shifts *ss_shifts_of_first_lane(const ss_shifts *shifts, ss_arena *arena)
+static double primal_risk_at(ss_risk *risk, ss_lanes *point)
+{
+    ss_primal_response(&risk->function, point);
+    return ss_risk_value(risk, point, NULL)[0];
+}
+
+/* The excess primal risk, on a fold, of the block's saddle point. */
+static double excess_on_fold(const ss_risk *block, int fold, const ss_lanes *saddle)
+{
+    SS_SCRATCH(scratch);
+    const ss_context *whole = block->function.context;
+    const ss_rows rows = ss_fold_of_block(block->batch.rows, fold);
+    ss_instance instance = ss_instance_on_table(whole->instance, &rows);
+    instance.population = &(ss_population){.summary.memory = {&scratch}};
+    ss_context context;
+    ss_context_init(&context, &instance, whole->domain.dim, 1, whole->interrupt, &scratch);
+    ss_risk *risk = ss_population_risk(&context);
+    ss_lanes *point = ss_arena_copy(&scratch, saddle, context.domain.size, sizeof *saddle);
+    const double at_saddle = primal_risk_at(risk, point);
+    ss_saddle_point(&risk->function, SS_FOR_VALUE, point);
+    return fmax(at_saddle - primal_risk_at(risk, point), 0);
+}
+
+/* By how much the block's inf R lies below its R at the distribution's optimum. */
+static double overfitting_of(const ss_risk *block, const ss_lanes *saddle)
+{
+    if (!ss_is_convex_concave(&block->function.context->instance->shape))
+        return 0;
+    double sum = 0;
+    for (int k = 0; k < SS_FOLDS; k++)
+        sum += excess_on_fold(block, k, saddle);
+    return sum / SS_FOLDS / (SS_FOLDS - 1);
+}
+
+const ss_shifts *ss_shifts_at_saddle(const ss_folds *folds, const ss_shifts *shifts,
+                                     const ss_lanes *saddle, ss_arena *arena)
 {
     ss_shifts *copy = SS_NEW(arena, ss_shifts, 1);
+    copy->of_infs = overfitting_of(folds->block, saddle) / sqrt(SS_FOLDS - 1);
     for (int k = 0; k < SS_FOLDS; k++) {
         copy->mean[k] = ss_all(shifts->mean[k][0]);
         copy->variance[k] = ss_all(shifts->variance[k][0]);

@@ -4,7 +4,11 @@
  * distribution. So each unit's measures are taken again on a perturbed population: the block, moved
  * that share of the way to one of its folds. The change in a measure is then a random draw of its
  * error. Having a sign, it also shows how the errors of two algorithms go together. Sups and infs
- * need no new solve, since to first order their optima stay where they are. */
+ * need no new solve, since to first order their optima stay where they are.
+ *
+ * To second order an inf has fitted the block's noise, and is too low. That is a floor under the
+ * gaps, which matters to an output far better than its sample warrants. It is found once for each
+ * block, and added to every perturbation, where it shows as a bias. */
 #ifndef SS_MEASURE_LANES_SAMPLING_H
 #define SS_MEASURE_LANES_SAMPLING_H
 
@@ -14,6 +18,7 @@
 /* How far the mean and the variance of f at a point move, with each of the perturbations. */
 typedef struct ss_shifts {
     ss_lanes mean[SS_FOLDS], variance[SS_FOLDS];
+    double of_infs; /* at the saddle point: how far an inf over x moves besides */
 } ss_shifts;
 
 typedef struct {
@@ -32,8 +37,9 @@ ss_lanes ss_value_by_folds(ss_folds *folds, const ss_lanes *point, ss_lanes *var
 /* Each lane's own, of the shifts of a mean or of a variance. */
 ss_lanes ss_own_shift(const ss_folds *folds, const ss_lanes shifts[SS_FOLDS]);
 
-/* Those of lane 0, in all lanes. */
-const ss_shifts *ss_shifts_of_first_lane(const ss_shifts *shifts, ss_arena *arena);
+/* Those at the block's saddle point, which is in lane 0, for all lanes. */
+const ss_shifts *ss_shifts_at_saddle(const ss_folds *folds, const ss_shifts *shifts,
+                                     const ss_lanes *saddle, ss_arena *arena);
 
 /* The sampling error of a value, given the same on the unit's fold alone. */
 SS_INLINE ss_lanes ss_sampling_error(ss_lanes value, ss_lanes on_fold)

@@ -2,6 +2,7 @@
 
 #include "base/lanes/vectors.h"
 #include "cell/block.h"
+#include "cell/curvature.h"
 #include "cell/isotropy.h"
 #include "solve/lanes/auxiliary.h"
 
@@ -246,7 +247,8 @@ static ss_evaluation population_saddle(ss_terms *t)
                                            .is_local = e.mean.local,
                                            .is_estimate = e.mean.is_estimate[0]};
         if (e.shifts)
-            p->saddle.shifts = ss_shifts_of_first_lane(e.shifts, p->summary.memory.arena);
+            p->saddle.shifts =
+                ss_shifts_at_saddle(t->folds, e.shifts, t->other, p->summary.memory.arena);
         p->solved = !t->context.interrupt->stopped;
     }
     const ss_population_saddle *s = &p->saddle;
@@ -277,19 +279,35 @@ const ss_evaluation *ss_at_saddle(ss_terms *t, ss_average_over over)
     return &t->least_primal[over];
 }
 
-ss_terms ss_perturbed_terms(const ss_terms *terms)
+/* Of those that are known. An inf at the output's y is taken to be like that at the saddle point.
+ */
+static double shift_of_infs(ss_terms *t)
 {
+    const bool has_any =
+        t->least_primal[SS_POPULATION].is_known || t->at_response[SS_POPULATION][SS_X].is_known;
+    return has_any && ss_is_convex_concave(&t->context.instance->shape)
+               ? ss_at_saddle(t, SS_POPULATION)->shifts->of_infs
+               : 0;
+}
+
+static void perturb(ss_evaluation *e, const ss_folds *folds)
+{
+    if (!e->is_known)
+        return;
+    e->mean.value += ss_own_shift(folds, e->shifts->mean);
+    e->variance += ss_own_shift(folds, e->shifts->variance);
+}
+
+ss_terms ss_perturbed_terms(ss_terms *terms)
+{
+    const double of_infs = shift_of_infs(terms);
     ss_terms t = *terms;
-    ss_evaluation *const on_population[] = {
-        &t.at_output[SS_POPULATION], &t.at_response[SS_POPULATION][SS_X],
-        &t.at_response[SS_POPULATION][SS_Y], &t.least_primal[SS_POPULATION]};
-    for (int i = 0; i < SS_COUNT(on_population); i++) {
-        ss_evaluation *e = on_population[i];
-        if (!e->is_known)
-            continue;
-        e->mean.value += ss_own_shift(t.folds, e->shifts->mean);
-        e->variance += ss_own_shift(t.folds, e->shifts->variance);
-    }
+    t.least_primal[SS_POPULATION].mean.value += of_infs;
+    t.at_response[SS_POPULATION][SS_X].mean.value += of_infs;
+    perturb(&t.at_output[SS_POPULATION], t.folds);
+    perturb(&t.at_response[SS_POPULATION][SS_X], t.folds);
+    perturb(&t.at_response[SS_POPULATION][SS_Y], t.folds);
+    perturb(&t.least_primal[SS_POPULATION], t.folds);
     t.risk[SS_POPULATION] = &t.folds->perturbed;
     return t;
 }

@@ -69,7 +69,7 @@ const ss_evaluation *ss_at_response(ss_terms *terms, ss_average_over over, ss_si
 const ss_evaluation *ss_at_saddle(ss_terms *terms, ss_average_over over);
 
 /* The same terms on each unit's perturbed population, as far as they are known. */
-ss_terms ss_perturbed_terms(const ss_terms *terms);
+ss_terms ss_perturbed_terms(ss_terms *terms);
 
 /* F_S of one sample in each lane that the context uses. */
 ss_risk *ss_risk_of_samples(ss_context *context, const ss_sample *samples, int count);
