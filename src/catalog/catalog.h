@@ -2,6 +2,8 @@
 #ifndef SS_CATALOG_CATALOG_H
 #define SS_CATALOG_CATALOG_H
 
+#include "base/cpu.h"
+
 #include <saddlesweep/descriptor.h>
 
 /* Both lists end with NULL. */
@@ -12,6 +14,9 @@ typedef struct {
 
 extern const ss_catalog ss_catalog_baseline, ss_catalog_avx2, ss_catalog_avx512;
 
-const ss_catalog *ss_builtins(void);
+static inline const ss_catalog *ss_builtins(void)
+{
+    return SS_FOR_THIS_CPU(ss_catalog);
+}
 
 #endif

@@ -1,34 +1,19 @@
 #include "farm/farm.h"
 
 #include "base/clock.h"
-#include "base/paths.h"
-#include "farm/crash.h"
 #include "farm/footprint.h"
-#include "farm/resume.h"
+#include "farm/stages.h"
 #include "farm/stop.h"
-#include "farm/time_limit.h"
-#include "farm/worker.h"
 #include "farm/writers.h"
-#include "measure/partial.h"
-#include "store/ranks.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
-
-/* What the master finds out, and then tells the others. */
-typedef struct {
-    char path[PATH_MAX];
-    uint64_t token; /* of the lock */
-} destination;
 
 typedef struct {
     ss_job job;
-    const ss_sweep *sweep; /* whole, whatever the job records at present */
     ss_farm_options *options;
-    destination destination;
+    ss_locked_file destination;
     bool master_only; /* writes, as it must once an earlier pass has lost the others' writes */
     ss_arena arena;
 
@@ -36,10 +21,7 @@ typedef struct {
     ss_cell_table table;
     ss_lock lock;
     ss_stored_units stored;
-    ss_master master;
-    int64_t failed; /* units, in all stages */
-    bool has_worked;
-    ss_error outcome; /* why some stage was cut short; SS_OK if none was */
+    ss_run_outcome outcome;
     bool must_repeat; /* the run, with the master writing for all */
 } farm;
 
@@ -89,7 +71,7 @@ ss_progress ss_start_up_progress(ss_farm_options *options)
 
 static ss_store_request request_of(const farm *self, ss_progress progress)
 {
-    return (ss_store_request){self->sweep, &self->job.grid, self->table.metadata,
+    return (ss_store_request){self->job.sweep, &self->job.grid, self->table.metadata,
                               self->options->overwrite, progress};
 }
 
@@ -102,29 +84,6 @@ static bool prepare_file(farm *self, ss_error *error)
     self->destination.token = ss_lock_token(&self->lock);
     const ss_store_request request = request_of(self, ss_start_up_progress(self->options));
     return ss_store_prepare(&self->lock, &request, &self->stored, &self->arena, error);
-}
-
-/* Collective. A head node may export its own disk, so each rank judges the file system as it sees
- * it. MPI-IO takes it on trust that a path leads all ranks to one file: where a rank finds none the
- * job hangs, and where it finds another its results go there. */
-static bool choose_writers(farm *self, ss_error *error)
-{
-    const ss_job *job = &self->job;
-    const destination *to = &self->destination;
-    bool master_only;
-    if (!ss_team_agree(job->team, ss_choose_writers(to->path, &master_only, error), error))
-        return false;
-    self->master_only |= !ss_true_everywhere(MPI_COMM_WORLD, !master_only);
-    const bool is_seen =
-        access(to->path, F_OK) == 0 &&
-        (self->master_only || job->team->rank == 0 || ss_lock_is_visible(to->path, to->token));
-    if (!ss_true_everywhere(MPI_COMM_WORLD, is_seen)) {
-        self->master_only = true;
-        if (job->team->rank == 0)
-            ss_job_note(job, "some ranks do not see this file, so their checkpoints will be lost; "
-                             "give -o a path that all nodes share");
-    }
-    return true;
 }
 
 static bool size_cells(farm *self, double bytes_available, ss_error *error)
@@ -152,138 +111,7 @@ static bool prepare(farm *self, ss_error *error)
         return false;
     ss_broadcast(MPI_COMM_WORLD, &self->destination, sizeof self->destination);
     job->checkpoints = ss_arena_printf(&self->arena, "%s.checkpoints", self->destination.path);
-    return choose_writers(self, error);
-}
-
-/* However slow the start was, a run gets some work done, so that repeating it ends. */
-static double deadline_of(const ss_farm_options *options)
-{
-    double least = fmin(options->time_limit, 0.5), allowed = ss_seconds_allowed();
-    double now = ss_wall_seconds();
-    return fmax(now + least, fmin(options->started + options->time_limit, now + allowed));
-}
-
-static void say_what_was_found(const farm *self, bool writes_alone)
-{
-    const ss_job *job = &self->job;
-    if (writes_alone)
-        ss_job_note(job, "the master writes for all ranks");
-    if (self->stored.torn)
-        ss_job_note(job, "units that were only partly written, and are run again: %" PRId64,
-                    self->stored.torn);
-    if (self->stored.pending_other)
-        ss_job_note(job, "unfinished units in the file that this sweep does not ask for: %" PRId64,
-                    self->stored.pending_other);
-}
-
-/* A run has a stage for each holding that stored units have, and then one for the pending units
- * and the weak measures. Within a stage all tasks record the same. */
-
-static bool start_master(farm *self, bool writes_alone, ss_error *error)
-{
-    const ss_job *job = &self->job;
-    ss_cell_table *table = job->holding ? SS_NEW(&self->arena, ss_cell_table, 1) : &self->table;
-    self->master =
-        (ss_master){job, table, .writes_alone = writes_alone,
-                    .profile = ss_profile_new(ss_sweep_variables(job->sweep), &self->arena),
-                    .idle_ranks = SS_NEW(&self->arena, int, job->team->size)};
-    if (self->stored.is_new)
-        ss_remove_checkpoints(job, true);
-    if ((job->holding &&
-         !ss_cell_table_make(table, job->sweep, job->grid.seed_count, &self->arena, error)) ||
-        !ss_resume(&self->master, &self->stored, &self->arena, error))
-        return false;
-    const ss_run_estimate estimate = ss_schedule_estimate(self->master.schedule);
-    job->options->observer.starting(
-        job->options->observer.context, &estimate,
-        job->holding ? ss_describe_completion(job->grid.recording, &self->arena) : NULL);
-    self->master.deadline = deadline_of(job->options);
-    self->master.observed = ss_wall_seconds();
-    return true;
-}
-
-static void end_stage(farm *self)
-{
-    const ss_master *master = &self->master;
-    const ss_farm_options *options = self->job.options;
-    const ss_run_estimate estimate = ss_schedule_estimate(master->schedule);
-    options->observer.ending(options->observer.context, &estimate);
-    ss_master_advise(&self->master);
-    if (master->diverged)
-        ss_job_note(&self->job, "units that diverged, and have no measures: %" PRId64,
-                    master->diverged);
-    const bool is_done = ss_schedule_is_done(master->schedule);
-    if (is_done)
-        ss_remove_checkpoints(&self->job, false);
-    if (master->unsaved.exit != SS_OK && estimate.units_finished)
-        ss_job_note(&self->job, "%s; the unfinished units will start again",
-                    master->unsaved.message);
-    if (!is_done || (master->halt.exit != SS_OK && master->halt.exit != SS_STOPPED)) {
-        /* A job that kept nothing would be requeued for ever. */
-        const bool kept_nothing = master->unsaved.exit != SS_OK && !estimate.units_finished;
-        self->outcome =
-            kept_nothing && master->halt.exit == SS_STOPPED ? master->unsaved : master->halt;
-    }
-    self->failed += master->failed;
-    self->has_worked |= estimate.core_seconds_spent > 0;
-}
-
-enum { NO_STAGE = -1 };
-
-/* The holding of the stage before this number. Units that cannot be completed hold up no others. */
-static int next_stage(const farm *self, int last)
-{
-    const ss_stored_units *stored = &self->stored;
-    if (self->outcome.exit != SS_OK && self->outcome.exit != SS_BAD_INPUT)
-        return NO_STAGE;
-    int holding = (int)fmin(last, stored->holding ? stored->holding_count : 1) - 1;
-    while (holding > 0 && !memchr(stored->holding, holding, ss_grid_units(&self->job.grid)))
-        holding--;
-    return holding;
-}
-
-/* Collective. */
-static void enter_stage(farm *self, int holding)
-{
-    ss_job *job = &self->job;
-    job->holding = holding;
-    job->sweep = self->sweep;
-    if (holding) {
-        const size_t bytes = ss_unit_variables(ss_sweep_variables(self->sweep)) * sizeof(int);
-        int *amounts = ss_arena_alloc(&self->arena, bytes, 1);
-        if (job->team->rank == 0)
-            memcpy(amounts, self->stored.holdings[holding], bytes);
-        ss_broadcast(MPI_COMM_WORLD, amounts, bytes);
-        job->sweep = ss_sweep_completing(self->sweep, amounts, &self->arena);
-    }
-    job->grid.recording = ss_sweep_grid(job->sweep)->recording;
-    job->grid.measures = ss_sweep_grid(job->sweep)->measures;
-}
-
-static bool work(farm *self, ss_error *error)
-{
-    ss_job *job = &self->job;
-    ss_master *master = job->team->rank == 0 ? &self->master : NULL;
-    const bool all_write = ss_true_everywhere(MPI_COMM_WORLD, job->writer != NULL);
-    if (master)
-        say_what_was_found(self, !all_write);
-    for (int stage = INT_MAX;;) {
-        stage = master ? next_stage(self, stage) : 0;
-        ss_broadcast(MPI_COMM_WORLD, &stage, sizeof stage);
-        if (stage == NO_STAGE)
-            return true;
-        enter_stage(self, stage);
-        if (!ss_team_agree(job->team, !master || start_master(self, !all_write, error), error))
-            return false;
-        ss_crash_watch(job->checkpoints, &self->arena);
-        ss_work(job, master);
-        if (master) {
-            ss_master_wait_for_workers(master);
-            end_stage(self);
-        }
-        ss_messages_flush();
-        ss_team_agree(job->team, true, error); /* to wait asleep, as a broadcast would not */
-    }
+    return ss_choose_writers(job, &self->destination, &self->master_only, error);
 }
 
 /* Success must mean that the results are in the file of that name, whatever the file system or
@@ -296,7 +124,7 @@ static bool verify(farm *self, ss_error *error)
         error->exit = error->exit == SS_STOPPED ? SS_STOPPED : SS_FAILURE;
         return false;
     }
-    self->must_repeat = missing && !self->master.writes_alone && self->job.team->size > 1;
+    self->must_repeat = missing && !self->outcome.master_wrote && self->job.team->size > 1;
     if (self->must_repeat)
         ss_job_note(&self->job, "the file system lost or delayed some ranks' writes, so that work "
                                 "is done again; SADDLESWEEP_WRITERS=master avoids this");
@@ -306,16 +134,16 @@ static bool verify(farm *self, ss_error *error)
 
 static bool conclude(farm *self, ss_error *error)
 {
-    if (self->outcome.exit != SS_OK) {
-        *error = self->outcome;
+    if (self->outcome.cut_short.exit != SS_OK) {
+        *error = self->outcome.cut_short;
         return false;
     }
-    if (self->failed)
+    if (self->outcome.failed)
         return ss_fail(error,
                        "%" PRId64 " failed; `saddlesweep status` says why, and the next run "
                        "tries again",
-                       self->failed);
-    return !self->has_worked || verify(self, error);
+                       self->outcome.failed);
+    return !self->outcome.has_worked || verify(self, error);
 }
 
 static bool fill_file(farm *self, ss_error *error)
@@ -324,7 +152,8 @@ static bool fill_file(farm *self, ss_error *error)
     if (!ss_writer_open(&job->writer, self->destination.path, &job->grid, MPI_COMM_WORLD,
                         self->master_only, error))
         return false;
-    bool worked = work(self, error);
+    bool worked =
+        ss_work_in_stages(job, &self->table, &self->stored, &self->outcome, &self->arena, error);
     ss_error later;
     bool closed = ss_writer_close(job->writer, worked ? error : &later);
     return ss_team_agree(job->team, closed, error) &&
@@ -343,7 +172,6 @@ bool ss_farm_run(ss_team *team, const ss_sweep *sweep, ss_farm_options *options,
 {
     for (bool is_repeat = false;; is_repeat = true) {
         farm self = {.job = {team, options, sweep, .grid = *ss_sweep_grid(sweep)},
-                     .sweep = sweep,
                      .options = options,
                      .master_only = is_repeat};
         const bool ok = run_pass(&self, error);

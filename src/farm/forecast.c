@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "farm/footprint.h"
-#include "farm/schedule.h"
+#include "farm/resume.h"
 #include "farm/timings.h"
 
 #include <math.h>
@@ -38,7 +38,7 @@ static int cells_per_entry(const ss_grid *grid)
 
 static bool is_due(const ss_forecast *forecast, int cell)
 {
-    return forecast->units[cell] > 0 || forecast->weak_is_due[cell];
+    return forecast->units[cell] > 0 || forecast->due.weak_is_due[cell];
 }
 
 static void update_estimates(planner *self)
@@ -187,44 +187,34 @@ static bool time_stage(ss_forecast *forecast, double began, double budget, ss_er
     return true;
 }
 
-/* Returns how many units are due in all. */
-static int64_t start_stage(ss_forecast *forecast, const ss_sweep *sweep,
-                           const ss_stored_units *stored, int holding, ss_arena *arena)
+static void start_stage(ss_forecast *forecast, const ss_stored_units *stored, int holding,
+                        ss_arena *arena)
 {
-    const ss_grid *grid = ss_sweep_grid(sweep);
-    const int cells = ss_grid_cells(grid);
-    *forecast = (ss_forecast){sweep, .units = SS_NEW(arena, int, cells),
-                              .weak_is_due = SS_NEW(arena, bool, cells),
-                              .qualifiers = SS_NEW(arena, ss_qualifier, cells),
-                              .profile = ss_profile_new(ss_sweep_variables(sweep), arena)};
-    int64_t total = 0;
-    for (int64_t cell = 0, unit = 0; cell < cells; total += forecast->units[cell++]) {
-        for (int seed = 0; seed < grid->seed_count; seed++, unit++)
-            forecast->units[cell] +=
-                !stored   ? ss_grid_asks(grid, (int)cell)
-                : holding ? stored->holding[unit] == holding
-                          : stored->status[unit] == SS_PENDING || stored->status[unit] == SS_FAILED;
-        forecast->weak_is_due[cell] =
-            !holding && (forecast->units[cell] > 0 || (stored && stored->weak_is_stale[cell]));
-    }
-    return total;
+    const ss_grid *grid = ss_sweep_grid(forecast->sweep);
+    forecast->due = ss_work_due(grid, forecast->table.costs, stored, holding, true, arena);
+    forecast->units = SS_NEW(arena, int, ss_grid_cells(grid));
+    forecast->qualifiers = SS_NEW(arena, ss_qualifier, ss_grid_cells(grid));
+    forecast->profile = ss_profile_new(ss_sweep_variables(forecast->sweep), arena);
+    for (int64_t unit = 0; unit < ss_grid_units(grid); unit++)
+        forecast->units[unit / grid->seed_count] += forecast->due.is_due[unit];
 }
 
 bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_table table,
                       const ss_stored_units *stored, ss_arena *arena, ss_error *error)
 {
     const ss_grid *grid = ss_sweep_grid(sweep);
-    start_stage(forecast, sweep, stored, 0, arena);
-    forecast->table = table;
+    *forecast = (ss_forecast){sweep, .table = table};
+    start_stage(forecast, stored, 0, arena);
     int stages = 1;
     for (int holding = 1; stored && stored->holding && holding < stored->holding_count; holding++) {
-        const ss_sweep *part = ss_sweep_completing(sweep, stored->holdings[holding], arena);
-        ss_forecast *stage = SS_NEW(arena, ss_forecast, 1);
-        if (start_stage(stage, part, stored, holding, arena) == 0)
+        if (!memchr(stored->holding, holding, ss_grid_units(grid)))
             continue;
-        if (!ss_cell_table_make(&stage->table, part, grid->seed_count, arena, error))
+        ss_forecast *stage = SS_NEW(arena, ss_forecast, 1);
+        *stage = (ss_forecast){ss_sweep_completing(sweep, stored->holdings[holding], arena),
+                               .next = forecast->next};
+        if (!ss_cell_table_make(&stage->table, stage->sweep, grid->seed_count, arena, error))
             return false;
-        stage->next = forecast->next;
+        start_stage(stage, stored, holding, arena);
         forecast->next = stage;
         stages++;
     }
@@ -238,17 +228,9 @@ bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_tabl
 static double wall_seconds_of(const ss_forecast *forecast, int ranks)
 {
     SS_SCRATCH(scratch);
-    const ss_grid *grid = ss_sweep_grid(forecast->sweep);
-    const int cells = ss_grid_cells(grid), seeds = grid->seed_count;
-    const ss_pending_work due = {
-        cells,
-        cells_per_entry(grid),
-        seeds,
-        forecast->table.costs,
-        SS_NEW(&scratch, bool, ss_grid_units(grid)),
-        ss_arena_copy(&scratch, forecast->weak_is_due, cells, sizeof(bool))};
-    for (int cell = 0; cell < cells; cell++)
-        memset(due.is_due + (int64_t)cell * seeds, true, forecast->units[cell]);
+    ss_pending_work due =
+        forecast->due; /* A schedule changes only the weak measures at its start. */
+    due.weak_is_due = ss_arena_copy(&scratch, due.weak_is_due, due.cell_count, sizeof(bool));
     return ss_schedule_estimate(ss_schedule_new(due, ranks, &scratch)).seconds_left;
 }
 

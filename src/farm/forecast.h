@@ -4,16 +4,17 @@
 
 #include "farm/cell_table.h"
 #include "farm/profile.h"
+#include "farm/schedule.h"
 #include "run/trial.h"
 #include "store/prepare.h"
 
-/* Of one stage of a run, as in farm.c. The first is that of the units that have yet to be run. */
+/* Of one stage of a run, as in stages.h. The first is that of the units that have yet to be run. */
 typedef struct ss_forecast {
     const ss_sweep *sweep;
-    ss_cell_table table;      /* with timings in place of the guesses */
-    int *units;               /* that are due, in each cell */
-    bool *weak_is_due;        /* likewise */
-    ss_qualifier *qualifiers; /* likewise */
+    ss_cell_table table; /* with timings in place of the guesses */
+    ss_pending_work due;
+    int *units;               /* how many of those each cell has */
+    ss_qualifier *qualifiers; /* for each cell */
     double setup_seconds;     /* that each rank spends once, on the populations */
     double peak_bytes;        /* of this process, once it has read the data and made the trials */
     ss_profile *profile;

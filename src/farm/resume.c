@@ -53,42 +53,31 @@ void ss_remove_checkpoints(const ss_job *job, bool all)
     rmdir(job->checkpoints);
 }
 
-static ss_pending_work pending_work_of(ss_master *master, ss_stored_units *stored)
+static bool is_due(const ss_stored_units *stored, int64_t unit, int holding, bool retries)
 {
-    const ss_grid *grid = &master->job->grid;
-    const ss_variables variables = ss_sweep_variables(master->job->sweep);
-    const bool has_weak_measures = ss_unit_variables(variables) < variables.count;
-    bool retries = !master->job->options->is_requeued;
-    /* Each status is overwritten by its flag, so that a unit costs the master one byte. */
-    ss_pending_work pending = {ss_grid_cells(grid),    ss_grid_cells(grid) / grid->entry_count,
-                               grid->seed_count,       master->table->costs,
-                               (bool *)stored->status, stored->weak_is_stale};
-    for (int64_t unit = 0, cell = 0; cell < pending.cell_count; cell++) {
-        bool any = false;
-        for (int seed = 0; seed < grid->seed_count; seed++, unit++) {
-            int8_t status = stored->status[unit];
-            master->failed += status == SS_FAILED && !retries;
-            any |= pending.is_due[unit] = status == SS_PENDING || (status == SS_FAILED && retries);
-        }
-        pending.weak_is_due[cell] =
-            (pending.weak_is_due[cell] || any) && has_weak_measures && ss_grid_asks(grid, cell);
-    }
-    return pending;
+    if (holding)
+        return stored->holding[unit] == holding;
+    return stored->status[unit] == SS_PENDING || (stored->status[unit] == SS_FAILED && retries);
 }
 
-static ss_pending_work units_to_complete(const ss_master *master, const ss_stored_units *stored,
-                                         ss_arena *arena)
+ss_pending_work ss_work_due(const ss_grid *grid, const ss_cell_cost *costs,
+                            const ss_stored_units *stored, int holding, bool retries,
+                            ss_arena *arena)
 {
-    const ss_grid *grid = &master->job->grid;
-    const ss_pending_work pending = {ss_grid_cells(grid),
-                                     ss_grid_cells(grid) / grid->entry_count,
-                                     grid->seed_count,
-                                     master->table->costs,
-                                     SS_NEW(arena, bool, ss_grid_units(grid)),
-                                     SS_NEW(arena, bool, ss_grid_cells(grid))};
-    for (int64_t unit = 0; unit < ss_grid_units(grid); unit++)
-        pending.is_due[unit] = stored->holding[unit] == master->job->holding;
-    return pending;
+    const ss_pending_work due = {ss_grid_cells(grid),
+                                 ss_grid_cells(grid) / grid->entry_count,
+                                 grid->seed_count,
+                                 costs,
+                                 SS_NEW(arena, bool, ss_grid_units(grid)),
+                                 SS_NEW(arena, bool, ss_grid_cells(grid))};
+    for (int64_t unit = 0, cell = 0; cell < due.cell_count; cell++) {
+        const bool is_asked = ss_grid_asks(grid, (int)cell);
+        bool any = stored && stored->weak_is_stale[cell];
+        for (int seed = 0; seed < grid->seed_count; seed++, unit++)
+            any |= due.is_due[unit] = stored ? is_due(stored, unit, holding, retries) : is_asked;
+        due.weak_is_due[cell] = any && costs[cell].weak_seconds > 0;
+    }
+    return due;
 }
 
 static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const saved_task *crash,
@@ -97,12 +86,12 @@ static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const s
     SS_SCRATCH(scratch);
     const ss_job *job = master->job;
     const ss_task *task = &crash->task;
-    bool *is_due = task->count
-                       ? &pending->is_due[(int64_t)task->cell * pending->seed_count + *task->seeds]
-                       : &pending->weak_is_due[task->cell];
-    if (!*is_due)
+    bool *due = task->count
+                    ? &pending->is_due[(int64_t)task->cell * pending->seed_count + *task->seeds]
+                    : &pending->weak_is_due[task->cell];
+    if (!*due)
         return true;
-    *is_due = false;
+    *due = false;
     master->failed++;
     const char *reason = ss_arena_printf(&scratch, "crashed with %s", crash->file->header.crash);
     ss_job_note(job, "leaving out %s, %s, which %s",
@@ -150,13 +139,16 @@ static void split_crashed_bundles(ss_schedule *schedule, saved_tasks found)
         }
 }
 
-bool ss_resume(ss_master *master, ss_stored_units *stored, ss_arena *arena, ss_error *error)
+bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
     const ss_job *job = master->job;
     saved_tasks found = find_saved_tasks(job, &scratch);
+    const bool retries = !job->options->is_requeued;
     ss_pending_work pending =
-        job->holding ? units_to_complete(master, stored, arena) : pending_work_of(master, stored);
+        ss_work_due(&job->grid, master->table->costs, stored, job->holding, retries, arena);
+    if (!retries && !job->holding)
+        master->failed += ss_count_status(SS_FAILED, stored->status, ss_grid_units(&job->grid));
     for (const saved_task *item = found.items; item < found.items + found.count; item++)
         if (is_crash(item) && item->task.count <= 1 &&
             !exclude_crashed(master, &pending, item, error))

@@ -9,9 +9,13 @@
 #include "farm/master.h"
 #include "store/prepare.h"
 
-/* Fills in the master's schedule, and counts what is left out as failed. Unless the job completes
- * stored units, it uses up `stored`. */
-bool ss_resume(ss_master *master, ss_stored_units *stored, ss_arena *arena, ss_error *error);
+/* In the stage of that holding. `stored` is NULL for a file that is yet to be made. */
+ss_pending_work ss_work_due(const ss_grid *grid, const ss_cell_cost *costs,
+                            const ss_stored_units *stored, int holding, bool retries,
+                            ss_arena *arena);
+
+/* Fills in the master's schedule, and counts what is left out as failed. */
+bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena, ss_error *error);
 
 /* Removes the leftovers of this sweep's tasks, or with `all` those of any, and the folder if that
  * empties it. */

@@ -1,4 +1,5 @@
-/* The signals that ask a run to save its work and stop: USR1, USR2, TERM and INT. */
+/* When a run must save its work and stop: at the signals USR1, USR2, TERM and INT, and at a time
+ * limit. */
 #ifndef SS_FARM_STOP_H
 #define SS_FARM_STOP_H
 
@@ -9,5 +10,9 @@ void ss_stop_listen(void);
 
 /* False, with SS_STOPPED, once this process has had one of them. */
 bool ss_may_go_on(ss_error *error);
+
+/* On the clock of ss_wall_seconds: `time_limit` after the start, or sooner if SLURM is to end the
+ * job by then. */
+double ss_deadline(double started, double time_limit);
 
 #endif

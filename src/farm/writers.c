@@ -1,9 +1,12 @@
 #include "farm/writers.h"
 
 #include "base/paths.h"
+#include "store/lock.h"
+#include "store/ranks.h"
 
 #include <string.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 /* The file systems on which every process sees every other's writes at once. Clients of the others,
  * such as NFS and BeeGFS, cache their writes, so that one could undo or miss another's. */
@@ -28,11 +31,30 @@ static bool is_coherent(const char *path)
     return false;
 }
 
-bool ss_choose_writers(const char *path, bool *master_only, ss_error *error)
+/* A head node may export its own disk, so each rank judges the file system as it sees it. MPI-IO
+ * takes it on trust that a path leads all ranks to one file: where a rank finds none the job hangs,
+ * and where it finds another its results go there. */
+bool ss_choose_writers(const ss_job *job, const ss_locked_file *file, bool *master_only,
+                       ss_error *error)
 {
     const char *choice =
-        ss_environment("SADDLESWEEP_WRITERS", is_coherent(path) ? "all" : "master");
-    *master_only = strcmp(choice, "master") == 0;
-    return *master_only || strcmp(choice, "all") == 0 ||
-           ss_refuse(error, "SADDLESWEEP_WRITERS must be master or all, not '%s'", choice);
+        ss_environment("SADDLESWEEP_WRITERS", is_coherent(file->path) ? "all" : "master");
+    const bool may_write = strcmp(choice, "all") == 0;
+    if (!ss_team_agree(
+            job->team,
+            may_write || strcmp(choice, "master") == 0 ||
+                ss_refuse(error, "SADDLESWEEP_WRITERS must be master or all, not '%s'", choice),
+            error))
+        return false;
+    *master_only |= !ss_true_everywhere(MPI_COMM_WORLD, may_write);
+    const bool is_seen =
+        job->team->rank == 0 || (*master_only ? access(file->path, F_OK) == 0
+                                              : ss_lock_is_visible(file->path, file->token));
+    if (ss_true_everywhere(MPI_COMM_WORLD, is_seen))
+        return true;
+    *master_only = true;
+    if (job->team->rank == 0)
+        ss_job_note(job, "some ranks do not see this file, so their checkpoints will be lost; "
+                         "give -o a path that all nodes share");
+    return true;
 }

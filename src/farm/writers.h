@@ -2,9 +2,18 @@
 #ifndef SS_FARM_WRITERS_H
 #define SS_FARM_WRITERS_H
 
-#include "base/error.h"
+#include "farm/job.h"
 
-/* As SADDLESWEEP_WRITERS says, or else by the file system that holds `path`. */
-bool ss_choose_writers(const char *path, bool *master_only, ss_error *error);
+#include <limits.h>
+
+/* What the master finds out, and then tells the others. */
+typedef struct {
+    char path[PATH_MAX];
+    uint64_t token; /* of the lock */
+} ss_locked_file;
+
+/* Collective. Sets `master_only` if SADDLESWEEP_WRITERS says so, or else the file system. */
+bool ss_choose_writers(const ss_job *job, const ss_locked_file *file, bool *master_only,
+                       ss_error *error);
 
 #endif

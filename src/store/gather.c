@@ -105,7 +105,7 @@ static bool is_settled(const gatherer *g, const source *from, int column, int st
 /* Fills in the amounts of a unit that has been copied from a source, where it had that holding. */
 static void count_amounts(const gatherer *g, const source *from, int holding, ss_partial_unit unit)
 {
-    const int status = ss_results_statuses(unit.results)[unit.unit];
+    const int8_t status = ss_results_statuses(unit.results)[unit.unit];
     for (int i = 0; i < unit.results->column_count; i++) {
         const int at = from->positions[i], measure = g->measures[i];
         if (is_settled(g, from, i, status))

@@ -20,6 +20,4 @@ ss_integrity ss_integrity_new(const ss_grid *grid, ss_arena *arena);
 void ss_integrity_add_units(ss_integrity *integrity, const ss_unit_block *block, ss_arena *arena);
 void ss_integrity_add_weak(ss_integrity *integrity, const ss_schema *schema, const ss_weak *weak);
 
-int64_t ss_count_status(int8_t wanted, const int8_t *status, int64_t units);
-
 #endif

@@ -32,6 +32,8 @@ typedef struct {
     bool is_new;
 } ss_stored_units;
 
+int64_t ss_count_status(int8_t wanted, const int8_t *status, int64_t units);
+
 /* Creates the file, or verifies it and, if need be, grows it. */
 bool ss_store_prepare(const ss_lock *lock, const ss_store_request *request, ss_stored_units *stored,
                       ss_arena *arena, ss_error *error);

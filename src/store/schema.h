@@ -6,7 +6,7 @@
 #include "measure/partial.h"
 #include "store/h5.h"
 #include "store/metadata.h"
-#include "sweep/grid.h"
+#include "sweep/stored.h"
 
 enum { SS_FORMAT_VERSION = 3 };
 
@@ -56,6 +56,14 @@ typedef struct {
 extern const ss_record ss_record_table[SS_RECORDS];
 hid_t ss_record_type(const ss_record *record);
 bool ss_schema_has(const ss_schema *schema, const ss_record *record);
+
+typedef struct {
+    const char *word;                  /* in a variable's attribute `per` */
+    const char *dimension, *long_name; /* the one that it adds to those of a unit */
+} ss_extent_names;
+
+extern const ss_extent_names ss_extent_table[SS_PER_CELL + 1];
+extern const char *const ss_stored_attributes[SS_STORED_MEASURES];
 
 /* The line of the history that stands for this build. */
 const char *ss_this_build(ss_arena *arena);

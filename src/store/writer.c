@@ -118,15 +118,19 @@ bool ss_writer_put(ss_writer *writer, int cell, const ss_results *results, ss_er
 }
 
 static bool refuse_addition(const ss_writer *writer, int cell, const ss_results *results, int unit,
-                            ss_error *error)
+                            int cpu, ss_error *error)
 {
     SS_SCRATCH(scratch);
+    const char *remedy = cpu != (int)results->cpu && cpu >= 0 && cpu < SS_CPU_PATHS
+                             ? ss_arena_printf(&scratch, "SADDLESWEEP_CPU=%s, as its first run had",
+                                               ss_cpu_name(cpu))
+                             : "the build in the file's `history`";
     return ss_refuse(
         error,
         "%s, seed %d, does not come out as it is stored in %s%s%s, so nothing is added "
-        "to it; use the build and the CPU path that ran it, or write to a new file",
+        "to it; use %s, or write to a new file",
         ss_grid_cell_name(writer->map.from, cell, &scratch), ss_results_seeds(results)[unit],
-        writer->file->path, *results->reason ? ", since " : "", results->reason);
+        writer->file->path, *results->reason ? ", since " : "", results->reason, remedy);
 }
 
 bool ss_writer_add(ss_writer *writer, int cell, ss_addition addition, ss_error *error)
@@ -140,7 +144,8 @@ bool ss_writer_add(ss_writer *writer, int cell, ss_addition addition, ss_error *
             return false;
         for (int unit = 0; unit < block.count; unit++)
             if (!ss_block_complete(&block, unit, addition, from + unit))
-                return refuse_addition(writer, cell, results, from + unit, error);
+                return refuse_addition(writer, cell, results, from + unit, block.cpu_path[unit],
+                                       error);
         if (!ss_file_put(writer->file, &block, error))
             return false;
     }

@@ -67,6 +67,7 @@ typedef struct {
     int n_count, seed_count;
     ss_recording recording;
     const char *measures; /* all that are recorded, one on each line; NULL in an unchecked sweep */
+    const char *defined;  /* in a result file, those of them that have a definition */
 
     /* For each way in which a data file was read: a line that describes it, one with each feature's
      * name, and an empty one. NULL or empty if that is not known. */

@@ -56,10 +56,32 @@ static const char *new_defaults(const ss_sweep *sweep, ss_variables defaults, ss
         const bool is_own = v->kind == SS_OWN || v->kind == SS_SCORE;
         has_defaults |=
             ss_is_line_of(sweep->stored->measures, v->name) && !ss_is_line_of(old->named, v->name);
-        if (ss_why_not_recorded(v, *old) || (is_own && v->definition))
+        const bool had_no_test =
+            v->needs & SS_NEEDS_TEST && !ss_settings_find(sweep->stored->problem, "test");
+        if (ss_why_not_recorded(v, *old) || had_no_test || (is_own && v->definition))
             gained[count++] = *v;
     }
     return has_defaults ? ss_measure_names((ss_variables){gained, count}, arena) : NULL;
+}
+
+/* Up to release 0.2.0 the primal measures left an auxiliary variable as it was stored. A file that
+ * has them so goes on in that way. */
+static void keep_stored_meaning(ss_sweep *sweep, ss_arena *arena)
+{
+    const ss_grid *stored = sweep->stored;
+    const ss_variables all = ss_measures_of(sweep->problem.problem, arena);
+    bool *takes_least = &sweep->grid.recording.least_over_auxiliary;
+    for (const ss_variable *v = all.items; *takes_least && v < all.items + all.count; v++)
+        if (ss_is_primal(v) && ss_is_line_of(stored->measures, v->name) &&
+            !ss_is_line_of(stored->defined, v->name)) {
+            *takes_least = false;
+            sweep->inherited = ss_arena_printf(arena,
+                                               "%s%sthe primal measures of this file are at the "
+                                               "stored auxiliary variable; in a new "
+                                               "file they are the least over it",
+                                               sweep->inherited ? sweep->inherited : "",
+                                               sweep->inherited ? "\n" : "");
+        }
 }
 
 void ss_choose_variables(ss_sweep *sweep, unsigned certifiable)
@@ -69,6 +91,7 @@ void ss_choose_variables(ss_sweep *sweep, unsigned certifiable)
     const ss_problem *problem = sweep->problem.problem;
     const char *names = recording->measures;
     if (sweep->stored) {
+        keep_stored_meaning(sweep, arena);
         const ss_variables asked = ss_variables_of(problem, *recording, names, certifiable, arena);
         recording->named = ss_unite_lines(sweep->stored->recording.named,
                                           names ? newly_named(sweep, asked, arena) : NULL, arena);

@@ -14,6 +14,7 @@ typedef enum {
     SS_STORED_FORMULAS,      /* which values name keys or are rounded; likewise */
     SS_STORED_DATA_READINGS, /* since format version 2 */
     SS_STORED_MEASURES,      /* This one follows from the file's variables. */
+    SS_STORED_DEFINED,       /* So does this: the measures that have a definition. */
     SS_STORED_TEXTS
 } ss_stored_text;
 

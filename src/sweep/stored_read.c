@@ -135,6 +135,7 @@ const ss_grid *ss_grid_read(const ss_stored_grid *stored, ss_arena *arena, ss_er
                        .error = error};
     ss_grid *grid = SS_NEW(arena, ss_grid, 1);
     grid->data_readings = ss_arena_printf(arena, "%s", texts[SS_STORED_DATA_READINGS]);
+    grid->defined = ss_arena_printf(arena, "%s", texts[SS_STORED_DEFINED]);
     if (*texts[SS_STORED_MEASURES])
         grid->measures = ss_arena_printf(arena, "%s", texts[SS_STORED_MEASURES]);
     ss_node root;

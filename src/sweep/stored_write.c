@@ -269,6 +269,7 @@ ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena)
         [SS_STORED_FORMULAS] = written(write_formulas, grid, arena),
         [SS_STORED_NAMED] = copy_of(grid->recording.named, arena),
         [SS_STORED_DATA_READINGS] = copy_of(grid->data_readings, arena),
+        [SS_STORED_DEFINED] = copy_of(grid->defined, arena),
         [SS_STORED_MEASURES] = copy_of(grid->measures, arena),
     }};
 }

@@ -36,14 +36,19 @@ static bool check_file(const char *key, const ss_choice *old, const ss_choice *n
     return true;
 }
 
-static bool check_text(ss_settings stored, ss_settings wanted, ss_error *error)
+/* Of the first settings, which say what the thing is. */
+static bool check_identity(ss_settings stored, ss_settings wanted, ss_error *error)
 {
-    return !(ss_is_typed(stored) || ss_is_typed(wanted)) ||
-           holds(wanted.items, stored.items->values) ||
-           ss_refuse(error,
-                     "%s has changed, in more than comments and measures, since the stored units "
-                     "were run",
-                     (ss_is_typed(wanted) ? wanted : stored).items->key);
+    const char *key = wanted.items->key;
+    if (holds(wanted.items, stored.items->values))
+        return true;
+    if (ss_is_typed(stored) && ss_is_typed(wanted))
+        return ss_refuse(error,
+                         "%s has changed, in more than comments and measures, since the stored "
+                         "units were run",
+                         key);
+    return ss_refuse(error, "%s was %s and is now %s", key, ss_settings_name(stored),
+                     ss_settings_name(wanted));
 }
 
 /* The problem */
@@ -59,8 +64,7 @@ static bool unite_values(const ss_setting *old, const ss_setting *new, ss_settin
             continue;
         if (!check_file(old->key, value, new->values, new->count, error))
             return false;
-        const bool can_be_axis = !strchr(value->text, '\n') && strcmp(old->key, "name") != 0 &&
-                                 strcmp(old->key, "plugin") != 0;
+        const bool can_be_axis = !strchr(value->text, '\n');
         if (!old->is_axis)
             return refuse_change(old, new,
                                  can_be_axis ? "; to keep both, give a list with both" : "", error);
@@ -127,7 +131,7 @@ static bool unite_problem(ss_settings stored, ss_settings wanted, ss_settings *b
 {
     ss_setting *items = SS_NEW(arena, ss_setting, wanted.count + stored.count);
     *both = (ss_settings){items, wanted.count};
-    bool same = check_text(stored, wanted, error);
+    bool same = check_identity(stored, wanted, error);
     for (int i = 0; same && i < wanted.count; i++)
         same = unite_setting(stored, wanted, &wanted.items[i], &items[i], arena, error);
     for (const ss_setting *old = stored.items; same && old < stored.items + stored.count; old++)
@@ -152,7 +156,7 @@ static bool check_label(const ss_entry *old, const ss_entry *new, ss_error *erro
         if (is ? !holds(is, was->values) : !ss_is_implied(was))
             refuse_change(was, is, "; to keep both, list both values or give a new label", error);
     }
-    check_text(old->settings, new->settings, error);
+    check_identity(old->settings, new->settings, error);
     ss_error_prefix(error, "algorithms.%s.", old->label);
     return false;
 }

@@ -163,3 +163,4 @@ def test_plan_prices_only_what_is_left():
     assert units(seeds=6, measures=["plain_error"]) == [36, 24, 12]
     assert Path("out.h5").read_bytes() == before
     assert np.isfinite(records("plan", "sweep.yaml", "-o", "out.h5")[0]["core_hours"])
+    assert units(problem="game") == [15, 10, 5]

@@ -190,11 +190,21 @@ static void a_key_follows_another_through_growing(void **state)
     (void)state;
 }
 
+static ss_stored_grid stored_as(const char *sweep, const char *identities)
+{
+    ss_stored_grid stored;
+    for (int i = 0; i < SS_STORED_TEXTS; i++)
+        stored.texts[i] = i == SS_STORED_SWEEP        ? sweep
+                          : i == SS_STORED_IDENTITIES ? identities
+                                                      : "";
+    return stored;
+}
+
 /* The union of a sweep and the file of an earlier one, as the text of a sweep file. */
 static const char *continued(const char *stored_text, const char *text, ss_arena *arena)
 {
     ss_error error;
-    const ss_stored_grid stored = {{stored_text, "", "", "", "", "", ""}};
+    const ss_stored_grid stored = stored_as(stored_text, "");
     ss_sweep *sweep =
         ss_sweep_parse(&(ss_sweep_source){"s.yaml", text, strlen(text), .stored = &stored}, &error);
     const ss_grid *old = ss_grid_read(&stored, arena, &error);
@@ -251,8 +261,8 @@ static void a_typed_text_may_change_while_its_identity_stays(void **state)
                *identities[] = {"a1\nb2\n", "a1\nb2\n", "a3\nb2\n"};
     const ss_grid *grids[3];
     for (int i = 0; i < 3; i++) {
-        const ss_stored_grid stored = {
-            {ss_arena_printf(&arena, form, texts[i]), "", "", identities[i], "", "", ""}};
+        const ss_stored_grid stored =
+            stored_as(ss_arena_printf(&arena, form, texts[i]), identities[i]);
         grids[i] = ss_grid_read(&stored, &arena, &error);
     }
     const ss_stored_grid both =
@@ -304,7 +314,8 @@ static void damaged_text_is_read_or_refused_with_its_place(void **state)
             fail_msg("%s\n%s", error.message, text);
         refused += !sweep;
         ss_sweep_free(sweep);
-        if (!ss_grid_read(&(ss_stored_grid){{text, "", "", "", "", "", ""}}, &arena, &error))
+        const ss_stored_grid stored = stored_as(text, "");
+        if (!ss_grid_read(&stored, &arena, &error))
             assert_int_equal(error.exit, SS_BAD_INPUT);
     }
     assert_in_range(refused, 1500, 2999);

@@ -141,18 +141,31 @@ static bool plan_sweep(plan *self, const ss_sweep *sweep, const ss_arguments *ar
     return true;
 }
 
+static bool plan_on(const ss_stored_grid *stored, plan self, const ss_arguments *arguments,
+                    ss_arena *arena, ss_error *error)
+{
+    self.continued = stored ? ss_output_path(arguments, arena) : NULL;
+    ss_sweep *sweep = ss_sweep_load_on(arguments, stored, error);
+    const bool ok = sweep && plan_sweep(&self, sweep, arguments, arena, error);
+    ss_sweep_free(sweep);
+    return ok;
+}
+
+/* A sweep that cannot continue the file still has a price. */
 static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
     plan self = {.format = SS_FORMAT_TABLE};
     if (!read_options(arguments, &self, error))
         return false;
-    const char *path = ss_output_path(arguments, arena);
-    const ss_stored_grid *stored = ss_store_grid(path, arena);
-    self.continued = stored ? path : NULL;
-    ss_sweep *sweep = ss_sweep_load_on(arguments, stored, error);
-    bool ok = sweep && plan_sweep(&self, sweep, arguments, arena, error);
-    ss_sweep_free(sweep);
-    return ok;
+    const ss_stored_grid *stored = ss_store_grid(ss_output_path(arguments, arena), arena);
+    ss_error refusal;
+    if (stored && plan_on(stored, self, arguments, arena, &refusal))
+        return true;
+    if (!plan_on(NULL, self, arguments, arena, error))
+        return false;
+    if (stored)
+        fprintf(stderr, "this is the cost of a new file; %s\n", refusal.message);
+    return true;
 }
 
 const ss_command ss_plan_command = {

@@ -25,11 +25,11 @@ SS_INLINE double ss_total(ss_lanes a)
 {
     SS_UNROLLED
     for (int half = SS_WIDTH / 2; half > 0; half /= 2) {
-        ss_mask opposite;
+        ss_mask opposite = {0};
         SS_UNROLLED
         for (int lane = 0; lane < SS_WIDTH; lane++)
             opposite[lane] = lane ^ half;
-        ss_lanes other;
+        ss_lanes other = {0};
         SS_UNROLLED
         for (int lane = 0; lane < SS_WIDTH; lane++)
             other[lane] = a[opposite[lane]];
