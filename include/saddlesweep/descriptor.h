@@ -78,6 +78,10 @@ typedef struct {
 
     int rows_at_once; /* the largest batch that its kernel `batch_step` takes; 0 if it has none */
     ss_idle_keys idle;
+    bool has_no_kinks; /* although beta is not known */
+
+    /* For `check` to print where those constants are NaN; or NULL. */
+    const char *why_no_mu[SS_SIDES], *why_no_beta;
 } ss_shape;
 
 typedef enum {
@@ -143,7 +147,7 @@ typedef enum { SS_THEORY_STEPS, SS_PILOT_STEPS_UNDER_AUTO_SCALE, SS_PILOT_STEPS 
 typedef struct ss_inner ss_inner;
 typedef struct ss_inner_result ss_inner_result;
 
-typedef struct {
+typedef struct ss_problem {
     const char *name, *help;
     const ss_key *keys;
     size_t params_size;
@@ -201,6 +205,15 @@ typedef struct {
     bool takes_means;
 
     ss_default_steps default_steps;
+
+    /* Called once the keys are filled in, before all else. Returns NULL, or why they are refused.
+     */
+    const char *(*prepare)(const struct ss_problem *self, ss_params *p);
+
+    /* For a gradient that holds part of f fixed: f with coordinate j moved by each distance, and
+     * that part as it is at the point. `check` takes its differences of these. */
+    void (*held_values)(const ss_params *p, const double *point, const double *z, int j,
+                        const double *distances, int count, double *values);
 } ss_problem;
 
 typedef enum { SS_OUTPUT_AVERAGE, SS_OUTPUT_LAST, SS_OUTPUT_MIDPOINT } ss_output;

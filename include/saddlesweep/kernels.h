@@ -20,21 +20,9 @@ SS_INLINE unsigned ss_run_pass(const ss_params *shared, ss_row z, const ss_pass 
                                bool averages)
 {
     const ss_params p = *shared;
-    const long y = pass->x_size;
-    ss_lanes *sum = averages ? pass->sum : out;
-    ss_sink sink = {{base, out, sum, .factor = ss_all(pass->factor[SS_X])},
-                    {base + y, out + y, sum + y, .factor = ss_all(pass->factor[SS_Y])},
-                    averages};
-    gradient(&p, at, at + y, z, &sink);
-    const ss_lanes of_x = sink.x.squares[0] + sink.x.squares[1],
-                   of_y = sink.y.squares[0] + sink.y.squares[1];
-    const unsigned beyond = ss_any(of_x > pass->squared_limit[SS_X]) << SS_X |
-                            ss_any(of_y > pass->squared_limit[SS_Y]) << SS_Y;
-    if (pass->squared_norms && beyond) {
-        pass->squared_norms[SS_X] = of_x;
-        pass->squared_norms[SS_Y] = of_y;
-    }
-    return beyond;
+    ss_sink sink = ss_sink_of_pass(pass, base, out, averages);
+    gradient(&p, at, at + pass->x_size, z, &sink);
+    return ss_end_of_pass(pass, &sink);
 }
 
 /* Inlined with constant `sources`, which unrolls the blending of rows. */

@@ -69,6 +69,30 @@ SS_INLINE ss_sink ss_adding_sink(ss_lanes *out, int x_size, ss_lanes weight)
                      .y = {out + x_size, out + x_size, .factor = -weight, .spares_zeros = true}};
 }
 
+SS_INLINE ss_sink ss_sink_of_pass(const ss_pass *pass, const ss_lanes *base, ss_lanes *out,
+                                  bool averages)
+{
+    const long y = pass->x_size;
+    ss_lanes *sum = averages ? pass->sum : out;
+    return (ss_sink){{base, out, sum, .factor = ss_all(pass->factor[SS_X])},
+                     {base + y, out + y, sum + y, .factor = ss_all(pass->factor[SS_Y])},
+                     averages};
+}
+
+/* Returns a bit for each side that may need projecting. */
+SS_INLINE unsigned ss_end_of_pass(const ss_pass *pass, const ss_sink *sink)
+{
+    const ss_lanes of_x = sink->x.squares[0] + sink->x.squares[1],
+                   of_y = sink->y.squares[0] + sink->y.squares[1];
+    const unsigned beyond = ss_any(of_x > pass->squared_limit[SS_X]) << SS_X |
+                            ss_any(of_y > pass->squared_limit[SS_Y]) << SS_Y;
+    if (pass->squared_norms && beyond) {
+        pass->squared_norms[SS_X] = of_x;
+        pass->squared_norms[SS_Y] = of_y;
+    }
+    return beyond;
+}
+
 /* weight * term, but 0 where the weight is, since another lane's row may give NaN in this one. */
 SS_INLINE ss_lanes ss_weighted(ss_lanes weight, ss_lanes term)
 {

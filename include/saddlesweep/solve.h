@@ -29,6 +29,10 @@ double ss_score(const ss_rows *rows, int i, const double *w);
 double ss_accuracy(const ss_rows *rows, const double *weight, const double *w);
 double ss_area_under_roc(const ss_rows *rows, const double *weight, const double *w);
 
+/* That area, from scores and from weights that have the signs of the labels. It may reorder both.
+ */
+double ss_area_of_scores(double *score, double *signed_weight, int count);
+
 /* The same accuracy, where the label times the score must exceed `margin`; row i's part in it; and
  * the accuracy of the start of x, as a problem's measure. */
 double ss_accuracy_beyond(const ss_rows *rows, const double *weight, const double *w,

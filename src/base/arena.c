@@ -81,15 +81,22 @@ void *ss_arena_copy(ss_arena *arena, const void *from, size_t count, size_t size
     return count ? memcpy(copy, from, count * size) : copy;
 }
 
+char *ss_arena_vprintf(ss_arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = ss_arena_alloc(arena, size, 1);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
 char *ss_arena_printf(ss_arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = ss_arena_alloc(arena, size, 1);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
+    char *text = ss_arena_vprintf(arena, format, arguments);
     va_end(arguments);
     return text;
 }

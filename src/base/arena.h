@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 
 /* An empty arena is {0}. */
@@ -19,6 +20,7 @@ void *ss_arena_alloc(ss_arena *arena, size_t count, size_t size) __attribute__((
 
 void *ss_arena_copy(ss_arena *arena, const void *from, size_t count, size_t size);
 char *ss_arena_printf(ss_arena *arena, const char *format, ...) SS_PRINTF(2);
+char *ss_arena_vprintf(ss_arena *arena, const char *format, va_list arguments);
 
 /* Returns an array with room for item number `count`, given one that this function has grown to
  * `count` items (NULL for none): `items = ss_arena_grow(arena, items, count, sizeof *items)`. */

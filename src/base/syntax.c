@@ -34,8 +34,8 @@ bool ss_take(ss_parser *p, const char *spelling)
 
 void ss_expected(ss_parser *p, const char *what)
 {
-    const ss_token *token = p->next;
-    if (token->kind == SS_TOKEN_END || token->kind == SS_TOKEN_LINE_END)
+    const ss_lexeme *token = p->next;
+    if (token->kind == SS_LEXEME_END || token->kind == SS_LEXEME_LINE_END)
         ss_mistake(p->text, token->span, "expected %s at the end", what);
     else if (is_next(p, ","))
         ss_mistake(p->text, token->span,
@@ -70,13 +70,13 @@ static ss_syntax *call_on(ss_parser *p, const char *name, const ss_syntax *first
 }
 
 /* An open bracket swallows the lines after it, so the mistake is shown where it opens. */
-static ss_syntax *closed(ss_parser *p, ss_syntax *inside, const ss_token *opening)
+static ss_syntax *closed(ss_parser *p, ss_syntax *inside, const ss_lexeme *opening)
 {
     const char *closing = *opening->spelling == '(' ? ")" : *opening->spelling == '[' ? "]" : "|";
     const int end = p->next->span.end;
     if (ss_take(p, closing))
         inside->span.end = end;
-    else if (p->next->kind == SS_TOKEN_END || p->next->kind == SS_TOKEN_LINE_END ||
+    else if (p->next->kind == SS_LEXEME_END || p->next->kind == SS_LEXEME_LINE_END ||
              ss_line_of(p->text, p->next->span) > ss_line_of(p->text, p->next[-1].span))
         ss_mistake(p->text, opening->span, "this '%s' lacks its '%s'", opening->spelling, closing);
     else
@@ -94,14 +94,14 @@ static ss_syntax *with_list(ss_parser *p, ss_syntax *call)
 
 static ss_syntax *name_or_call(ss_parser *p)
 {
-    const ss_token *name = p->next++, *opening = p->next;
+    const ss_lexeme *name = p->next++, *opening = p->next;
     if (!ss_take(p, "("))
         return new_syntax(p, SS_SYNTAX_NAME, name->spelling, name->span);
     ss_syntax *call = new_syntax(p, SS_SYNTAX_CALL, name->spelling, name->span);
     if (!is_next(p, ")"))
         with_list(p, call);
     /* YAML cuts an unquoted formula at its first comma. */
-    if (call->count == 1 && p->next->kind == SS_TOKEN_END &&
+    if (call->count == 1 && p->next->kind == SS_LEXEME_END &&
         (ss_is_call(call, "min") || ss_is_call(call, "max")))
         ss_expected(p,
                     "')' or a second argument (inside [ ] or { }, quote a formula with a comma)");
@@ -110,25 +110,25 @@ static ss_syntax *name_or_call(ss_parser *p)
 
 static ss_syntax *atom(ss_parser *p)
 {
-    const ss_token *first = p->next;
+    const ss_lexeme *first = p->next;
     if (ss_take(p, "(") || ss_take(p, "|")) {
         ss_syntax *inside = (ss_syntax *)ss_parse_expression(p);
         inside = closed(p, *first->spelling == '|' ? call_on(p, "||", inside) : inside, first);
         inside->span.start = first->span.start;
         return inside;
     }
-    if (first->kind == SS_TOKEN_NAME && !p->text->mistake)
+    if (first->kind == SS_LEXEME_NAME && !p->text->mistake)
         return name_or_call(p);
     ss_syntax *number = new_syntax(p, SS_SYNTAX_NUMBER, first->spelling, first->span);
     number->number = first->number;
-    if (first->kind == SS_TOKEN_NUMBER)
+    if (first->kind == SS_LEXEME_NUMBER)
         p->next++;
     else
         ss_expected(p, "a number or a name");
     return number;
 }
 
-static ss_syntax *indexed(ss_parser *p, const ss_syntax *array, const ss_token *opening)
+static ss_syntax *indexed(ss_parser *p, const ss_syntax *array, const ss_lexeme *opening)
 {
     ss_syntax *call = with_list(p, call_on(p, "[]", array));
     if (call->count == 2 && ss_take(p, ".."))
@@ -149,7 +149,7 @@ const ss_syntax *ss_parse_operand(ss_parser *p)
 {
     const ss_syntax *result = atom(p);
     for (;;) {
-        const ss_token *opening = p->next;
+        const ss_lexeme *opening = p->next;
         if (ss_take(p, "["))
             result = indexed(p, result, opening);
         else if (ss_take(p, "."))
@@ -164,7 +164,7 @@ static const ss_syntax *expression(ss_parser *p, level loosest);
 /* As on paper, -2^2 is -4. */
 static const ss_syntax *prefixed(ss_parser *p, level loosest)
 {
-    const ss_token *sign = p->next;
+    const ss_lexeme *sign = p->next;
     const bool is_not = loosest <= NOT && ss_take(p, "not");
     if (!is_not && !ss_take(p, "-") && !ss_take(p, "+"))
         return ss_parse_operand(p);
@@ -211,9 +211,9 @@ const ss_syntax *ss_parse_expression(ss_parser *p)
 
 const ss_syntax *ss_parse_whole(ss_text *text)
 {
-    ss_parser p = {text, ss_tokens_of(text), 0};
+    ss_parser p = {text, ss_lexemes_of(text), 0};
     const ss_syntax *whole = ss_parse_expression(&p);
-    if (p.next->kind != SS_TOKEN_END || strchr(text->bytes, '#'))
+    if (p.next->kind != SS_LEXEME_END || strchr(text->bytes, '#'))
         ss_expected(&p, "one of + - * / ^");
     return whole;
 }

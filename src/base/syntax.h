@@ -19,7 +19,7 @@ typedef struct ss_syntax {
 
 typedef struct {
     ss_text *text;
-    const ss_token *next;
+    const ss_lexeme *next;
     int depth;
 } ss_parser;
 

@@ -1,8 +1,6 @@
 #include "base/token.h"
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,12 +8,10 @@ void ss_mistake(ss_text *text, ss_span place, const char *format, ...)
 {
     if (text->mistake)
         return;
-    char message[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text->mistake = ss_arena_vprintf(text->arena, format, arguments);
     va_end(arguments);
-    text->mistake = ss_arena_printf(text->arena, "%s", message);
     text->place = place;
 }
 
@@ -65,7 +61,7 @@ static bool is_digit(char c)
 }
 
 /* Only the characters of a decimal number reach strtod, which would also read 0x10 and inf. */
-static void read_number(ss_text *text, ss_token *token)
+static void read_number(ss_text *text, ss_lexeme *token)
 {
     const char *start = text->bytes + token->span.start, *c = start;
     char *digits = SS_NEW(text->arena, char, strspn(start, "0123456789.eE_+-") + 1), *end = digits;
@@ -75,7 +71,7 @@ static void read_number(ss_text *text, ss_token *token)
         else if (*c != '_' || !is_digit(c[1]))
             break;
     }
-    token->kind = SS_TOKEN_NUMBER;
+    token->kind = SS_LEXEME_NUMBER;
     token->number = strtod(digits, &end);
     token->span.end += (int)(c - start);
     if (*end)
@@ -83,11 +79,11 @@ static void read_number(ss_text *text, ss_token *token)
                    ss_quote(text, token->span));
 }
 
-static void read_sign(ss_text *text, ss_token *token)
+static void read_sign(ss_text *text, ss_lexeme *token)
 {
     static const char *const pairs[] = {"**", "..", "<=", ">=", "==", "!="};
     const char *at = text->bytes + token->span.start;
-    token->kind = *at == '\n' ? SS_TOKEN_LINE_END : SS_TOKEN_SIGN;
+    token->kind = *at == '\n' ? SS_LEXEME_LINE_END : SS_LEXEME_SIGN;
     token->span.end++;
     for (int i = 0; i < SS_COUNT(pairs); i++)
         token->span.end += strncmp(at, pairs[i], 2) == 0;
@@ -97,14 +93,14 @@ static void read_sign(ss_text *text, ss_token *token)
                    "out a Greek letter");
 }
 
-static ss_token read_token(ss_text *text, int start)
+static ss_lexeme read_token(ss_text *text, int start)
 {
     const char *at = text->bytes + start;
-    ss_token token = {.span = {start, start}};
+    ss_lexeme token = {.span = {start, start}};
     if (is_digit(*at) || (*at == '.' && is_digit(at[1]))) {
         read_number(text, &token);
     } else if (isalpha((unsigned char)*at)) {
-        token.kind = SS_TOKEN_NAME;
+        token.kind = SS_LEXEME_NAME;
         for (; isalnum((unsigned char)*at) || *at == '_'; at++)
             token.span.end++;
     } else if (*at) {
@@ -125,15 +121,15 @@ static int skip_blanks(const char *bytes, int at, bool in_brackets)
     }
 }
 
-const ss_token *ss_tokens_of(ss_text *text)
+const ss_lexeme *ss_lexemes_of(ss_text *text)
 {
-    ss_token *tokens = NULL;
+    ss_lexeme *tokens = NULL;
     for (int count = 0, at = 0, open = 0;; count++) {
         tokens = ss_arena_grow(text->arena, tokens, count, sizeof *tokens);
-        ss_token *token = &tokens[count];
+        ss_lexeme *token = &tokens[count];
         *token = read_token(text, skip_blanks(text->bytes, at, open > 0));
-        if (text->mistake || token->kind == SS_TOKEN_END) {
-            *token = (ss_token){SS_TOKEN_END, "", .span = {at, at}};
+        if (text->mistake || token->kind == SS_LEXEME_END) {
+            *token = (ss_lexeme){SS_LEXEME_END, "", .span = {at, at}};
             return tokens;
         }
         open += (strchr("([", *token->spelling) != NULL) - (strchr(")]", *token->spelling) != NULL);

@@ -31,21 +31,21 @@ int ss_line_of(const ss_text *text, ss_span span);
 const char *ss_show_mistake(const ss_text *text);
 
 typedef enum {
-    SS_TOKEN_END,
-    SS_TOKEN_LINE_END,
-    SS_TOKEN_NUMBER,
-    SS_TOKEN_NAME,
-    SS_TOKEN_SIGN
-} ss_token_kind;
+    SS_LEXEME_END,
+    SS_LEXEME_LINE_END,
+    SS_LEXEME_NUMBER,
+    SS_LEXEME_NAME,
+    SS_LEXEME_SIGN
+} ss_lexeme_kind;
 
 typedef struct {
-    ss_token_kind kind;
+    ss_lexeme_kind kind;
     const char *spelling;
     double number;
     ss_span span;
-} ss_token;
+} ss_lexeme;
 
-/* They end with SS_TOKEN_END. A line does not end while a bracket is open. */
-const ss_token *ss_tokens_of(ss_text *text);
+/* They end with SS_LEXEME_END. A line does not end while a bracket is open. */
+const ss_lexeme *ss_lexemes_of(ss_text *text);
 
 #endif

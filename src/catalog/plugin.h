@@ -22,7 +22,8 @@ uint64_t ss_plugin_identity(const char *source);
  * ends are LF, so the text is the same wherever and however the files were saved. */
 const char *ss_plugin_source(const char *path, ss_arena *arena, ss_error *error);
 
-/* A handle for dlsym. Any number of processes may do this at once. */
+/* A handle for dlsym. `path` is NULL for a source that the program has written. Any number of
+ * processes may do this at once. */
 void *ss_plugin_build(const char *path, const char *source, ss_error *error);
 
 #endif

@@ -25,6 +25,7 @@ static const char fixed_flags[] =
 
 typedef struct {
     const char *path, *source;
+    bool is_generated;    /* `path` then only names it in messages */
     const char *compiler; /* and its own flags, separated by spaces */
     const char *headers;  /* include/saddlesweep */
     uint64_t hash;        /* of all that goes into the objects */
@@ -82,8 +83,10 @@ static const char *object_in(const build *b, const char *folder, ss_cpu_path cpu
 static const char *const *compiler_arguments(const build *b, ss_cpu_path cpu, const char *path,
                                              const char *output)
 {
-    /* After "./", no file name looks like an option. */
-    const char *input = strchr("-@", *path) ? ss_arena_printf(b->arena, "./%s", path) : path;
+    /* After "./", no file name looks like an option. Without one, the source is on stdin. */
+    const char *input = !path                 ? "-"
+                        : strchr("-@", *path) ? ss_arena_printf(b->arena, "./%s", path)
+                                              : path;
     const char *include = ss_path_folder(b->headers, b->arena);
     const char *rest[] = {"-I", include, "-x", "c", input, "-o", output, "-lm", NULL};
     char *command = command_for(b, cpu), *state;
@@ -118,6 +121,11 @@ static bool refuse_with_log(const build *b, const compilation *c, ss_error *erro
             "the compiler `%s` does not work with GCC's options; set CC to gcc or clang. "
             "It says:\n%s",
             b->compiler, text);
+    if (b->is_generated)
+        return ss_fail(error,
+                       "`%s` failed on %s. Unless it ran out of memory or disk, that is a "
+                       "fault in saddlesweep",
+                       b->compiler, b->path);
     return ss_refuse(error, "%s does not compile:\n%s%s", b->path, text, is_cut ? "\n..." : "");
 }
 
@@ -132,8 +140,13 @@ static bool start(const build *b, const char *folder, ss_cpu_path cpu, compilati
     close(file);
     c->temporary = temporary;
     c->log = memfd_create("compiler", MFD_CLOEXEC);
-    c->compiler = ss_process_start(compiler_arguments(b, cpu, b->path, temporary),
-                                   (int[]){-1, c->log, c->log});
+    const int input = memfd_create("source", MFD_CLOEXEC);
+    if (b->is_generated && pwrite(input, b->source, strlen(b->source), 0) < 0)
+        ss_error_set(error, SS_FAILURE, "cannot hand %s to the compiler", b->path);
+    c->compiler =
+        ss_process_start(compiler_arguments(b, cpu, b->is_generated ? NULL : b->path, temporary),
+                         (int[]){input, c->log, c->log});
+    close(input);
     return true;
 }
 
@@ -143,9 +156,13 @@ static bool finish(const build *b, const compilation *c, ss_error *error)
     if (status > 0)
         refuse_with_log(b, c, error);
     if (status < 0)
-        ss_error_prefix(error, "a plug-in needs a C compiler, which CC may name, unless `check` "
-                               "has compiled it on another node: ");
+        ss_error_prefix(
+            error,
+            "a plug-in or a typed text needs a C compiler, which CC may name, unless `check` "
+            "has compiled it on another node: ");
     close(c->log);
+    if (b->is_generated)
+        return status == 0;
     const char *now = status == 0 ? ss_plugin_source(b->path, b->arena, error) : NULL;
     return now && (strcmp(now, b->source) == 0 ||
                    ss_refuse(error, "%s changed while it was compiled; run again", b->path));
@@ -226,7 +243,8 @@ void *ss_plugin_build(const char *path, const char *source, ss_error *error)
                      paths);
         return NULL;
     }
-    build b = {path, source, ss_environment("CC", "cc"), .arena = &arena};
+    build b = {path ? path : "the code of the typed text", source, !path,
+               ss_environment("CC", "cc"), .arena = &arena};
     b.headers = ss_path_installed("include/saddlesweep", &arena, error);
     if (!b.headers || !hash_inputs(&b, error))
         return NULL;

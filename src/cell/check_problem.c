@@ -17,12 +17,22 @@ typedef struct {
     double mean_error, variance_error;               /* in standard errors */
 } evidence;
 
+static void values_along(const ss_test_point *at, int j, const double *distances, int count,
+                         double *f)
+{
+    const ss_instance *instance = at->instance;
+    if (instance->problem->held_values)
+        instance->problem->held_values(instance->params, at->point, at->z, j, distances, count, f);
+    else
+        at->oracle->values_along(instance, at->point, at->z, j, distances, count, f);
+}
+
 /* At a kink, any slope between those on its two sides is right. */
 static double beyond_both_sides(const ss_test_point *at, int j)
 {
     const double width = 1e-7 * (1 + fabs(at->point[j]));
     double f[3];
-    at->oracle->values_along(at->instance, at->point, at->z, j, (double[]){-width, 0, width}, 3, f);
+    values_along(at, j, (double[]){-width, 0, width}, 3, f);
     const double left = (f[1] - f[0]) / width, right = (f[2] - f[1]) / width;
     return fabs(at->gradient[j] -
                 fmin(fmax(at->gradient[j], fmin(left, right)), fmax(left, right)));
@@ -34,7 +44,7 @@ static double error_of_slope(const ss_test_point *at, int j, double widest, doub
     const double h = widest * (1 + fabs(at->point[j]));
     const double distances[] = {h, -h, h / 10, -h / 10, h / 100, -h / 100};
     double f[SS_COUNT(distances)], error = INFINITY;
-    at->oracle->values_along(at->instance, at->point, at->z, j, distances, SS_COUNT(f), f);
+    values_along(at, j, distances, SS_COUNT(f), f);
     for (int k = 0; k < SS_COUNT(f); k += 2) {
         const double slope = (f[k] - f[k + 1]) / (2 * distances[k]);
         error = fmin(error, fabs(slope - at->gradient[j]) / (fabs(slope) + scale));
@@ -204,13 +214,13 @@ static evidence gather_evidence(const ss_instance *instance, ss_effort effort)
 ss_finding ss_claim_at_most(const char *name, double claimed, double seen, double slack,
                             const char *remark)
 {
-    return (ss_finding){name, claimed, seen, !(seen > claimed + slack), remark};
+    return (ss_finding){name, claimed, seen, !(seen > claimed + slack), .remark = remark};
 }
 
 static ss_finding at_least(const char *name, double claimed, double seen, double slack,
                            const char *remark)
 {
-    return (ss_finding){name, claimed, seen, !(seen < claimed - slack), remark};
+    return (ss_finding){name, claimed, seen, !(seen < claimed - slack), .remark = remark};
 }
 
 ss_findings ss_check_problem(const ss_instance *instance, ss_effort effort, ss_arena *arena)
@@ -235,6 +245,9 @@ ss_findings ss_check_problem(const ss_instance *instance, ss_effort effort, ss_a
         at_least("f_min", c->f_min, seen->f_min, 1e-9 * seen->M, "f is lower than that"),
     };
     int count = 7;
+    all[1].why_absent = instance->shape.why_no_mu[SS_X];
+    all[2].why_absent = instance->shape.why_no_mu[SS_Y];
+    all[3].why_absent = instance->shape.why_no_beta;
     all[count++] = ss_claim_at_most("lanes", 0, e.crosstalk, 0, "f in one lane depends on another");
     if (instance->shape.isotropic && instance->shortcuts)
         all[count++] =

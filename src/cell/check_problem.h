@@ -9,7 +9,8 @@ typedef struct {
     const char *name;
     double claimed, seen; /* `claimed` is NaN for a constant that is not declared */
     bool holds;
-    const char *remark; /* where it fails */
+    const char *remark;     /* where it fails */
+    const char *why_absent; /* if the problem says why it makes no such claim */
 } ss_finding;
 
 typedef struct {

@@ -35,7 +35,7 @@ static inline bool ss_has_saddle(const ss_shape *shape)
 /* Otherwise f may have kinks. */
 static inline bool ss_is_smooth(const ss_shape *shape)
 {
-    return isfinite(shape->constants.beta);
+    return isfinite(shape->constants.beta) || shape->has_no_kinks;
 }
 
 #endif

@@ -159,6 +159,9 @@ bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_
         return false;
     ss_params *params = ss_params_of(&table, problem->params_size, blamed, error);
     instance->params = params;
+    const char *fault = params && problem->prepare ? problem->prepare(problem, params) : NULL;
+    if (fault)
+        return ss_refuse(error, "%s", fault);
     if (!params ||
         !ss_find_rows(instance, &table, request->recording.replays, cache, blamed, error) ||
         !set_up(instance, params, error) || !join_population(instance, cache, error))

@@ -85,20 +85,13 @@ static double tie_width(const double *score, int count)
     return (have_collapsed ? 1e-6 : 1e-10) * fmax(-score[0], score[count - 1]);
 }
 
-double ss_area_under_roc(const ss_rows *rows, const double *weight, const double *w)
+double ss_area_of_scores(double *score, double *signed_weight, int count)
 {
     SS_SCRATCH(scratch);
-    double *score = SS_NEW(&scratch, double, rows->count);
-    double *signed_weight = SS_NEW(&scratch, double, rows->count);
-    int count = 0;
-    for (int i = 0; i < rows->count; i++) {
-        if (weight[i] == 0)
-            continue;
-        score[count] = ss_score(rows, i, w);
-        signed_weight[count++] = ss_row_label(rows, i) * weight[i];
-    }
+    for (int i = 0; i < count; i++)
+        if (isnan(score[i]))
+            return NAN;
     sort_by_score(&score, &signed_weight, count, &scratch);
-
     const double tie = tie_width(score, count);
     double area = 0, positives = 0, negatives = 0;
     for (int first = 0, i = 0; first < count; first = i) {
@@ -112,4 +105,19 @@ double ss_area_under_roc(const ss_rows *rows, const double *weight, const double
         negatives += tied_negatives;
     }
     return area / (positives * negatives);
+}
+
+double ss_area_under_roc(const ss_rows *rows, const double *weight, const double *w)
+{
+    SS_SCRATCH(scratch);
+    double *score = SS_NEW(&scratch, double, rows->count);
+    double *signed_weight = SS_NEW(&scratch, double, rows->count);
+    int count = 0;
+    for (int i = 0; i < rows->count; i++) {
+        if (weight[i] == 0)
+            continue;
+        score[count] = ss_score(rows, i, w);
+        signed_weight[count++] = ss_row_label(rows, i) * weight[i];
+    }
+    return ss_area_of_scores(score, signed_weight, count);
 }

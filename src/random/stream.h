@@ -19,7 +19,8 @@ typedef enum {
     SS_FOR_SIGMA,
     SS_FOR_UPDATES,
     SS_FOR_GRADIENTS,
-    SS_FOR_CANDIDATES
+    SS_FOR_CANDIDATES,
+    SS_FOR_FIXED
 } ss_purpose;
 
 typedef struct {

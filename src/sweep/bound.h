@@ -21,7 +21,8 @@ struct ss_sweep {
     const ss_grid *stored; /* of the result file that is continued, or NULL */
     const char *inherited; /* a line on the keys that took other values from it, or NULL */
     ss_binding problem;
-    ss_binding *entries; /* one for each of the grid's */
+    ss_binding *entries;            /* one for each of the grid's */
+    struct ss_typed_problem *typed; /* or NULL */
     ss_cache *cache;
     ss_variables variables;
     const char **data_notes;

@@ -41,7 +41,7 @@ ss_node ss_node_as_map(const ss_node *node, const char *key, ss_arena *arena)
 
 ss_node ss_node_as_list(const ss_node *node)
 {
-    const ss_node list = {SS_NODE_LIST, 1, node, node->key, "", node->origin, node->line, false};
+    const ss_node list = {SS_NODE_LIST, 1, node, node->key, "", node->origin, .line = node->line};
     return node->kind == SS_NODE_LIST ? *node : list;
 }
 
@@ -111,7 +111,10 @@ static bool read_text(node_reader *r, ss_node *node)
     const char *end = text + r->event.data.scalar.length;
     if (text + strlen(text) != end)
         return ss_node_refuse(node, r->error, "text may not hold a zero byte");
-    text += strspn(text, space);
+    const bool is_literal = r->has_lines && r->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
+    node->text_line = is_literal ? r->here.line + 1 : 0;
+    for (; *text && strchr(space, *text); text++)
+        node->text_line += is_literal && *text == '\n';
     while (end > text && strchr(space, end[-1]))
         end--;
     node->quoted = r->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;

@@ -1,6 +1,7 @@
 #include "sweep/outline.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 enum { MAX_REPLAYS = 10000, MAX_TRACE_POINTS = 100000 };
 enum { PROBLEM, ALGORITHMS, N, SEEDS, REPLAYS, TRACE, KEEP_SOLUTIONS, MEASURES, SHORTCUTS };
@@ -33,12 +34,14 @@ const ss_key ss_sweep_keys[] = {
 const ss_key ss_problem_identity_keys[] = {
     {"name", SS_KEY_TEXT, .help = "a built-in problem"},
     {"plugin", SS_KEY_PATH, .help = "a C file with your own problem, in place of name"},
+    {"define", SS_KEY_TEXT, .help = "your own problem as a formula, in place of name"},
     {0},
 };
 
 const ss_key ss_entry_keys[] = {
     {"name", SS_KEY_TEXT, .help = "a built-in algorithm"},
     {"plugin", SS_KEY_PATH, .help = "a C file with your own algorithm, in place of name"},
+    {"update", SS_KEY_TEXT, .help = "your own algorithm as a formula, in place of name"},
     {"label", SS_KEY_TEXT, .help = "what the results call it; by default its name"},
     {"min_n", SS_KEY_COUNT, "1", SS_NOT_NEGATIVE, .largest = SS_MAX_N,
      .help = "smaller n are skipped"},
@@ -47,11 +50,13 @@ const ss_key ss_entry_keys[] = {
     {0},
 };
 
-/* The keys after `keep_solutions` came later than plug-ins that may have their names. */
+/* `update`, and the keys after `keep_solutions`, came later than plug-ins that may have their
+ * names. */
 bool ss_is_reserved_key(const char *name)
 {
     const int position = ss_key_find(ss_sweep_keys, name);
-    return (position >= 0 && position <= KEEP_SOLUTIONS) || ss_key_find(ss_entry_keys, name) >= 0;
+    return (position >= 0 && position <= KEEP_SOLUTIONS) ||
+           (ss_key_find(ss_entry_keys, name) >= 0 && strcasecmp(name, "update") != 0);
 }
 
 static bool read_n(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_error *error)

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "catalog/catalog.h"
 #include "catalog/plugin.h"
+#include "catalog/typed.h"
 #include "sweep/defaults.h"
 #include "sweep/inherit.h"
 #include "sweep/measures.h"
@@ -72,12 +73,62 @@ static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_bind
             : !(binding->algorithm = ss_plugin_load_algorithm(path, &source, r->arena, r->error)))
         return ss_node_blame(node, r->error);
     *identity = ss_setting_of("plugin", ss_choice_of_plugin(node->text, source), r->arena);
-    const ss_key *own = is_problem ? binding->problem->keys : binding->algorithm->keys;
+    return true;
+}
+
+static bool bind_typed(reader *r, const ss_node *node, bool is_problem, ss_binding *binding,
+                       ss_setting *identity)
+{
+    if (r->refuse_plugins)
+        return ss_node_refuse(node, r->error, "plug-ins are turned off");
+    if (node->kind != SS_NODE_TEXT)
+        return ss_node_refuse(node, r->error, "write `%s: |`, and under it the lines, indented",
+                              node->key);
+    const char **given = SS_NEW(r->arena, const char *, binding->map.count + 1), **end = given;
+    for (const ss_node *item = binding->map.items; item < binding->map.items + binding->map.count;
+         item++)
+        if (item != node && item->kind != SS_NODE_NULL)
+            *end++ = item->key;
+    ss_text *text =
+        ss_arena_copy(r->arena, &(ss_text){node->text, .arena = r->arena}, 1, sizeof *text);
+    ss_typed typed = {0};
+    const bool is_loaded = ss_load_typed(text, is_problem, given, &typed, r->error);
+    r->sweep->typed = is_problem ? typed.to_free : r->sweep->typed;
+    ss_node at = *node;
+    if (text->mistake && node->text_line)
+        at.line = node->text_line + ss_line_of(text, text->place) - 1;
+    binding->problem = typed.problem;
+    binding->algorithm = typed.algorithm;
+    *identity = ss_setting_of(is_problem ? "define" : "update",
+                              ss_choice_of_typed(node->text, typed.hash), r->arena);
+    return is_loaded || ss_node_blame(&at, r->error);
+}
+
+static bool check_own_keys(reader *r, const ss_node *node, const ss_key *own)
+{
     for (const ss_key *key = own; key && key->name; key++)
         if (ss_is_reserved_key(key->name))
             return ss_node_refuse(node, r->error,
-                                  "%s: the sweep file has its own use for the key '%s'", path,
-                                  key->name);
+                                  "the sweep file has its own use for the key '%s', so the %s must "
+                                  "call it something else",
+                                  key->name, node->key);
+    return true;
+}
+
+static bool check_keys_are_used(reader *r, const ss_binding *binding, const ss_key *identity_keys)
+{
+    for (const ss_node *item = binding->map.items; item < binding->map.items + binding->map.count;
+         item++) {
+        if (ss_key_find(binding->keys, item->key) >= 0 ||
+            ss_key_find(identity_keys, item->key) >= 0)
+            continue;
+        const char *known = "";
+        for (const ss_key *key = binding->keys; key->name; key++)
+            known = ss_arena_printf(r->arena, "%s %s", known, key->name);
+        return ss_node_refuse(item, r->error,
+                              "the key '%.100s' is never used by the text; the keys here are%s",
+                              item->key, known);
+    }
     return true;
 }
 
@@ -88,28 +139,39 @@ static bool refuse_identity(reader *r, const ss_node *map, bool is_problem)
     for (int i = 0; i < map->count; i++)
         keys = ss_arena_printf(r->arena, "%s%s '%.40s'", keys, i ? "," : "; it has the keys",
                                map->items[i].key);
-    return ss_node_refuse(map, r->error, "%s needs one of `name: NAME` and `plugin: FILE.c`%s",
-                          is_problem ? "the problem" : "an algorithm", keys);
+    return ss_node_refuse(
+        map, r->error, "%s needs one of `name: NAME`, `%s: TEXT` and `plugin: FILE.c`%s",
+        is_problem ? "the problem" : "an algorithm", is_problem ? "define" : "update", keys);
 }
 
 /* Fills in the rest of a binding from its map. */
 static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *identity)
 {
     const ss_node *name = ss_node_find(&binding->map, "name"),
-                  *plugin = ss_node_find(&binding->map, "plugin");
+                  *plugin = ss_node_find(&binding->map, "plugin"),
+                  *typed = ss_node_find(&binding->map, is_problem ? "define" : "update");
     const ss_key *identity_keys = is_problem ? ss_problem_identity_keys : ss_entry_keys;
-    if (!name == !plugin)
+    const ss_node *node = name ? name : plugin ? plugin : typed;
+    if (!node || (name && plugin))
         return refuse_identity(r, &binding->map, is_problem);
-    const ss_node *node = name ? name : plugin;
     ss_value value;
-    if (!ss_read_value(node, &identity_keys[ss_key_find(identity_keys, node->key)], &value,
-                       r->arena, r->error) ||
-        !(name ? bind_builtin : bind_plugin)(r, node, is_problem, binding, identity))
+    if (node != typed && !ss_read_value(node, &identity_keys[ss_key_find(identity_keys, node->key)],
+                                        &value, r->arena, r->error))
         return false;
+    if (!(name     ? bind_builtin
+          : plugin ? bind_plugin
+                   : bind_typed)(r, node, is_problem, binding, identity))
+        return false;
+    const ss_key *own = is_problem ? binding->problem->keys : binding->algorithm->keys;
+    if (typed && node != typed && ss_key_find(own, typed->key) < 0)
+        return refuse_identity(r, &binding->map, is_problem);
     binding->keys = is_problem ? ss_problem_keys(binding->problem, r->arena)
                                : ss_algorithm_keys(binding->algorithm, r->arena);
     ss_bind_defaults(binding, &r->sweep->problem, r->arena);
-    return ss_read_known_keys(&binding->map, binding->keys, identity_keys, r->error);
+    return check_own_keys(r, node, own) &&
+           (node == typed
+                ? check_keys_are_used(r, binding, identity_keys)
+                : ss_read_known_keys(&binding->map, binding->keys, identity_keys, r->error));
 }
 
 static bool read_problem(reader *r, const ss_node *node)
@@ -121,6 +183,9 @@ static bool read_problem(reader *r, const ss_node *node)
     if (!bind(r, true, binding, &identity) ||
         !ss_read_settings(&binding->map, identity, binding->keys, settings, r->arena, r->error))
         return false;
+    for (int i = 1; r->sweep->typed && i < settings->count; i++)
+        ((ss_setting *)settings->items)[i].is_for_measures =
+            ss_key_find(binding->problem->keys, settings->items[i].key) >= 0;
     ss_inherit_problem(r->sweep);
     ss_drop_implied_intercept(binding, settings);
     for (const ss_key *key = binding->keys; key->name; key++) {
@@ -184,6 +249,9 @@ static bool read_label(reader *r, const ss_binding *binding, const char **label)
 {
     const ss_node *node = ss_node_find(&binding->map, "label");
     ss_value value = {.text = binding->algorithm->name};
+    if (!node && !ss_node_find(&binding->map, "name") && !ss_node_find(&binding->map, "plugin"))
+        return ss_node_refuse(&binding->map, r->error,
+                              "a typed update needs a `label`, which the results call it by");
     if (node && !ss_read_value(node, &ss_entry_keys[ss_key_find(ss_entry_keys, "label")], &value,
                                r->arena, r->error))
         return false;

@@ -1,6 +1,7 @@
 #include "sweep/bound.h"
 
 #include "base/paths.h"
+#include "catalog/typed.h"
 #include "run/engine.h"
 #include "sweep/idle_keys.h"
 #include "sweep/inherit.h"
@@ -26,6 +27,8 @@ void ss_sweep_free(ss_sweep *sweep)
     if (!sweep)
         return;
     ss_cache_free(sweep->cache);
+    if (sweep->typed)
+        ss_typed_problem_free(sweep->typed);
     ss_arena_free(&sweep->arena);
 }
 

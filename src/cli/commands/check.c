@@ -12,7 +12,9 @@ static const char *verdict_of(const ss_finding *finding, ss_arena *arena)
 {
     if (!finding->holds)
         return ss_arena_printf(arena, "WRONG: %s", finding->remark);
-    return isnan(finding->claimed) ? "not declared" : isnan(finding->seen) ? "not tried" : "holds";
+    if (isnan(finding->claimed))
+        return finding->why_absent ? finding->why_absent : "not declared";
+    return isnan(finding->seen) ? "not tried" : "holds";
 }
 
 typedef struct {

@@ -1,0 +1,32 @@
+#include "catalog/typed.h"
+
+#include "catalog/plugin.h"
+#include "language/algorithm.h"
+
+#include <dlfcn.h>
+
+static void *compiled(const char *source, const char *symbol, ss_error *error)
+{
+    void *handle = ss_plugin_build(NULL, source, error);
+    return handle ? dlsym(handle, symbol) : NULL;
+}
+
+bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_typed *typed,
+                   ss_error *error)
+{
+    ss_translation made = {0};
+    ss_typed_problem *problem = is_problem ? ss_translate_problem(text, given, &made) : NULL;
+    ss_algorithm *algorithm = is_problem ? NULL : ss_translate_algorithm(text, given, &made);
+    if (!problem && !algorithm)
+        return ss_refuse(error, "line %d of %s: %s", ss_line_of(text, text->place),
+                         is_problem ? "define" : "update", ss_show_mistake(text));
+    *typed = (ss_typed){NULL, algorithm, problem, made.hash};
+    if (problem) {
+        const void *code = compiled(made.source, "ss_typed_code", error);
+        typed->problem = ss_typed_problem_with(problem, code);
+        return code;
+    }
+    if (!algorithm->update)
+        algorithm->update = (void (*)(ss_run *))compiled(made.source, "ss_typed_update", error);
+    return algorithm->update;
+}

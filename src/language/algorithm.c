@@ -1,0 +1,86 @@
+#include "language/algorithm.h"
+
+#include "language/moves.h"
+#include "language/structure.h"
+#include "language/update_code.h"
+
+#include <saddlesweep/algorithm.h>
+
+static const ss_key *keys_of(const ss_update *u, ss_arena *arena)
+{
+    ss_key *keys = SS_NEW(arena, ss_key, u->key_count + 1);
+    for (int i = 0; i < u->key_count; i++)
+        keys[i] = (ss_key){u->keys[i]->name, SS_KEY_SCHEDULE, .help = "a key of the typed update",
+                           .offset = i * sizeof(double)};
+    return keys;
+}
+
+static bool is_iterate(const ss_expression *point)
+{
+    const ss_expression *whole = ss_whole_point(point);
+    return whole && whole->op == SS_OP_VARIABLE && whole->index == 0;
+}
+
+static bool is_descent_ascent(const ss_update *u)
+{
+    const ss_segment *s = u->first;
+    if (s->next || s->effect_count != 2 || s->last_batch != s->first_batch + 1 ||
+        !u->ends_feasible || u->start->effect_count > 0 || s->effects[0].variable ||
+        !is_iterate(s->effects[0].value))
+        return false;
+    const ss_expression *move = ss_whole_point(s->effects[1].value);
+    return is_iterate(move->operand[0]) && is_iterate(move->operand[1]);
+}
+
+static ss_vector_use use_of_points(const ss_graph *graph, const ss_segment *s)
+{
+    ss_vector_use use = SS_ISOTROPIC;
+    for (; s; s = s->next) {
+        for (int i = 0; i <= s->effect_count; i++) {
+            const ss_vector_use own = i < s->effect_count
+                                          ? ss_use_of_vectors(graph, &s->effects[i].value, 1, NULL)
+                                          : use_of_points(graph, s->body);
+            use = own < use ? own : use;
+        }
+    }
+    return use;
+}
+
+static void derive_promises(const ss_update *u, ss_algorithm *a)
+{
+    bool reached[SS_MOST_NODES] = {0};
+    ss_reach_segments(u->first, reached);
+    a->autonomous = !reached[u->input[SS_RUN_T]->id];
+    ss_reach_segments(u->start, reached);
+    for (int id = 0; id < u->graph->count; id++)
+        a->is_random |= reached[id] && u->graph->nodes[id]->op == SS_OP_NORMAL;
+    const ss_vector_use at_start = use_of_points(u->graph, u->start),
+                        later = use_of_points(u->graph, u->first);
+    a->isotropic = at_start == SS_ISOTROPIC && later == SS_ISOTROPIC;
+    a->coordinatewise = at_start >= SS_KEEPS_ZEROS && later >= SS_KEEPS_ZEROS;
+    a->is_descent_ascent = is_descent_ascent(u);
+    a->update = a->is_descent_ascent ? ss_average_and_move : NULL;
+}
+
+ss_algorithm *ss_translate_algorithm(ss_text *text, const char *const *given,
+                                     ss_translation *translation)
+{
+    ss_update *u = ss_update_of(text, given);
+    if (!text->mistake)
+        ss_find_moves(u);
+    const ss_update_code code = text->mistake ? (ss_update_code){0} : ss_update_code_of(u);
+    if (text->mistake)
+        return NULL;
+    ss_algorithm *a = SS_NEW(text->arena, ss_algorithm, 1);
+    *a = (ss_algorithm){"typed",
+                        "an update typed as a formula",
+                        keys_of(u, text->arena),
+                        SS_MOST_TYPED_KEYS * sizeof(double),
+                        .vectors = code.vectors,
+                        .numbers = code.numbers,
+                        .batch = "1",
+                        .output = "last"};
+    derive_promises(u, a);
+    *translation = (ss_translation){code.source, u->hash};
+    return a;
+}

@@ -1,0 +1,177 @@
+#include "language/lanes/chunk.h"
+
+#include "base/lanes/vectors.h"
+
+void *ss_reuse(ss_reused_memory *memory, size_t count, size_t size)
+{
+    if (count * size > memory->bytes) {
+        ss_arena_free(&memory->arena);
+        memory->bytes = count * size + count * size / 4 + sizeof(ss_lanes);
+        memory->start = ss_arena_alloc(&memory->arena, 1, memory->bytes);
+    }
+    return memory->start;
+}
+
+void ss_chunk_of_batch(ss_chunk *c, const ss_params *p, const ss_batch *batch, int first, int count,
+                       bool merges)
+{
+    c->batch = batch;
+    c->z = NULL;
+    c->dim = batch->rows->dim;
+    c->begin = first;
+    c->end = first + count;
+    c->most = count < p->rows_at_once ? count : p->rows_at_once;
+    c->tags = p->tags;
+    c->merges = merges;
+}
+
+void ss_chunk_of_row(ss_chunk *c, const ss_params *p, const ss_row *z)
+{
+    c->z = z;
+    c->dim = z->dim;
+    c->begin = 0;
+    c->most = c->end = 1;
+    c->tags = p->tags;
+}
+
+static void take_z(ss_chunk *c)
+{
+    for (int j = 0; j < c->dim; j++)
+        c->features[j] = ss_z(*c->z, j);
+    c->weight[0] = ss_all(1.0);
+    c->label[0] = c->tags > 0 ? ss_label(*c->z) : ss_all(0.0);
+    c->group[0] = c->tags > 1 ? ss_z(*c->z, c->dim + 1) : ss_all(0.0);
+    c->count = c->next = 1;
+}
+
+/* The rows of the batch that make one of the chunk. The first fills all lanes, and each of the
+ * others takes over its own. */
+typedef struct {
+    int count;
+    int64_t id[SS_WIDTH];
+    ss_mask lanes[SS_WIDTH];
+} merger;
+
+static merger merge_next(ss_chunk *c, int r)
+{
+    const ss_rows *rows = c->batch->rows;
+    merger m = {0};
+    c->weight[r] = ss_all(0.0);
+    for (; c->next < c->end && (m.count == 0 || c->merges); c->next++) {
+        const ss_lanes weight = ss_batch_weight(c->batch, c->next);
+        const ss_mask lanes = weight != 0;
+        if (ss_any(lanes & (c->weight[r] != 0)))
+            break;
+        if (c->merges && !ss_any(lanes))
+            continue;
+        c->weight[r] += weight;
+        m.id[m.count] = ss_batch_id(c->batch, c->next);
+        m.lanes[m.count] = m.count ? lanes : ~(ss_mask){0};
+        if (c->tags > 0)
+            c->label[r] =
+                ss_select(m.lanes[m.count], ss_row_label(rows, m.id[m.count]), c->label[r]);
+        if (c->tags > 1)
+            c->group[r] =
+                ss_select(m.lanes[m.count], ss_row_group(rows, m.id[m.count]), c->group[r]);
+        m.count++;
+    }
+    return m;
+}
+
+static void take_dense(const ss_rows *rows, const merger *m, ss_lanes *restrict out)
+{
+    ss_set_all_lanes(out, ss_dense_row(rows, m->id[0]), rows->dim);
+    for (int i = 1; i < m->count; i++) {
+        const double *row = ss_dense_row(rows, m->id[i]);
+        const ss_mask lanes = m->lanes[i];
+        for (long j = 0, dim = rows->dim; j < dim; j++)
+            out[j] = ss_select(lanes, row[j], out[j]);
+    }
+}
+
+/* The columns that any of them uses, in order. Returns where they end. */
+static long take_merged(ss_chunk *c, const merger *m, long end)
+{
+    static ss_reused_memory for_spread, for_used; /* Both are left zero. */
+    const ss_rows *rows = c->batch->rows;
+    const long words = rows->dim / 64 + 1;
+    ss_lanes *spread = ss_reuse(&for_spread, rows->dim, sizeof *spread);
+    uint64_t *used = ss_reuse(&for_used, words, sizeof *used);
+    ss_mask free_lanes = ~(ss_mask){0};
+    for (int i = m->count - 1; i >= 0; i--) {
+        const ss_mask lanes = m->lanes[i] & free_lanes;
+        for (int64_t k = rows->start[m->id[i]]; k < rows->start[m->id[i] + 1]; k++) {
+            const uint32_t j = rows->column[k];
+            spread[j] = ss_select(lanes, rows->nonzero[k], spread[j]);
+            used[j / 64] |= UINT64_C(1) << j % 64;
+        }
+        free_lanes &= ~lanes;
+    }
+    for (long word = 0; word < words; word++) {
+        for (; used[word]; used[word] &= used[word] - 1, end++) {
+            const long j = 64 * word + __builtin_ctzll(used[word]);
+            c->column[end] = (int32_t)j;
+            c->nonzero[end] = spread[j];
+            spread[j] = ss_all(0.0);
+        }
+    }
+    return end;
+}
+
+static long take_sparse(ss_chunk *c, const merger *m, long end)
+{
+    const ss_rows *rows = c->batch->rows;
+    if (m->count > 1)
+        return take_merged(c, m, end);
+    const int64_t first = rows->start[m->id[0]], count = rows->start[m->id[0] + 1] - first;
+    memcpy(c->column + end, rows->column + first, count * sizeof *c->column);
+    ss_set_all_lanes(c->nonzero + end, rows->nonzero + first, (int)count);
+    return end + count;
+}
+
+static void take_all_sparse(ss_chunk *c, const merger *merged, bool needs_dense_features)
+{
+    static ss_reused_memory for_columns, for_nonzeros;
+    const int64_t *start = c->batch->rows->start;
+    size_t most = 1;
+    for (int r = 0; r < c->count; r++)
+        for (int i = 0; i < merged[r].count; i++)
+            most += start[merged[r].id[i] + 1] - start[merged[r].id[i]];
+    c->column = ss_reuse(&for_columns, most, sizeof *c->column);
+    c->nonzero = ss_reuse(&for_nonzeros, most, sizeof *c->nonzero);
+    c->start[0] = 0;
+    for (int r = 0; r < c->count; r++)
+        c->start[r + 1] = take_sparse(c, &merged[r], c->start[r]);
+    for (int r = 0; needs_dense_features && r < c->count; r++) {
+        ss_lanes *row = c->features + (long)r * c->dim;
+        ss_clear(row, c->dim);
+        for (long k = c->start[r]; k < c->start[r + 1]; k++)
+            row[c->column[k]] = c->nonzero[k];
+    }
+}
+
+bool ss_next_chunk(ss_chunk *c, bool needs_dense_features)
+{
+    static ss_reused_memory for_features;
+    merger merged[SS_CHUNK];
+    int count = 0;
+    while (!c->z && count < c->most && c->next < c->end) {
+        merged[count] = merge_next(c, count);
+        count += merged[count].count > 0;
+    }
+    if (c->z ? c->next > 0 : count == 0)
+        return false;
+    const bool is_sparse = !c->z && c->batch->rows->start;
+    if (!is_sparse || needs_dense_features)
+        c->features = ss_reuse(&for_features, (size_t)c->most * c->dim, sizeof(ss_lanes));
+    c->first += c->count;
+    c->count = count;
+    c->column = NULL;
+    if (c->z)
+        take_z(c);
+    else if (is_sparse)
+        take_all_sparse(c, merged, needs_dense_features);
+    for (int r = 0; !is_sparse && r < count; r++)
+        take_dense(c->batch->rows, &merged[r], c->features + (long)r * c->dim);
+    return true;
+}

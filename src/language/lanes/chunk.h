@@ -1,0 +1,26 @@
+/* The rows of a batch, a chunk at a time, as the code of a typed problem reads them. */
+#ifndef SS_LANGUAGE_LANES_CHUNK_H
+#define SS_LANGUAGE_LANES_CHUNK_H
+
+#include "base/arena.h"
+
+#include <saddlesweep/typed.h>
+
+/* Memory that kernels use again from call to call. No kernel calls another, or runs in a thread. */
+typedef struct {
+    ss_arena arena;
+    void *start;
+    size_t bytes;
+} ss_reused_memory;
+
+/* It is zero if it has had to grow, and otherwise as it was left. */
+void *ss_reuse(ss_reused_memory *memory, size_t count, size_t size);
+
+/* Rows `first` to `first` + `count` - 1. Only `merges` lets a row's position change. */
+void ss_chunk_of_batch(ss_chunk *rows, const ss_params *p, const ss_batch *batch, int first,
+                       int count, bool merges);
+void ss_chunk_of_row(ss_chunk *rows, const ss_params *p, const ss_row *z);
+
+bool ss_next_chunk(ss_chunk *rows, bool needs_dense_features);
+
+#endif
