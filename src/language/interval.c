@@ -27,9 +27,9 @@ static candidates candidates_in(ss_interval a)
 
 static bool is_irregular_at(const double *at, const ss_interval *operand, int count, double value)
 {
-    bool is_ordinary = true, is_inner_zero = false;
+    bool is_ordinary = false, is_inner_zero = false;
     for (int k = 0; k < count; k++) {
-        is_ordinary &= isfinite(at[k]) && at[k] != 0;
+        is_ordinary |= at[k] != 0;
         is_inner_zero |= at[k] == 0 && operand[k].low < 0 && operand[k].high > 0;
         if (!isfinite(at[k]))
             return false;
@@ -45,21 +45,19 @@ ss_interval ss_image_of(ss_op op, const ss_interval operand[SS_MOST_OPERANDS], b
     for (int k = 0; k < row->count; k++)
         combinations *= (of[k] = candidates_in(operand[k])).count;
     ss_interval image = {NAN, NAN};
+    /* Between two exponents lie whole ones, of either parity. */
+    bool is_irregular = op == SS_OP_POWER && operand[0].low < 0 && operand[1].low != operand[1].high;
     for (int i = 0; i < combinations; i++) {
         double at[SS_MOST_OPERANDS] = {0};
         for (int k = 0, rest = i; k < row->count; rest /= of[k++].count)
             at[k] = of[k].at[rest % of[k].count];
         const double value = ss_function_value(op, at);
         image = (ss_interval){fmin(image.low, value), fmax(image.high, value)};
-        if (is_regular && row->may_fail && is_irregular_at(at, operand, row->count, value))
-            *is_regular = false;
+        is_irregular |= row->may_fail && is_irregular_at(at, operand, row->count, value);
     }
-    /* Between two exponents lie whole ones, of either parity. */
-    const bool may_alternate =
-        op == SS_OP_POWER && operand[0].low < 0 && operand[1].low != operand[1].high;
-    if (may_alternate && is_regular)
+    if (is_irregular && is_regular)
         *is_regular = false;
-    if (isnan(image.low) || may_alternate)
+    if (is_irregular || isnan(image.low))
         return SS_ANY_NUMBER;
     return combinations > 1 && row->image.low != row->image.high ? row->image : image;
 }
