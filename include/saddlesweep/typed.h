@@ -101,11 +101,11 @@ struct ss_typed_code {
     }                                                                                              \
     static const struct ss_row_measure function##_by_row = {function##_values};
 
-#define SS_MEASURE_OF_ALL_ROWS(function)                                                \
+#define SS_MEASURE_OF_ALL_ROWS(function)                                                           \
     static double function##_compute(const ss_params *p, const double *x, const double *y,         \
                                      const ss_rows *rows, const double *weight)                    \
     {                                                                                              \
-        return p->library->compute(function, p, x, y, rows, weight);                    \
+        return p->library->compute(function, p, x, y, rows, weight);                               \
     }
 
 #endif

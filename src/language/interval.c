@@ -46,7 +46,8 @@ ss_interval ss_image_of(ss_op op, const ss_interval operand[SS_MOST_OPERANDS], b
         combinations *= (of[k] = candidates_in(operand[k])).count;
     ss_interval image = {NAN, NAN};
     /* Between two exponents lie whole ones, of either parity. */
-    bool is_irregular = op == SS_OP_POWER && operand[0].low < 0 && operand[1].low != operand[1].high;
+    bool is_irregular =
+        op == SS_OP_POWER && operand[0].low < 0 && operand[1].low != operand[1].high;
     for (int i = 0; i < combinations; i++) {
         double at[SS_MOST_OPERANDS] = {0};
         for (int k = 0, rest = i; k < row->count; rest /= of[k++].count)

@@ -18,21 +18,85 @@
 enum { DIM = 3, X_SIZE = 4, SIZE = 7, VARIABLES = 3 };
 
 /* N is a number, V a vector and K a constant. The first few of each are the leaves. */
-static const char *const numbers[] = {
-    "b", "(w's)", "(y's)", "target", "|w|", "|w|^2", "|y|^2", "b^2", "(w'y)", "K",
-    "(N + N)", "(N + N)", "(N - N)", "(K*N)", "(K*N)", "(N*N)", "(N/N)", "(N/K)", "(-N)", "(N^2)",
-    "(N^K)", "(K^N)", "(N^N)", "exp(N)", "log(N)", "sqrt(N)", "abs(N)", "sign(N)", "sin(N)", "cos(N)",
-    "tanh(N)", "sigmoid(N)", "softplus(N)", "relu(N)", "floor(N)", "ceil(N)", "mod(N, K)",
-    "min(N, N)", "max(N, N)", "clamp(N, K, K)", "huber(N, K)", "huber(N, N)", "where(N > N, N, N)",
-    "where(target > 0.5, N, N)", "(N <= N)", "(N == K)", "(N and N)", "(N or not N)", "(V'V)", "|V|",
-    "|V|^2", "norm(V, 1)", "norm(V, inf)", "sum(V)", "max(V)", "min(V)", "argmax(V)", "logsumexp(V)",
-    "V[2]", "V[1 + (target > 0.5)]", "sum(V[2..3])", "log(1 + exp(N))", "sqrt(N^2 + K)",
-    "(relu(N)^2)", "(y'log(y))", "sum(y*log(K*y))", "log(sum(exp(V)))", "log(exp(N) + exp(N))",
-    "log(sigmoid(N))", "(1/(1 + exp(N)))", "log(softmax(V)[1])", "A[2, 1]"};
+static const char *const numbers[] = {"b",
+                                      "(w's)",
+                                      "(y's)",
+                                      "target",
+                                      "|w|",
+                                      "|w|^2",
+                                      "|y|^2",
+                                      "b^2",
+                                      "(w'y)",
+                                      "K",
+                                      "(N + N)",
+                                      "(N + N)",
+                                      "(N - N)",
+                                      "(K*N)",
+                                      "(K*N)",
+                                      "(N*N)",
+                                      "(N/N)",
+                                      "(N/K)",
+                                      "(-N)",
+                                      "(N^2)",
+                                      "(N^K)",
+                                      "(K^N)",
+                                      "(N^N)",
+                                      "exp(N)",
+                                      "log(N)",
+                                      "sqrt(N)",
+                                      "abs(N)",
+                                      "sign(N)",
+                                      "sin(N)",
+                                      "cos(N)",
+                                      "tanh(N)",
+                                      "sigmoid(N)",
+                                      "softplus(N)",
+                                      "relu(N)",
+                                      "floor(N)",
+                                      "ceil(N)",
+                                      "mod(N, K)",
+                                      "min(N, N)",
+                                      "max(N, N)",
+                                      "clamp(N, K, K)",
+                                      "huber(N, K)",
+                                      "huber(N, N)",
+                                      "where(N > N, N, N)",
+                                      "where(target > 0.5, N, N)",
+                                      "(N <= N)",
+                                      "(N == K)",
+                                      "(N and N)",
+                                      "(N or not N)",
+                                      "(V'V)",
+                                      "|V|",
+                                      "|V|^2",
+                                      "norm(V, 1)",
+                                      "norm(V, inf)",
+                                      "sum(V)",
+                                      "max(V)",
+                                      "min(V)",
+                                      "argmax(V)",
+                                      "logsumexp(V)",
+                                      "V[2]",
+                                      "V[1 + (target > 0.5)]",
+                                      "sum(V[2..3])",
+                                      "log(1 + exp(N))",
+                                      "sqrt(N^2 + K)",
+                                      "(relu(N)^2)",
+                                      "(y'log(y))",
+                                      "sum(y*log(K*y))",
+                                      "log(sum(exp(V)))",
+                                      "log(exp(N) + exp(N))",
+                                      "log(sigmoid(N))",
+                                      "(1/(1 + exp(N)))",
+                                      "log(softmax(V)[1])",
+                                      "A[2, 1]"};
 static const char *const vectors[] = {
-    "w", "w", "y", "s", "range(3)", "(V + V)", "(V - V)", "(N*V)", "(K*V)", "(V*V)", "(V/K)", "(V + N)",
-    "(V^2)", "abs(V)", "exp(V)", "relu(V)", "tanh(V)", "huber(V, K)", "max(V, N)", "softmax(V)",
-    "(A@V)", "(A'V)", "sqrt(V)", "grad(g, V)", "repeat(tanh, V, 2)", "A[3]"};
+    "w",       "w",       "y",           "s",          "range(3)",
+    "(V + V)", "(V - V)", "(N*V)",       "(K*V)",      "(V*V)",
+    "(V/K)",   "(V + N)", "(V^2)",       "abs(V)",     "exp(V)",
+    "relu(V)", "tanh(V)", "huber(V, K)", "max(V, N)",  "softmax(V)",
+    "(A@V)",   "(A'V)",   "sqrt(V)",     "grad(g, V)", "repeat(tanh, V, 2)",
+    "A[3]"};
 static const char *const constants[] = {"0.5", "1", "2", "3", "(-1)", "(-2)", "(-0.5)", "0", "1.5"};
 
 static const char *expand(const char *form, int depth, ss_random *random, ss_arena *arena)
@@ -40,8 +104,12 @@ static const char *expand(const char *form, int depth, ss_random *random, ss_are
     const char *text = "";
     for (const char *c = form; *c; c++) {
         const char *const *list = *c == 'N' ? numbers : *c == 'V' ? vectors : constants;
-        const int all = *c == 'N' ? SS_COUNT(numbers) : *c == 'V' ? SS_COUNT(vectors) : SS_COUNT(constants),
-                  leaves = *c == 'N' ? 10 : *c == 'V' ? 5 : all;
+        const int all = *c == 'N'   ? SS_COUNT(numbers)
+                        : *c == 'V' ? SS_COUNT(vectors)
+                                    : SS_COUNT(constants),
+                  leaves = *c == 'N'   ? 10
+                           : *c == 'V' ? 5
+                                       : all;
         const bool is_leaf = depth <= 0 || ss_uniform(random) < 0.3;
         text = strchr("NVK", *c)
                    ? ss_arena_printf(arena, "%s%s", text,
@@ -54,17 +122,19 @@ static const char *expand(const char *form, int depth, ss_random *random, ss_are
 
 static const char *random_text(ss_random *random, ss_arena *arena)
 {
-    static const char *const sets[] = {"", "in ball(2)", "in box(-1, 2)", "in box(0.5, 2)", "in box(0, 1)"};
+    static const char *const sets[] = {"", "in ball(2)", "in box(-1, 2)", "in box(0.5, 2)",
+                                       "in box(0, 1)"};
     static const char *const forms[] = {"N", "N + |w|^2 + b^2", "N - |y|^2", "N + N"};
     const char *set[VARIABLES];
     for (int i = 0; i < VARIABLES; i++)
         set[i] = sets[ss_random_below(random, SS_COUNT(sets))];
-    return ss_arena_printf(arena,
-                           "fixed A = normal(3, 3)\ndraw s = %s\ndraw target = uniform()\n"
-                           "min w[3] %s, b %s\nmax y[3] %s\ng(u) = softplus(u's) + |u|^2\nf = %s",
-                           ss_uniform(random) < 0.7 ? "uniform(3)" : "normal(3)", set[0], set[1],
-                           ss_uniform(random) < 0.3 ? "in simplex" : set[2],
-                           expand(forms[ss_random_below(random, SS_COUNT(forms))], 3, random, arena));
+    return ss_arena_printf(
+        arena,
+        "fixed A = normal(3, 3)\ndraw s = %s\ndraw target = uniform()\n"
+        "min w[3] %s, b %s\nmax y[3] %s\ng(u) = softplus(u's) + |u|^2\nf = %s",
+        ss_uniform(random) < 0.7 ? "uniform(3)" : "normal(3)", set[0], set[1],
+        ss_uniform(random) < 0.3 ? "in simplex" : set[2],
+        expand(forms[ss_random_below(random, SS_COUNT(forms))], 3, random, arena));
 }
 
 typedef struct {
@@ -79,19 +149,22 @@ typedef struct {
 
 static void random_point(program *p, double *point)
 {
-    for (const ss_typed_variable *v = p->model->variables; v < p->model->variables + VARIABLES; v++) {
+    for (const ss_typed_variable *v = p->model->variables; v < p->model->variables + VARIABLES;
+         v++) {
         const int size = v->leaf->sizes.rank ? DIM : 1;
         double sum = 0, squares = 0;
         for (int j = 0; j < size; j++) {
             const double u = ss_uniform(&p->random);
-            point[j] = v->set == SS_BOX       ? v->limit[0]->number * (1 - u) + v->limit[1]->number * u
+            point[j] = v->set == SS_BOX ? v->limit[0]->number * (1 - u) + v->limit[1]->number * u
                        : v->set == SS_SIMPLEX ? u * u
                                               : 2 * ss_normal(&p->random);
             sum += point[j];
             squares += point[j] * point[j];
         }
         for (int j = 0; j < size; j++)
-            point[j] /= v->set == SS_SIMPLEX ? sum : v->set == SS_BALL ? fmax(sqrt(squares) / 2, 1) : 1;
+            point[j] /= v->set == SS_SIMPLEX ? sum
+                        : v->set == SS_BALL  ? fmax(sqrt(squares) / 2, 1)
+                                             : 1;
         point += size;
     }
 }
@@ -150,10 +223,12 @@ static void try_promises(program *p, const double *a, const double *b)
     expect_at_most(p, "is_quadratic", ss_is_quadratic(p->model) ? fabs(third) : NAN, 0, scale);
     const double before = value_at(p, at, NULL);
     for (double *const *v = (double *[]){at, at + X_SIZE, p->z, NULL}; *v; v++)
-        memcpy(*v, (double[]){0.6 * (*v)[0] - 0.8 * (*v)[2], -(*v)[1], 0.8 * (*v)[0] + 0.6 * (*v)[2]},
+        memcpy(*v,
+               (double[]){0.6 * (*v)[0] - 0.8 * (*v)[2], -(*v)[1], 0.8 * (*v)[0] + 0.6 * (*v)[2]},
                DIM * sizeof **v);
-    expect_at_most(p, "isotropic", ss_is_isotropic(p->model) ? fabs(value_at(p, at, NULL) - before) : NAN,
-                   0, 1e3 * before);
+    expect_at_most(p, "isotropic",
+                   ss_is_isotropic(p->model) ? fabs(value_at(p, at, NULL) - before) : NAN, 0,
+                   1e3 * before);
 }
 
 static void try_claims(program *p)
@@ -161,7 +236,8 @@ static void try_claims(program *p)
     const ss_constants *c = &p->derived.constants;
     double a[SIZE], b[SIZE], of_a[SIZE], of_b[SIZE];
     ss_draw_anew(p->evaluator, p->model->of_row, &p->random);
-    ss_evaluate(p->evaluator, p->model->drawn[1], ss_evaluate(p->evaluator, p->model->drawn[0], p->z));
+    ss_evaluate(p->evaluator, p->model->drawn[1],
+                ss_evaluate(p->evaluator, p->model->drawn[0], p->z));
     random_point(p, a);
     random_point(p, b);
     const double f = value_at(p, a, of_a), share = pow(ss_uniform(&p->random), 3);
@@ -169,7 +245,8 @@ static void try_claims(program *p)
     try_modulus(p, SS_Y, a, b);
     expect_at_most(p, "M", fabs(f), c->M, 0);
     expect_at_most(p, "f_min", c->f_min, f, 0);
-    expect_at_most(p, "L", fmax(distance(of_a, NULL, 0, X_SIZE), distance(of_a, NULL, X_SIZE, SIZE)), c->L, 0);
+    expect_at_most(
+        p, "L", fmax(distance(of_a, NULL, 0, X_SIZE), distance(of_a, NULL, X_SIZE, SIZE)), c->L, 0);
     for (int j = 0; j < SIZE; j++)
         b[j] = a[j] + share * (b[j] - a[j]);
     value_at(p, b, of_b);
@@ -249,12 +326,15 @@ static void common_objectives_get_their_moduli(void **state)
     };
     for (int i = 0; i < SS_COUNT(cases); i++) {
         SS_SCRATCH(arena);
-        program p = {.text = ss_arena_printf(&arena,
-                                             "fixed A = normal(3, 3)\ndraw s = normal(3)\ndraw target = normal()\n"
-                                             "min w[3], b\nmax y[3] in simplex\nf = %s", cases[i].f)};
+        program p = {.text = ss_arena_printf(
+                         &arena,
+                         "fixed A = normal(3, 3)\ndraw s = normal(3)\ndraw target = normal()\n"
+                         "min w[3], b\nmax y[3] in simplex\nf = %s",
+                         cases[i].f)};
         compile(&p, &arena);
-        const char *got = ss_arena_printf(&arena, "%s: %g %g %d", cases[i].f, p.derived.constants.mu_x + 0,
-                                          p.derived.constants.mu_y + 0, p.derived.has_kinks);
+        const char *got =
+            ss_arena_printf(&arena, "%s: %g %g %d", cases[i].f, p.derived.constants.mu_x + 0,
+                            p.derived.constants.mu_y + 0, p.derived.has_kinks);
         assert_string_equal(got, ss_arena_printf(&arena, "%s: %g %g %d", cases[i].f, cases[i].mu_x,
                                                  cases[i].mu_y, cases[i].has_kinks));
     }
