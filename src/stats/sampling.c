@@ -17,6 +17,9 @@ static const double WILD = 4;
  * beyond the quantile. */
 static const double MOST_OF_THE_TAIL = 0.1;
 
+/* In typical errors, which for normal ones is 5.4 deviations. */
+static const double FARTHEST_ERROR = 8;
+
 typedef struct {
     double *shared; /* the bias, and then each fold's part in the error of the population */
     int count;      /* of those: 1, and SS_FOLDS for each block that has a seed */
@@ -93,6 +96,12 @@ static int block_count(ss_sampling_errors s)
     return blocks;
 }
 
+static double typical_error(ss_sampling_errors s, int first, int end)
+{
+    SS_SCRATCH(scratch);
+    return median_of(ss_draws_absolute((ss_draws){s.errors + first, end - first, 1}, &scratch));
+}
+
 bool ss_leave_out_wild_blocks(ss_sampling_errors s, double probability, double *values)
 {
     SS_SCRATCH(scratch);
@@ -102,8 +111,7 @@ bool ss_leave_out_wild_blocks(ss_sampling_errors s, double probability, double *
         end = end_of_block(s, first);
         if (values_among(s, first, end) < SS_FOLDS)
             continue;
-        sizes[blocks] =
-            median_of(ss_draws_absolute((ss_draws){s.errors + first, end - first, 1}, &scratch));
+        sizes[blocks] = typical_error(s, first, end);
         firsts[blocks++] = first;
     }
     const double usual = median_of((ss_draws){sizes, blocks, 1}),
@@ -169,12 +177,25 @@ ss_estimate ss_mean_with_sampling_error(ss_estimate mean, ss_sampling_errors sam
     return y;
 }
 
-/* It moves as the typical seed does, whatever a few far ones do. */
+/* A few far values may have far larger errors than the rest, and do not move a quantile. */
+static ss_sampling_errors winsorized(ss_sampling_errors s, ss_arena *arena)
+{
+    s.errors = ss_arena_copy(arena, s.errors, s.count, sizeof *s.errors);
+    for (int first = 0, end; first < s.count; first = end) {
+        end = end_of_block(s, first);
+        const double most = FARTHEST_ERROR * typical_error(s, first, end);
+        for (int i = first; i < end; i++)
+            if (fabs(s.errors[i]) > most)
+                s.errors[i] = copysign(most, s.errors[i]);
+    }
+    return s;
+}
+
 ss_estimate ss_quantile_with_sampling_error(ss_estimate quantile, ss_sampling_errors sampling,
                                             ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    const block_folds folds = folds_of(sampling, median_of, &scratch);
+    const block_folds folds = folds_of(winsorized(sampling, &scratch), median_of, &scratch);
     if (folds.seen == 0)
         return quantile;
     ss_estimate y = quantile, shared = {.freedom = fmax(1, folds.seen - 1)};
