@@ -49,7 +49,7 @@ def print_rows(binary: str, n: int, blocks: int, folder: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
-    parser.add_argument("sizes", nargs="*", default=["20:400", "100:400", "1000:200", "10000:100"],
+    parser.add_argument("sizes", nargs="*", default=["20:200", "100:200", "1000:200", "10000:200"],
                         metavar="N:BLOCKS")
     given = parser.parse_args()
     print("| n | Measure | Closed form | Mean |", " | ".join(f"{s} seeds" for s in SEEDS), "|")

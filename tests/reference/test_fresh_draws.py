@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import command, records, run_sweep, saddlesweep, write_sweep
+import yaml
+from harness import JOBS, command, records, run_sweep, saddlesweep, write_sweep
 from scipy import stats
 
 from . import measures
@@ -217,3 +218,26 @@ def test_the_gap_falls_as_one_over_n(least_squares):
     fit = records("fit", least_squares, "--measure", "plain_error", "--statistic", "signed")[0]
     truth = np.log10((3 / 36 + 3 / 40) / (3 / 396 + 3 / 400))
     assert fit["exponent_low"] < truth < fit["exponent_high"] < fit["exponent_low"] + 0.2
+
+
+def ridgeless(n, seeds, measure, **keys):
+    sweep = yaml.safe_load((JOBS / "double-descent.yaml").read_text())
+    return {**sweep, "problem": {**sweep["problem"], **keys}, "n": n, "seeds": seeds,
+            "measures": [measure], "algorithms": ["esp"]}
+
+
+def test_ridgeless_regression_follows_its_closed_form_on_both_sides_of_the_peak():
+    """Without noise and with enough rows, the output is the teacher."""
+    dim, sizes = 14, [4, 7, 24, 40]
+    signal = np.sum(results(ridgeless(40, 1, "empirical_risk", dim=dim, noise=0))["x"] ** 2)
+    out = run_sweep(ridgeless(sizes, 128, "risk", dim=dim, noise=0.5), out="noisy.h5")
+    for n, row in zip(sizes, records("table", out, "--measure", "risk"), strict=True):
+        truth = 0.25 * (1 + min(n, dim) / (abs(n - dim) - 1)) + signal * max(1 - n / dim, 0)
+        assert row["low"] < truth < row["high"] < 1.5 * row["low"]
+
+
+def test_interpolation_ends_at_the_number_of_features():
+    """That is the peak of double descent. A pool of 4,096 would repeat a row in a third of these
+    samples, and so move it."""
+    risks = results(ridgeless([60, 61], 16, "empirical_risk", dim=60))["empirical_risk"][0]
+    assert risks[0].max() < 1e-14 < risks[1].min()
