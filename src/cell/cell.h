@@ -34,6 +34,7 @@ typedef struct {
     const char *measures;      /* one on each line; NULL for the default */
     const char *named;         /* those of them that a sweep has asked for by name; may be NULL */
     bool least_over_auxiliary; /* The primal measures take it, if a problem has such a variable. */
+    bool ignores_auxiliary;    /* They do not, as the result file has them without. */
     bool has_sampling_errors;  /* Some cell is on fresh draws. */
 
     /* For completing stored units. */

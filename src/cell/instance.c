@@ -164,7 +164,11 @@ bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_
         return ss_refuse(error, "%s", fault);
     if (!params ||
         !ss_find_rows(instance, &table, request->recording.replays, cache, blamed, error) ||
-        !set_up(instance, params, error) || !join_population(instance, cache, error))
+        !set_up(instance, params, error))
+        return false;
+    for (int i = 0; request->recording.ignores_auxiliary && i < SS_MAX_PARTS; i++)
+        instance->shape.x[i].auxiliary = false;
+    if (!join_population(instance, cache, error))
         return false;
     instance->compact = compact_instance(instance, cache, arena);
     return true;

@@ -79,12 +79,6 @@ unsigned ss_certifiable_needs(const ss_instance *instance);
 ss_variables ss_variables_of(const ss_problem *problem, ss_recording recording, const char *names,
                              unsigned certifiable, ss_arena *arena);
 
-/* Whether a measure rests on the sup over y at a unit's own x. */
-static inline bool ss_is_primal(const ss_variable *measure)
-{
-    return measure->needs & SS_NEEDS_SUP && measure->extent != SS_PER_CELL;
-}
-
 /* Sets `is_named`, in place. */
 void ss_mark_named(ss_variables variables, const char *names);
 

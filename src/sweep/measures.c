@@ -70,18 +70,19 @@ static void keep_stored_meaning(ss_sweep *sweep, ss_arena *arena)
 {
     const ss_grid *stored = sweep->stored;
     const ss_variables all = ss_measures_of(sweep->problem.problem, arena);
-    bool *takes_least = &sweep->grid.recording.least_over_auxiliary;
-    for (const ss_variable *v = all.items; *takes_least && v < all.items + all.count; v++)
-        if (ss_is_primal(v) && ss_is_line_of(stored->measures, v->name) &&
-            !ss_is_line_of(stored->defined, v->name)) {
-            *takes_least = false;
-            sweep->inherited = ss_arena_printf(arena,
-                                               "%s%sthe primal measures of this file are at the "
-                                               "stored auxiliary variable; in a new "
-                                               "file they are the least over it",
-                                               sweep->inherited ? sweep->inherited : "",
-                                               sweep->inherited ? "\n" : "");
-        }
+    ss_recording *recording = &sweep->grid.recording;
+    for (const ss_variable *v = all.items; v < all.items + all.count; v++)
+        recording->ignores_auxiliary |=
+            recording->least_over_auxiliary && v->needs & SS_NEEDS_SUP &&
+            ss_is_line_of(stored->measures, v->name) && !ss_is_line_of(stored->defined, v->name);
+    if (!recording->ignores_auxiliary)
+        return;
+    recording->least_over_auxiliary = false;
+    sweep->inherited =
+        ss_unite_lines(sweep->inherited,
+                       "the primal measures of this file are at the stored auxiliary "
+                       "variable; in a new file they are the least over it",
+                       arena);
 }
 
 void ss_choose_variables(ss_sweep *sweep, unsigned certifiable)

@@ -23,15 +23,22 @@ def experiment(problem, seeds, long_run, measures):
              "algorithms": algorithms, "measures": ["risk", "argument_stability"]}
     more = [{"name": "eg", "iterations": "n^2"},
             {"name": "sgda", "label": "long", "max_n": 6, "iterations": long_run},
-            {"name": "sgda", "label": "noisy", "iterations": 100, "clip": 1, "sigma": 0.1}]
+            {"name": "sgda", "label": "noisy", "iterations": 100, "clip": 1, "sigma": 0.1},
+            {"name": "sgda", "label": "ring", "iterations": 100, "agents": 3, "topology": "ring"}]
     return small, {**small, "seeds": seeds, "algorithms": [*more, *algorithms], "replays": 2,
                    "measures": small["measures"] + measures}
 
 
+TYPED = """
+min w[dim] in ball(5)
+f = softplus(-label*w's) + 0.05*|w|^2
+measure margin = label*w's
+"""
 EXPERIMENTS = [
     experiment({"name": "quadratic", "dim": 40}, 200, 20000, ["strong_error", "weak_error"]),
     experiment({"name": "classifier", "data": "rows.svm"}, 16, 5000,
                ["worst_stability", "weak_risk"]),
+    experiment({"define": TYPED, "dim": 4, "rows": 200}, 16, 20000, ["margin", "primal_error"]),
 ]
 NEW_FILE, CHECKPOINT = "out.h5.unfinished", "out.h5.checkpoints/*.draft"
 

@@ -141,6 +141,17 @@ def test_a_unit_that_runs_otherwise_gains_nothing():
     assert (after.status == 1).all()
 
 
+def test_a_typed_problem_gains_a_measure_line_with_a_key_of_its_own():
+    text = "min w[dim] in ball(3)\nf = softplus(-label*w's)\n"
+    keys = {"algorithms": [{"name": "gda", "step": 0.1}], "trace": 0, "replays": 1}
+    run(problem={"define": text, "dim": 2}, **keys)
+    text = f"# For the reviewer.\n{text}measure sure = label*w's > cut\n"
+    keys["problem"] = {"define": text, "dim": 2, "cut": 0.1}
+    grown = load(run(**keys))
+    assert grown.unseen_sure.notnull().all() and "For the reviewer" in grown.attrs["sweep"]
+    assert_same_results(grown, load(run("fresh.h5", **keys)))
+
+
 def test_a_measure_keeps_its_definition():
     shutil.copy(run(problem=ROWS, algorithms=["esp"]), "other.h5")
     with h5py.File("out.h5", "r+") as file:

@@ -98,3 +98,17 @@ def test_a_file_without_outputs_knows_its_rows_too(has_hash):
         file.attrs["sweep"] = file.attrs["sweep"].replace("  label: survived\n", "")
     other = write_sweep({**sweep, "problem": TABLE, "seeds": 5})
     assert "other rows" in saddlesweep("run", other, "-o", "misread.h5", expect=2).stderr
+
+
+def test_dro_goes_on_with_its_old_steps_and_the_old_meaning_of_primal_risk():
+    """Release 0.2.0 took the sup over y at the stored eta, and not the least over eta."""
+    shutil.copyfile(HERE / "format2/dro.h5", "out.h5")
+    old = load("out.h5")
+    with h5py.File("out.h5", "r+") as file:
+        file["status"][..., 1] = 0
+    sweep = {"problem": {"name": "dro", "dim": 2, "rows": 20}, "n": 5, "seeds": 2, "replays": 0,
+             "measures": ["primal_risk"], "algorithms": [{"name": "sgda", "iterations": 10}]}
+    xarray.testing.assert_allclose(load(run_sweep(sweep)).primal_risk, old.primal_risk, rtol=1e-8)
+    new = run_sweep(load("out.h5").attrs["sweep"], out="new.h5")
+    assert (load(new).primal_risk < old.primal_risk).all()
+    assert "definition" in saddlesweep("merge", "out.h5", new, "-o", "both.h5", expect=2).stderr
