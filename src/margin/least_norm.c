@@ -11,6 +11,8 @@
 enum { STAGES = 8 };
 static const double FIRST_RIDGE = 1e-3, SHRINK = 0.1;
 
+static const double LARGEST_ERROR = 1e-4; /* of a stage that is of any use */
+
 typedef struct {
     const ss_margin_model *model;
     const ss_inner *task;
@@ -83,13 +85,13 @@ static ss_inner_result follow(path *p, double *point, ss_arena *arena)
         memcpy(trial, limit, bytes);
         ss_inner_result stage = solve_stage(p, ridge, now);
         if (stage.stop == SS_INNER_INTERRUPTED ||
-            !(stage.point_error < fmin(best.point_error, 1e-4)))
+            !(stage.point_error < fmin(best.point_error, LARGEST_ERROR)))
             break;
         for (int j = 0; j < p->size; j++)
             limit[j] = now[j] + (now[j] - before[j]) * (SHRINK / (1 - SHRINK));
         double bend = distance(p, limit, trial), error = bend + 2 * stage.point_error + last_error;
         last_error = stage.point_error;
-        if (k < 2 || error > fmin(best.point_error, 1e-4))
+        if (k < 2 || error > fmin(best.point_error, LARGEST_ERROR))
             continue;
         ss_inner_result result = confirm(p, ridge, limit, error, trial);
         if (result.point_error < best.point_error) {

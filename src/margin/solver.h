@@ -23,7 +23,4 @@ static inline bool ss_solves_for_y(const ss_margin_model *model, const ss_inner 
     return model->aggregate == SS_WORST_GROUP && task->last == SS_Y;
 }
 
-/* The most memory that a solve takes on `count` distinct rows of these, its memo included. */
-double ss_margin_solver_bytes(const ss_rows *rows, int count);
-
 #endif

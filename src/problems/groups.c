@@ -5,6 +5,7 @@
  * So F weighs each group's mean loss by y_g, and y, on a simplex, leans towards the worst. */
 #include <saddlesweep/losses.h>
 #include <saddlesweep/problem.h>
+#include <saddlesweep/simplex.h>
 
 enum { TERMS = 64 }; /* one for each group: y_g/p_g */
 
@@ -82,27 +83,21 @@ static ss_inner_result solve(const ss_params *p, const ss_inner *task, double *p
     return ss_solve_margin_model(&model, task, point);
 }
 
-/* The projection of slope/modulus on the simplex, by Michelot's method. Without a modulus, the
+/* The projection of slope/modulus on the simplex. Without a modulus, the
  * worst groups share equally. */
 static bool best_y(const ss_params *p, const ss_objective *f, const double *slope, double *y)
 {
-    double modulus = p->mu_y + f->ridge, top = -INFINITY, level = -INFINITY;
+    double modulus = p->mu_y + f->ridge, top = -INFINITY, worst = 0;
+    ss_lanes below_top[TERMS];
     for (int g = 0; g < p->groups; g++)
         top = fmax(top, slope[g]);
-    for (int before = 0, count = -1; count != before;) {
-        double sum = 0;
-        before = count;
-        count = 0;
-        for (int g = 0; g < p->groups; g++) {
-            bool is_in = slope[g] - top >= level;
-            count += is_in;
-            sum += is_in ? slope[g] - top : 0;
-        }
-        level = fmax(level, (sum - modulus) / count);
-        for (int g = 0; g < p->groups; g++)
-            y[g] = modulus > 0 ? fmax(slope[g] - top - level, 0) / modulus
-                               : (double)(slope[g] == top) / count;
+    for (int g = 0; g < p->groups; g++) {
+        below_top[g] = ss_all(slope[g] - top);
+        worst += slope[g] == top;
     }
+    const double level = ss_simplex_level(below_top, p->groups, modulus, NULL, -modulus)[0];
+    for (int g = 0; g < p->groups; g++)
+        y[g] = modulus > 0 ? fmax(slope[g] - top - level, 0) / modulus : (slope[g] == top) / worst;
     return true;
 }
 

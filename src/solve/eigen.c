@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double NEGLIGIBLE = 1e-3 * DBL_EPSILON; /* as a share of the largest diagonal entry */
+
 static void rotate_rows(double *p, double *q, size_t size, double cosine, double sine)
 {
     for (size_t j = 0; j < size; j++) {
@@ -54,7 +56,7 @@ void ss_eigendecompose(double *matrix, size_t size, double *values, double *vect
         changed = false;
         for (size_t p = 0; p < size; p++)
             for (size_t q = p + 1; q < size; q++)
-                changed |= annihilate(matrix, size, p, q, 1e-3 * DBL_EPSILON * largest, unsorted);
+                changed |= annihilate(matrix, size, p, q, NEGLIGIBLE * largest, unsorted);
     }
     size_t *order = SS_NEW(&scratch, size_t, size);
     gsl_sort_index(order, matrix, size + 1, size);

@@ -100,14 +100,21 @@ typedef struct {
     double gradients, numbers;
 } cost;
 
-/* A plug-in's own solver is taken to be the one that margin.h offers, if it is a linear model. */
+/* Only a linear model can use the solver that margin.h offers, and the core knows of no other. Of
+ * wide sparse rows it keeps the columns in use, and a replay may make a factor beside the one lent.
+ */
 static cost cost_of_own_solver(const extent *e)
 {
-    const ss_instance *instance = e->task->instance;
-    const double bytes = ss_is_linear_model(instance)
-                             ? ss_margin_solver_bytes(instance->shape.rows, (int)e->rows)
-                             : 0;
-    return (cost){40, bytes / sizeof(double)};
+    enum { GRADIENTS = 40, BY_COLUMN = 26, BY_ROW = 30, BY_FEATURE = 12, FEW = 1024 };
+    const ss_rows *rows = e->task->instance->shape.rows;
+    if (!ss_is_linear_model(e->task->instance))
+        return (cost){GRADIENTS, e->whole};
+    const double nonzeros =
+        rows->start ? (double)rows->start[rows->count] * e->rows / rows->count : 0;
+    const double columns = rows->start ? fmin(rows->dim, fmax(2 * nonzeros, FEW)) : rows->dim;
+    const double order = fmin(fmin(columns, fmax(e->rows, FEW)), SS_LARGEST_FACTOR) + 64;
+    return (cost){GRADIENTS, (BY_COLUMN + rows->groups) * columns + BY_ROW * e->rows +
+                                 (double)BY_FEATURE * rows->dim + 2 * order * order + nonzeros / 2};
 }
 
 static cost cost_of_closed_form(const extent *e)

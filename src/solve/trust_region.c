@@ -8,6 +8,9 @@
 #include <math.h>
 #include <string.h>
 
+/* What rounding leaves of a 0: in an eigenvalue, as a share of the trace, and in a slope. */
+static const double ZERO_CURVATURE = 64 * DBL_EPSILON, ZERO_SLOPE = 1e-13;
+
 struct ss_bowl {
     int in_ball, free;
     int flat;          /* the first eigenvalues, which are 0 but for rounding */
@@ -65,7 +68,7 @@ ss_bowl *ss_bowl_new(const double *hessian, int size, int in_ball, double ridge,
     }
     eliminate_free(bowl, hessian, ridge, reduced);
     ss_eigendecompose(reduced, in_ball, bowl->curvature, bowl->axes);
-    while (bowl->flat < in_ball && bowl->curvature[bowl->flat] <= 64 * DBL_EPSILON * trace)
+    while (bowl->flat < in_ball && bowl->curvature[bowl->flat] <= ZERO_CURVATURE * trace)
         bowl->curvature[bowl->flat++] = 0;
     return bowl;
 }
@@ -133,7 +136,7 @@ void ss_bowl_minimize(const ss_bowl *bowl, const double *slope, bool in_range, d
     SS_SCRATCH(scratch);
     double *c = inner_products(bowl->axes, bowl->in_ball, slope, 1, bowl->in_ball, &scratch);
     double noise =
-        in_range ? INFINITY : 1e-13 * sqrt(ss_inner_product(slope, slope, bowl->in_ball));
+        in_range ? INFINITY : ZERO_SLOPE * sqrt(ss_inner_product(slope, slope, bowl->in_ball));
     for (int k = 0; k < bowl->flat; k++)
         c[k] = fabs(c[k]) <= noise ? 0 : c[k];
 

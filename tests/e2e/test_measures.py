@@ -12,7 +12,7 @@ from stored import load
 SMALL = {"problem": {"name": "auc", "dim": 3, "rows": 40}, "n": 12, "seeds": 3, "replays": 2,
          "algorithms": ["esp", {"name": "sgda", "step": 0.1, "iterations": 30}]}
 BOOKKEEPING = {"iterations", "gradients", "seconds", "projected_share", "output_tolerance",
-               "tolerance", "flags", "x", "y", "iteration"}
+               "tolerance", "is_estimate", "flags", "x", "y", "iteration"}
 
 
 def run(sweep, *options, out="out.h5"):

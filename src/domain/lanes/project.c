@@ -3,6 +3,7 @@
 #include "base/lanes/vectors.h"
 
 #include <saddlesweep/elementary.h>
+#include <saddlesweep/simplex.h>
 
 static ss_mask project_on_ball(ss_lanes *v, int size, double radius, ss_lanes squared_norm)
 {
@@ -27,28 +28,19 @@ static ss_mask project_on_box(ss_lanes *v, int size, double low, double high)
     return outside;
 }
 
-/* Michelot's method: the result is max(v - level, 0), and the level that the coordinates above it
- * call for only rises. Measuring from the largest keeps the digits when a step was huge. */
+/* Measuring from the largest keeps the digits when a step was huge. */
 static ss_mask project_on_simplex(ss_lanes *v, int size)
 {
-    ss_lanes largest = v[0], level = ss_all(-1.0);
+    ss_lanes largest = v[0];
     for (int j = 1; j < size; j++)
         largest = ss_max(largest, v[j]);
-    for (ss_mask rising = level < 0; ss_any(rising);) {
-        ss_lanes sum = {0}, count = {0};
-        for (int j = 0; j < size; j++) {
-            ss_mask above = v[j] - largest > level;
-            sum += ss_select(above, v[j] - largest, 0.0);
-            count += ss_select(above, 1.0, 0.0);
-        }
-        ss_lanes next = (sum - 1) / count;
-        rising = next > level;
-        level = ss_max(level, next);
-    }
+    for (int j = 0; j < size; j++)
+        v[j] -= largest;
+    const ss_lanes level = ss_simplex_level(v, size, 1, NULL, -1);
     ss_mask moved = {0};
     for (int j = 0; j < size; j++) {
-        ss_lanes projected = ss_max(v[j] - largest - level, 0.0);
-        moved |= ss_abs(projected - v[j]) > 1e-15; /* Less is this function's own rounding. */
+        const ss_lanes projected = ss_max(v[j] - level, 0.0);
+        moved |= ss_abs(projected - (v[j] + largest)) > SS_NEARLY_ZERO;
         v[j] = projected;
     }
     return moved;

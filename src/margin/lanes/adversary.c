@@ -3,6 +3,8 @@
 /* Sums of masses that agree to this are equal but for rounding. */
 static const double TIE = 1e-14;
 
+static const double ETA_RESOLUTION = 1e-17;
+
 ss_adversary ss_adversary_new(int count, double cap, double lambda, ss_arena *arena)
 {
     return (ss_adversary){count,
@@ -120,7 +122,7 @@ double ss_adversary_least_eta(const ss_adversary *a)
     double low = a->low, high = a->high;
     if (!is_below_best(a, low))
         return low;
-    for (int halvings = 0; halvings < 100 && high - low > 1e-17; halvings++) {
+    for (int halvings = 0; halvings < 100 && high - low > ETA_RESOLUTION; halvings++) {
         double middle = low + (high - low) / 2;
         if (middle == low || middle == high)
             break;

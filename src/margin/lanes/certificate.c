@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+static const double ZERO_NORM = 1e-11; /* of w */
+
 /* By how much the loss can exceed its tangent of slope u, if z is off by `below` or `above`. */
 SS_INLINE ss_lanes above_tangent(ss_link link, ss_lanes u, ss_lanes z, ss_lanes below,
                                  ss_lanes above)
@@ -94,7 +96,7 @@ static bool is_cvar_at_zero(const ss_lagrangian *f)
 {
     const ss_adversary *a = f->adversary;
     return a && !f->group && a->lambda == 0 && a->stiffness == 0 && a->eta_is_free && f->nu == 0 &&
-           ss_array_norm(f->w, f->design.size) < 1e-11;
+           ss_array_norm(f->w, f->design.size) < ZERO_NORM;
 }
 
 /* On the way there, the logistic slope changes by less than itself times the score. */

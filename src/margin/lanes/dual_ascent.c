@@ -4,6 +4,9 @@
 
 enum { MOST_ROUNDS = 30, PASSES_FOR_A_DIGIT = 20 };
 
+/* A violation at which rows are sharpened, if the goal is below the second. */
+static const double SHARPEN_AT = 1e-10, SHARP_GOAL = 1e-13;
+
 /* With m = mu + nu, the multipliers give m w = tilt + the sum of mass u label s. A round works on
  * the changes from its starting point w0, which keep their digits however small they get. */
 typedef struct {
@@ -163,7 +166,7 @@ double ss_ascend_dual(ss_lagrangian *f, const ss_inner *task, double goal)
         is_quick = pass_until(&a, task, fmax(worst * fmin(0.03, fmax(worst, 1e-11)), goal));
         end_round(&a);
         worst = worst_violation(f);
-        if (worst < 1e-10 && goal < 1e-13 && !is_sharp) {
+        if (worst < SHARPEN_AT && goal < SHARP_GOAL && !is_sharp) {
             ss_lagrangian_sharpen(f);
             worst = worst_violation(f);
             is_sharp = true;

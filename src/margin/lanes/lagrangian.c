@@ -2,6 +2,8 @@
 
 #include <saddlesweep/elementary.h>
 
+static const double LEAST_CURVATURE = 1e-100;
+
 static bool weighs_rows(const ss_lagrangian *f)
 {
     return f->adversary && !f->group;
@@ -229,7 +231,7 @@ void ss_lagrangian_hessian(ss_lagrangian *f, double least_ridge, ss_hessian *h)
     for (int i = 0; i < f->design.count; i++) {
         double by_weight = weighs_rows(f) ? ss_adversary_gain(f->adversary, i) : 0;
         double c = ss_lagrangian_emphasis(f, i) * f->u_slope[i] + by_weight * f->u[i] * f->u[i];
-        curvature[i] = c > 1e-100 ? f->mass[i] * c : 0;
+        curvature[i] = c > LEAST_CURVATURE ? f->mass[i] * c : 0;
     }
     ss_hessian_reset(h, &f->design, curvature, fmax(f->mu + f->nu, least_ridge));
     if (f->nu > 0)

@@ -16,6 +16,15 @@ enum { MOST_IDLE_STEPS = 15, MOST_IDLE_ROUNDS = 5 };
 static const double COLD_SIGMA = 3, WARM_SIGMA = 300, LARGEST_SIGMA = 1e13;
 static const double LARGEST_CONDITION = 1e12;
 
+/* An adversary's modulus that needs no softness, and the largest sigma that any but CVaR's takes.
+ */
+static const double FAIR_MODULUS = 0.01, LARGEST_SOFT_SIGMA = 1e4;
+
+static const double GAP_TO_SHARPEN = 1e-11, IDLE_DECREMENT = 1e-22;
+static const double DOUBT = 0.05;            /* of the multipliers, as a share of their movement */
+static const double SETTLED_MOVEMENT = 1e-6; /* as a share of the last round's */
+static const double NEAR_VIOLATION = 0.01;   /* after dual ascent, that counts as a warm start */
+
 typedef struct {
     ss_multiplier_method *method;
     ss_lagrangian *f;
@@ -33,8 +42,9 @@ static double softness(const ss_lagrangian *f)
 {
     const ss_adversary *a = f->adversary;
     bool is_cvar = !f->group && a->lambda == 0;
-    return a->lambda >= 0.01 ? 0
-                             : fmax(1 / (is_cvar ? f->sigma : fmin(f->sigma, 1e4)) - a->lambda, 0);
+    return a->lambda >= FAIR_MODULUS
+               ? 0
+               : fmax(1 / (is_cvar ? f->sigma : fmin(f->sigma, LARGEST_SOFT_SIGMA)) - a->lambda, 0);
 }
 
 static void certify(state *s)
@@ -62,7 +72,7 @@ static void begin_round(state *s, double sigma)
 static void end_round(state *s)
 {
     ss_lagrangian_recentre(s->f);
-    if (s->method->task->for_point && s->method->certificate.gap < 1e-11) {
+    if (s->method->task->for_point && s->method->certificate.gap < GAP_TO_SHARPEN) {
         ss_lagrangian_sharpen(s->f);
         s->is_sharp = true;
         s->travel = 0;
@@ -106,13 +116,13 @@ static int minimize(state *s)
     while (steps < LONGEST_ROUND && c->residual > 1.1 * c->least_residual && !is_done(s)) {
         ss_margin_step step = take_step(s);
         steps++;
-        idle = step.decrement < 1e-22 && c->residual > least / 2 ? idle + 1 : 0;
+        idle = step.decrement < IDLE_DECREMENT && c->residual > least / 2 ? idle + 1 : 0;
         least = fmin(least, c->residual);
         double doubt = fmin(c->residual * c->residual / (s->f->mu + s->f->nu),
                             step.is_whole && c->residual < 0.3 * first ? step.decrement : INFINITY);
         bool is_at_rounding =
             c->residual < 2 * c->least_residual || step.decrement == 0 || idle > MOST_IDLE_STEPS;
-        if (doubt <= 0.05 * c->movement || is_at_rounding || s->was_interrupted)
+        if (doubt <= DOUBT * c->movement || is_at_rounding || s->was_interrupted)
             break;
     }
     return steps;
@@ -132,7 +142,8 @@ static double next_sigma(const state *s, int steps, const ss_margin_certificate 
     if (steps > HARD_ROUND)
         return sigma / 10;
     const ss_margin_certificate *c = &s->method->certificate;
-    if (c->gap <= gap_goal(s) || (c->movement < 1e-6 * last->movement && c->gap < 0.1 * last->gap))
+    if (c->gap <= gap_goal(s) ||
+        (c->movement < SETTLED_MOVEMENT * last->movement && c->gap < 0.1 * last->gap))
         return sigma;
     double growth = fmin(steps <= EASY_ROUND ? 10 : 3,
                          LARGEST_CONDITION / ss_margin_newton_condition(&s->newton));
@@ -181,7 +192,7 @@ ss_inner_stop ss_run_multiplier_method(ss_multiplier_method *method, ss_lagrangi
     s.newton.cg.preconditioner = method->preconditioner;
     bool is_near = method->is_warm;
     if (ss_suits_dual_ascent(f)) {
-        is_near |= ss_ascend_dual(f, method->task, gap_goal(&s)) < 0.01;
+        is_near |= ss_ascend_dual(f, method->task, gap_goal(&s)) < NEAR_VIOLATION;
         s.is_sharp = true;
     }
     begin_round(&s, (is_near ? WARM_SIGMA : COLD_SIGMA) * fmax(1, 10 * f->mu / f->mean_square));

@@ -2,6 +2,14 @@
 
 #include "margin/line_search.h"
 
+static const double ROUNDING_DECREMENT = 1e-16, CUT_SHORT = 0.1;
+
+/* The share of its residual that a step may leave: at most, and at kinks. */
+static const double MOST_FORCING = 0.1, FORCING_AT_KINKS = 1e-3;
+
+static const double FLAT_SLOPE = 0.1;   /* that ends a line search, as a share of the first */
+static const double LONGEST_STEP = 100; /* where f is flat, in radii */
+
 static ss_position new_position(const ss_design *design, ss_arena *arena)
 {
     return (ss_position){ss_array_new(design->size, arena), ss_array_new(design->count, arena)};
@@ -33,10 +41,10 @@ static double slope_at(void *context, double t)
 static double next_damping(const ss_margin_newton *newton, double decrement, double t)
 {
     const ss_lagrangian *f = newton->f;
-    if (decrement > 1e-16)
+    if (decrement > ROUNDING_DECREMENT)
         return 0;
-    if (t < 0.1)
-        return fmin(fmax(newton->damping, f->mu + f->nu) * 0.1 / t, f->sigma);
+    if (t < CUT_SHORT)
+        return fmin(fmax(newton->damping, f->mu + f->nu) * CUT_SHORT / t, f->sigma);
     return t >= 1 ? newton->damping / 10 : newton->damping;
 }
 
@@ -46,7 +54,7 @@ static double forcing_term(const ss_inner *task, const ss_margin_certificate *c)
 {
     double wanted = task->for_point ? task->goal * c->modulus : sqrt(task->goal * c->modulus);
     double enough = 0.5 * wanted / c->residual, usual = sqrt(c->residual);
-    return fmin(0.1, enough > 0.02 * usual ? enough : usual);
+    return fmin(MOST_FORCING, enough > 0.02 * usual ? enough : usual);
 }
 
 ss_margin_step ss_margin_newton_step(ss_margin_newton *newton, const double *gradient,
@@ -56,11 +64,11 @@ ss_margin_step ss_margin_newton_step(ss_margin_newton *newton, const double *gra
     const int size = f->design.size;
     double *d = newton->direction.offset;
 
-    /* Where f is flat, the least ridge keeps the step within a hundred radii. */
-    ss_lagrangian_hessian(f, fmax(newton->damping, 0.01 * certificate->residual / f->radius),
+    ss_lagrangian_hessian(f,
+                          fmax(newton->damping, certificate->residual / (LONGEST_STEP * f->radius)),
                           &newton->hessian);
     bool kinks = ss_has_kinks_in_rows(f);
-    double reduction = kinks ? 1e-3 : forcing_term(newton->cg.task, certificate);
+    double reduction = kinks ? FORCING_AT_KINKS : forcing_term(newton->cg.task, certificate);
     ss_conjugate_gradients_solve(&newton->cg, &newton->hessian, kinks, gradient, reduction, d);
     for (int j = 0; j < size; j += SS_WIDTH)
         SS_AT(d, j) = -SS_AT(d, j);
@@ -72,7 +80,7 @@ ss_margin_step ss_margin_newton_step(ss_margin_newton *newton, const double *gra
     ss_array_copy(newton->start.offset, f->at.offset, size);
     ss_array_copy(newton->start.z, f->at.z, f->design.count);
     double t = ss_search_line(slope_at, newton, slope,
-                              fmax(-0.1 * slope, certificate->least_residual * length));
+                              fmax(-FLAT_SLOPE * slope, certificate->least_residual * length));
     newton->damping = next_damping(newton, -slope, t);
     return (ss_margin_step){-slope, t * length, t == 1};
 }

@@ -5,25 +5,60 @@
 
 #include <float.h>
 
+/* The declared constants are worst cases over the whole set, far too large on unscaled data. So a
+ * bound above this is replaced by one from the slopes at hand, at the cost of more passes. */
+static const double NEGLIGIBLE = 1e-9;
+
+static const double SPACING = 1e-6; /* of a difference, as a share of the point */
+static const double SAFETY = 100;
+
 ss_lanes ss_rounding_of(const ss_context *context, ss_lanes size_of_terms)
 {
     return (4 + sqrt(context->domain.size)) * DBL_EPSILON * size_of_terms;
 }
 
-/* A value is a sum of terms about as large as itself, or as the least of beta |v|^2, L |v| and M.
- */
-ss_lanes ss_rounding_of_value(const ss_context *context, ss_lanes value, const ss_lanes *point)
+/* A generous estimate of the rows' slopes, from a difference on the first few. Unlike a sample's,
+ * those are the same whatever the other lanes hold. */
+static ss_lanes measured_slope(const ss_context *context, const ss_lanes *point, ss_lanes norm)
 {
+    enum { ROWS = 32 };
+    SS_SCRATCH(arena);
     const ss_instance *instance = context->instance;
-    ss_lanes norm = ss_norm(point, context->domain.size);
-    ss_lanes slope = ss_min(instance->smoothness * norm, instance->shape.constants.L);
-    return ss_rounding_of(context,
-                          ss_abs(value) + ss_min(norm * slope, instance->shape.constants.M));
+    const ss_rows *rows = instance->shape.rows;
+    const ss_batch batch = {rows, .count = rows->count < ROWS ? rows->count : ROWS};
+    ss_lanes *moved = SS_NEW(&arena, ss_lanes, context->domain.size), values[2][ROWS],
+             largest = {0};
+    for (int j = 0; j < context->domain.size; j++)
+        moved[j] = point[j] * (1 + SPACING * ss_scattered_sign(j));
+    for (int k = 0; k < 2; k++) {
+        const ss_lanes *at = k ? moved : point;
+        instance->problem->kernels->batch_values(instance->params, at, at + instance->x_size,
+                                                 &batch, 0, batch.count, values[k]);
+    }
+    for (int i = 0; i < batch.count; i++)
+        largest = ss_max(ss_abs(values[1][i] - values[0][i]), largest);
+    return SAFETY * largest / (SPACING * norm);
 }
 
-/* The declared constants are worst cases over the whole set, far too large on unscaled data. So a
- * bound above this is replaced by one from the slopes at hand, at the cost of more gradients. */
-static const double NEGLIGIBLE = 1e-9;
+/* An estimate of beta is the worst case over the whole set, which for an exponential is absurd. */
+ss_lanes ss_size_of_slopes(const ss_context *context, const ss_lanes *point, ss_lanes norm)
+{
+    const ss_instance *instance = context->instance;
+    const ss_lanes slope = ss_min(instance->smoothness * norm, instance->shape.constants.L);
+    const ss_mask matters = ss_rounding_of(context, slope * (1 + norm)) > NEGLIGIBLE;
+    if (!ss_any(matters) || !instance->shape.rows || ss_is_smooth(&instance->shape))
+        return slope;
+    return ss_select(matters, ss_min(slope, measured_slope(context, point, norm)), slope);
+}
+
+/* A value is a sum of terms about as large as itself, or as |v| times a slope, but at most M. */
+ss_lanes ss_rounding_of_value(const ss_context *context, ss_lanes value, const ss_lanes *point)
+{
+    const ss_lanes norm = ss_norm(point, context->domain.size);
+    return ss_rounding_of(context,
+                          ss_abs(value) + ss_min(norm * ss_size_of_slopes(context, point, norm),
+                                                 context->instance->shape.constants.M));
+}
 
 static ss_lanes effect_anywhere(const ss_instance *instance, ss_lanes distance)
 {
@@ -64,7 +99,7 @@ static ss_lanes coupling_at(ss_function *function, const ss_region *free, const 
     const int size = function->context->domain.size;
     ss_lanes *probe = ss_arena_copy(&arena, point, size, sizeof *point);
     ss_lanes *probed_field = SS_NEW(&arena, ss_lanes, size);
-    const ss_lanes spacing = 1e-6 * (1 + ss_norm(point, size));
+    const ss_lanes spacing = SPACING * (1 + ss_norm(point, size));
     for (int j = fixed->start; j < fixed->start + fixed->size; j++)
         probe[j] += ss_scattered_sign(j) * spacing;
     ss_field(function, probe, probed_field);

@@ -41,6 +41,9 @@ SS_INLINE ss_bounded ss_minus(ss_bounded a, ss_bounded b)
 /* Of a sum over the coordinates of a point whose terms are of this size. */
 ss_lanes ss_rounding_of(const ss_context *context, ss_lanes size_of_terms);
 
+/* About the largest of the rows' gradients at a point of this norm. */
+ss_lanes ss_size_of_slopes(const ss_context *context, const ss_lanes *point, ss_lanes norm);
+
 /* Of a value of f, or of its mean, at a point. */
 ss_lanes ss_rounding_of_value(const ss_context *context, ss_lanes value, const ss_lanes *point);
 

@@ -115,14 +115,13 @@ static ss_bounded strong_error(ss_terms *t)
 static ss_bounded gradient_mapping(ss_terms *t, ss_average_over over)
 {
     const ss_domain *domain = &t->context.domain;
-    const ss_instance *instance = &t->cell->instance;
     ss_field(&t->risk[over]->function, t->point, t->scratch);
     const ss_lanes slope = ss_norm(t->scratch, domain->size),
                    norm = ss_norm(t->point, domain->size);
     ss_add_scaled(t->other, t->point, ss_all(-1.0), t->scratch, domain->size);
     const ss_mask projected =
         ss_project(&domain->side[SS_X], t->other) | ss_project(&domain->side[SS_Y], t->other);
-    const ss_lanes terms = slope + ss_min(instance->smoothness * norm, instance->shape.constants.L);
+    const ss_lanes terms = slope + ss_size_of_slopes(&t->context, t->point, norm);
     return (ss_bounded){ss_select(projected, ss_distance(t->point, t->other, domain->size), slope),
                         .from_rounding =
                             ss_rounding_of(&t->context, terms + ss_select(projected, norm, 0.0))};

@@ -15,6 +15,8 @@ static const double LEVEL = 1e-13;
 
 enum { BELOW, ABOVE };
 
+static const double STEEPEST = 1e300;
+
 typedef struct {
     ss_function *function;
     ss_lanes *point, *field;
@@ -101,7 +103,7 @@ static ss_lanes next_trial(search *s, ss_lanes last)
 /* Returns the lanes that are still open. An overflow is a steep slope, and no untried end. */
 static ss_mask try_number(search *s, ss_mask lanes, ss_lanes number)
 {
-    const ss_lanes slope = ss_min(ss_max(slope_at(s, lanes, number), -1e300), 1e300);
+    const ss_lanes slope = ss_min(ss_max(slope_at(s, lanes, number), -STEEPEST), STEEPEST);
     const ss_mask side[] = {
         [BELOW] = lanes & (slope < -LEVEL), [ABOVE] = lanes & (slope >= -LEVEL)};
     for (int k = BELOW; k <= ABOVE; k++) {

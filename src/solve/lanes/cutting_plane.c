@@ -15,6 +15,14 @@
 
 #include <float.h>
 
+/* Near 0 doubles have digits without end, and the polytope would shrink for ever. */
+static const double LEAST_SCALE = 1e-6;
+
+static const double UNBOUNDED_WIDTH = 1e4; /* of the first box, over the size of the point */
+
+/* Times the rounding: a bound that cannot be bettered, and a slack that rounding may explain. */
+static const double AT_ROUNDING = 4, NEAR_ROUNDING = 1e3;
+
 typedef struct {
     const ss_vi *vi;
     ss_face face;
@@ -36,7 +44,7 @@ static ss_lanes *row_of(const polytope *p, int cut)
 /* A box of this half-width around the centre. The other cuts start as 0 <= 1. */
 static void start_with_box(polytope *p, ss_lanes distance)
 {
-    ss_lanes unbounded = 1e4 * (1 + ss_norm(p->centre, p->size));
+    ss_lanes unbounded = UNBOUNDED_WIDTH * (1 + ss_norm(p->centre, p->size));
     for (int b = 0, k = 0; b < p->face.blocks.count; b++) {
         const ss_block *block = &p->face.blocks.block[b];
         double diameter = 2 * ss_vi_domain(p->vi)->side[block->side].radius;
@@ -201,7 +209,7 @@ static ss_certificate certify(const polytope *p, ss_lanes *weights, ss_mask *nea
         for (int i = 0, at = j; i < p->cuts; i++, at += p->size)
             slack += weights[i] * p->subgradients[at] * (p->points[at] - p->centre[j] - offset);
         mean[j] = p->centre[j] + offset;
-        rounding += DBL_EPSILON * magnitude * ss_abs(mean[j]);
+        rounding += DBL_EPSILON * magnitude * (ss_abs(mean[j]) + LEAST_SCALE);
         terms += magnitude;
     }
     terms += ss_vi_smoothness(p->vi) * ss_norm(mean, p->size);
@@ -212,8 +220,8 @@ static ss_certificate certify(const polytope *p, ss_lanes *weights, ss_mask *nea
         residuals[b] = (ss_residual){.norm = norm + DBL_EPSILON * terms};
     }
     ss_certificate c = ss_certify(p->vi, &p->face.blocks, residuals, ss_max(slack, 0.0) + rounding);
-    c.settled = ss_meets_goal(p->vi, &c) | (c.value_error <= 4 * rounding);
-    *near_rounding = ~(slack > 1e3 * rounding);
+    c.settled = ss_meets_goal(p->vi, &c) | (c.value_error <= AT_ROUNDING * rounding);
+    *near_rounding = ~(slack > NEAR_ROUNDING * rounding);
     return c;
 }
 

@@ -3,9 +3,7 @@
 #include "base/lanes/vectors.h"
 
 #include <float.h>
-
-/* A projection on the simplex may leave this much of a 0. */
-static const double NEARLY_ZERO = 1e-15;
+#include <saddlesweep/simplex.h>
 
 static ss_lanes press_on_ball(const ss_part *ball, const ss_lanes *point, ss_lanes norm,
                               ss_lanes *residual)
@@ -32,23 +30,15 @@ static ss_mask press_on_box(const ss_part *box, const ss_lanes *point, ss_lanes 
 }
 
 /* The sum's constraint takes up the mean of the coordinates that are free: those above 0, and those
- * at 0 whose field is below that mean. As in Michelot's projection, the mean only moves one way. */
+ * at 0 whose field is below that mean. */
 static ss_mask press_on_simplex(int size, const ss_lanes *point, ss_lanes *residual)
 {
-    ss_lanes level = ss_all((double)INFINITY);
-    for (ss_mask falling = level > 0; ss_any(falling);) {
-        ss_lanes sum = {0}, count = {0};
-        for (int j = 0; j < size; j++) {
-            ss_mask free = (point[j] > NEARLY_ZERO) | (residual[j] < level);
-            sum += ss_select(free, residual[j], 0.0);
-            count += ss_select(free, 1.0, 0.0);
-        }
-        falling = sum / count < level;
-        level = ss_select(falling, sum / count, level);
-    }
     for (int j = 0; j < size; j++)
-        residual[j] =
-            ss_select((point[j] <= NEARLY_ZERO) & (residual[j] > level), 0.0, residual[j] - level);
+        residual[j] = -residual[j];
+    const ss_lanes level = ss_simplex_level(residual, size, 0, point, -INFINITY);
+    for (int j = 0; j < size; j++)
+        residual[j] = ss_select((point[j] <= SS_NEARLY_ZERO) & (residual[j] < level), 0.0,
+                                level - residual[j]);
     return ss_abs(level) > 0;
 }
 
@@ -80,12 +70,13 @@ static void project_on_simplex_face(int size, const ss_lanes *point, const ss_la
 {
     ss_lanes sum = {0}, count = {0};
     for (int j = 0; j < size; j++) {
-        ss_mask held = (point[j] <= NEARLY_ZERO) & (residual[j] == 0);
+        ss_mask held = (point[j] <= SS_NEARLY_ZERO) & (residual[j] == 0);
         sum += ss_select(held, 0.0, v[j]);
         count += ss_select(held, 0.0, 1.0);
     }
     for (int j = 0; j < size; j++)
-        v[j] = ss_select((point[j] <= NEARLY_ZERO) & (residual[j] == 0), 0.0, v[j] - sum / count);
+        v[j] =
+            ss_select((point[j] <= SS_NEARLY_ZERO) & (residual[j] == 0), 0.0, v[j] - sum / count);
 }
 
 void ss_project_on_face(const ss_face *face, int b, ss_lanes *v)

@@ -9,6 +9,14 @@
 /* As shares of the smoothness. */
 static const double RIDGES[] = {1e-4, 1e-6, 1e-8, 1e-10}, PROBING_RIDGES[] = {1e-12, 1e-15};
 
+/* As shares of the point's norm: a move that may not be in proportion, and one that shows f too
+ * flat. */
+static const double SOFT = 1e-5, MUCH = 0.1;
+static const double SAFETY = 4, STRONGER = 10;
+
+/* An error that is small enough; and twice the growth of the noise from one ridge to the next. */
+static const double ENOUGH = 1e-9, NOISE_GROWTH = 200;
+
 /* Solved as exactly as rounding allows. */
 static ss_vi with_ridge(const ss_vi *vi, double share)
 {
@@ -44,31 +52,44 @@ static ss_lanes shorten(const ss_vi *vi, ss_mask lanes, ss_lanes *point, ss_cert
         ss_take_certificate(better, c, &of_older);
         ss_assign_where(better, point, older, size);
 
-        /* The next ridge has a hundred times the noise. */
-        lanes &= (least_error > 1e-9) & (least_error > 200 * noise);
+        lanes &= (least_error > ENOUGH) & (least_error > NOISE_GROWTH * noise);
         ss_assign(older, newer, size);
         of_older = of_newer;
     }
     return least_error;
 }
 
-/* A tiny ridge adds a force of ridge |point| to the field. The point gives way by that over the
- * curvature, and so would it to the residual. One that gives way by much is on a flat loss. */
+/* How far a ridge moves the point; infinite if that is not found. */
+static ss_lanes yield_to(const ss_vi *ridged, ss_mask lanes, const ss_lanes *point)
+{
+    SS_SCRATCH(arena);
+    ss_lanes *moved = ss_arena_copy(&arena, point, ss_vi_domain(ridged)->size, sizeof *point);
+    const ss_mask settled = ss_newton(ridged, lanes, moved).settled;
+    return ss_select(settled, distance(ridged, moved, point), (double)INFINITY);
+}
+
+/* A tiny ridge adds a force of ridge |point| to the field. The point gives way to that, and so
+ * would it to the residual: in proportion if f is curved there, and by a power below 1 if f is as
+ * flat as x^4. A second ridge shows that power. */
 static ss_lanes error_by_curvature(const ss_vi *vi, ss_mask lanes, const ss_lanes *point,
                                    ss_lanes residual, double share)
 {
-    const double safety = 4, much = 0.1;
-    SS_SCRATCH(arena);
-    const ss_vi ridged = with_ridge(vi, share);
-    ss_lanes *moved = ss_arena_copy(&arena, point, ss_vi_domain(vi)->size, sizeof *point);
-    ss_mask settled = ss_newton(&ridged, lanes, moved).settled;
-    ss_coordinates varying = ss_vi_coordinates(vi);
-    ss_lanes norm = ss_norm(point + varying.start, varying.size), by = distance(vi, moved, point);
-    ss_lanes force = ridged.pull[SS_X] * norm;
+    const ss_vi ridged = with_ridge(vi, share), stronger = with_ridge(vi, STRONGER * share);
+    const ss_coordinates varying = ss_vi_coordinates(vi);
+    const ss_lanes norm = ss_norm(point + varying.start, varying.size),
+                   by = yield_to(&ridged, lanes, point);
+    const ss_lanes force = ridged.pull[SS_X] * norm;
+    ss_lanes scaled = by * residual / force;
+    const ss_mask is_soft = lanes & (by > SOFT * norm) & (by <= MUCH * norm);
+    const ss_lanes further = ss_any(is_soft) ? yield_to(&stronger, is_soft, point) : by;
+    for (int lane = 0; lane < SS_WIDTH; lane++)
+        if (is_soft[lane])
+            scaled[lane] = by[lane] * pow(residual[lane] / force[lane],
+                                          fmin(log(further[lane] / by[lane]) / log(STRONGER), 1));
     /* Around 0 the ridge has no force, and shows no more than that it is itself a modulus. */
-    ss_lanes error = ss_select(force > safety * residual, safety * residual * by / force,
-                               residual / ridged.pull[SS_X]);
-    return ss_select(settled & (by <= much * norm), error, (double)INFINITY);
+    const ss_lanes error =
+        ss_select(force > SAFETY * residual, SAFETY * scaled, residual / ridged.pull[SS_X]);
+    return ss_select(by <= MUCH * norm, error, (double)INFINITY);
 }
 
 static void bound_by_curvature(const ss_vi *vi, ss_mask lanes, ss_lanes *point, ss_certificate *c)

@@ -10,6 +10,9 @@ enum { PLAIN_STEPS = 200, MOST_DESCENT_STEPS = 500, MOST_EXTRAGRADIENT_STEPS = 3
 /* Of the first residual. Below it a point counts as nearly stationary. */
 static const double NEARLY = 1e-5;
 
+static const double PROBE = 1e-3; /* of the curvature, as a share of the longest step */
+static const double VALUE_ROUNDING = 1e-14;
+
 typedef struct {
     const ss_vi *vi;
     int start, size, whole;
@@ -56,7 +59,7 @@ static ss_lanes natural_step(const search *s, const ss_lanes *point)
     ss_lanes reach = 1 + ss_norm(point + s->start, s->size);
     ss_lanes longest = reach / ss_norm(s->field + s->start, s->size);
     longest = ss_select(ss_is_finite(longest), longest, 1.0);
-    descend(s, s->trial, point, 1e-3 * longest, s->field);
+    descend(s, s->trial, point, PROBE * longest, s->field);
     ss_vi_field(s->vi, s->trial, s->trial_field);
     return ss_min(longest, distance(s, s->trial, point) / distance(s, s->trial_field, s->field));
 }
@@ -115,7 +118,8 @@ ss_certificate ss_local_extreme(const ss_vi *vi, bool thorough, ss_mask lanes, s
     ss_mask stationary = descend_steadily(&s, lanes, point, &value);
     ss_assign(s.trial, point, s.whole);
     ss_newton(vi, stationary, s.trial);
-    value += 1e-14 * (1 + ss_abs(value)); /* Those last digits are lost in the value's rounding. */
+    value += VALUE_ROUNDING *
+             (1 + ss_abs(value)); /* Those last digits are lost in the value's rounding. */
     keep_if_lower(&s, stationary, s.trial, point, &value);
     return ss_certify_point(vi, lanes, point);
 }

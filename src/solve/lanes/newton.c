@@ -24,6 +24,22 @@ enum {
 /* The estimate misses rounding that is the same at every point, as in a stored Hessian. */
 static const double NOISE_MARGIN = 200;
 
+/* Of differences, as shares of the point's size: in a product, and to compare the sides. */
+static const double SPACING = 2e-8, SPACING_OF_SIDES = 1e-7;
+
+/* The share of its residual that a step may leave: at least, which is the accuracy of products; as
+ * a rule at most; at the very most; and at first. */
+static const double LEAST_FORCING = 1e-7, LEAST_FORCING_IF_AFFINE = 1e-14;
+static const double FORCING = 0.03, MOST_FORCING = 0.3, FIRST_FORCING = 0.01;
+
+static const double FIRST_RADIUS = 10, LARGEST_RADIUS = 1e3; /* over the point's size */
+static const double TOLERATED_STIFFNESS = 1e4;               /* of one side over the other */
+static const double SAME_RESIDUAL = 1 + 1e-9;
+
+/* Times the worst case of the rounding: a change that shows a kink, and a residual that one step
+ * may bring down to it. */
+static const double KINK = 64, WITHIN_A_STEP = 1e9;
+
 typedef struct {
     const ss_vi *vi;
     ss_coordinates varying;
@@ -107,11 +123,11 @@ static void estimate_rounding(newton_state *s, ss_mask to_measure)
     for (ss_side side = s->vi->first; side <= s->vi->last; side++) {
         ss_lanes own = DBL_EPSILON * norm_on_side(s, s->face.field_norm, side);
         s->rounding[side] = own + change;
-        /* A change far beyond the worst case is a kink. */
         if (ss_any(to_measure))
-            s->rounding[side] = ss_select(
-                to_measure, own + ss_min(64 * (own + change + DBL_EPSILON), probed_change(s, side)),
-                s->rounding[side]);
+            s->rounding[side] =
+                ss_select(to_measure,
+                          own + ss_min(KINK * (own + change + DBL_EPSILON), probed_change(s, side)),
+                          s->rounding[side]);
     }
 }
 
@@ -119,13 +135,13 @@ static void estimate_rounding(newton_state *s, ss_mask to_measure)
  * that is flat by itself gets its curvature through the other. */
 static void balance_sides(newton_state *s)
 {
-    const double tolerated = 1e4;
     ss_lanes own[SS_SIDES], coupling = {0}, curvature[SS_SIDES];
     for (int k = 0; k < s->varying.size; k++)
         s->step[k] = ss_all(ss_scattered_sign(k));
     for (ss_side side = SS_X; side <= SS_Y; side++) {
         ss_lanes length[SS_SIDES] = {{0}};
-        length[side] = 1e-7 * (1 + point_norm(s)) / sqrt(ss_vi_domain(s->vi)->side[side].size);
+        length[side] =
+            SPACING_OF_SIDES * (1 + point_norm(s)) / sqrt(ss_vi_domain(s->vi)->side[side].size);
         probe(s, length, s->step);
         own[side] = probed_change(s, side);
         coupling = ss_max(coupling, probed_change(s, SS_Y - side));
@@ -134,7 +150,7 @@ static void balance_sides(newton_state *s)
         curvature[side] =
             ss_max(own[side], coupling * coupling / ss_max(own[SS_Y - side], coupling));
     for (ss_side side = SS_X; side <= SS_Y; side++) {
-        ss_lanes share = tolerated * curvature[SS_Y - side] / curvature[side];
+        ss_lanes share = TOLERATED_STIFFNESS * curvature[SS_Y - side] / curvature[side];
         s->scale[side] = ss_select((share > 0) & (share < 1), ss_sqrt(share), 1.0);
     }
 }
@@ -190,17 +206,17 @@ static void find_step(newton_state *s, const ss_certificate *c, ss_lanes residua
     double modulus = fmax(ss_vi_least_modulus(s->vi), 0);
     ss_lanes least = ss_min(residual, scaled_norm(s, s->best_residual));
     s->shift = ss_max(least / s->radius - modulus * least_scale * least_scale, 0.0);
-    s->spacing = (affine ? 1 : 2e-8) * (1 + point_norm(s));
+    s->spacing = (affine ? 1 : SPACING) * (1 + point_norm(s));
     for (int b = 0; b < s->face.blocks.count; b++) {
         const ss_block *block = &s->face.blocks.block[b];
         ss_lanes factor = (block->side == SS_X ? -1 : 1) * s->scale[block->side];
         for (int j = block->start; j < block->end; j++)
             s->step[j - s->varying.start] = factor * s->face.residual[j];
     }
-    ss_lanes reduction =
-        ss_max(ss_max(ss_min(s->forcing, 0.03 * least / residual), affine ? 1e-14 : 1e-7),
-               ss_max(0.5 * needed_reduction(s, c), rounding / residual));
-    ss_minres_goal goal = {ss_min(reduction, 0.3), NOISE_MARGIN * rounding / residual};
+    ss_lanes reduction = ss_max(ss_max(ss_min(s->forcing, FORCING * least / residual),
+                                       affine ? LEAST_FORCING_IF_AFFINE : LEAST_FORCING),
+                                ss_max(0.5 * needed_reduction(s, c), rounding / residual));
+    ss_minres_goal goal = {ss_min(reduction, MOST_FORCING), NOISE_MARGIN * rounding / residual};
     s->predicted_reduction = ss_minres_solve(&s->minres, s->open, goal, s->step, &s->products);
     s->last_length = ss_norm(s->step, s->varying.size);
     s->last_residual = residual;
@@ -252,8 +268,9 @@ static void adapt(newton_state *s, ss_mask better, ss_lanes residual)
     ss_mask returned = s->worse_steps >= MOST_WORSE_STEPS;
     ss_mask recovers = ~better & (2 * residual < s->last_residual);
     s->first_worse_length = ss_select(s->worse_steps == 0, s->last_length, s->first_worse_length);
-    ss_lanes grown = ss_select(better & (s->worse_steps == 0),
-                               ss_min(4 * s->radius, 1e3 * (1 + point_norm(s))), s->radius);
+    ss_lanes grown =
+        ss_select(better & (s->worse_steps == 0),
+                  ss_min(4 * s->radius, LARGEST_RADIUS * (1 + point_norm(s))), s->radius);
     s->radius = ss_select(returned, s->first_worse_length / 4, grown);
     ss_lanes fault = ss_select(ss_is_finite(residual), 1.0, (double)MOST_WORSE_STEPS);
     s->worse_steps =
@@ -261,7 +278,7 @@ static void adapt(newton_state *s, ss_mask better, ss_lanes residual)
     s->idle_steps += ss_select(recovers, 0.0, 1.0);
     ss_lanes reduction = residual / s->last_residual, predicted = s->predicted_reduction;
     s->forcing =
-        ss_min(0.03, reduction * ss_sqrt(ss_abs(reduction * reduction - predicted * predicted)));
+        ss_min(FORCING, reduction * ss_sqrt(ss_abs(reduction * reduction - predicted * predicted)));
 }
 
 /* The first step is solved for the more exactly, the shorter it is known to be. */
@@ -271,10 +288,11 @@ static void begin(newton_state *s, const ss_certificate *c)
         s->point_goal = ss_min(s->point_goal, ss_max(s->vi->reduction * c->point_error,
                                                      16 * DBL_EPSILON * point_norm(s)));
     const ss_region *regions = ss_vi_domain(s->vi)->side;
-    s->radius = ss_min(10 * (1 + point_norm(s)),
+    s->radius = ss_min(FIRST_RADIUS * (1 + point_norm(s)),
                        fmax(regions[s->vi->first].radius, regions[s->vi->last].radius));
     ss_lanes reach = c->point_error / s->radius;
-    s->forcing = ss_select(reach < 1, (ss_vi_is_affine(s->vi) ? 0 : 0.01) * reach, 0.01);
+    s->forcing =
+        ss_select(reach < 1, (ss_vi_is_affine(s->vi) ? 0 : FIRST_FORCING) * reach, FIRST_FORCING);
 }
 
 static void keep(newton_state *s, ss_mask lanes, const ss_certificate *c,
@@ -296,8 +314,8 @@ static void keep(newton_state *s, ss_mask lanes, const ss_certificate *c,
 static void measure_rounding_if_needed(newton_state *s, ss_certificate *c)
 {
     ss_lanes worst = s->rounding[SS_X] + s->rounding[SS_Y], needed = needed_reduction(s, c);
-    ss_mask lanes =
-        s->open & (needed < 1) & (needed * c->residual < 4 * worst) & (c->residual < 1e9 * worst);
+    ss_mask lanes = s->open & (needed < 1) & (needed * c->residual < 4 * worst) &
+                    (c->residual < WITHIN_A_STEP * worst);
     if (ss_any(lanes)) {
         estimate_rounding(s, lanes);
         *c = certify(s);
@@ -322,7 +340,7 @@ static void iterate(newton_state *s, int steps, int most_steps)
 
     ss_mask met = ss_meets_goal(s->vi, &c) & (c.point_error <= s->point_goal);
     /* Where f is linear, a step makes progress at the same residual. */
-    ss_mask better = met | (residual <= (1 + 1e-9) * scaled_norm(s, s->best_residual));
+    ss_mask better = met | (residual <= SAME_RESIDUAL * scaled_norm(s, s->best_residual));
     c.settled |= met;
     if (steps > 0)
         adapt(s, better, residual);

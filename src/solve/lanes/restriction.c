@@ -25,25 +25,24 @@ static void take_scores(ss_restriction *r, const ss_lanes *w)
     r->batch.restricted_dim = r->context.domain.dim;
 }
 
+static ss_stretches stretches_of(const ss_restriction *r, const ss_domain *full)
+{
+    return ss_stretches_of(&r->context.instance->shape, full->dim, r->context.domain.dim);
+}
+
 static void take_point(ss_restriction *r, const ss_domain *full, const ss_lanes *point)
 {
-    const ss_shape *shape = &r->context.instance->shape;
-    const int fixed = ss_fixed_features(shape), features = full->dim - fixed;
-    const ss_lanes *w = point, norm = ss_norm(w, features);
-    ss_lanes *out = r->point = ss_new_vector(&r->context);
+    const ss_stretches all = stretches_of(r, full);
+    const ss_lanes *w = point, norm = ss_norm(w, all.items->size);
+    r->point = ss_new_vector(&r->context);
     r->inverse_norm = ss_select(norm > 0, 1 / norm, 0.0);
-    for (ss_side side = SS_X; side <= SS_Y; side++)
-        for (int i = 0; i < full->side[side].part_count; i++) {
-            int kept = (side == SS_X ? shape->x : shape->y)[i].size;
-            if (kept == SS_DIM) {
-                *out++ = point == w ? norm : ss_dot(point, w, features) * r->inverse_norm;
-                point += features;
-                kept = fixed;
-            }
-            ss_assign(out, point, kept);
-            point += kept;
-            out += kept;
-        }
+    for (const ss_stretch *s = all.items; s < all.items + all.count; s++) {
+        if (s->rotates)
+            r->point[s->narrow] =
+                s->wide == 0 ? norm : ss_dot(point + s->wide, w, s->size) * r->inverse_norm;
+        else
+            ss_assign(r->point + s->narrow, point + s->wide, s->size);
+    }
 }
 
 ss_restriction *ss_restrict_to_y(const ss_function *function, const ss_lanes *point,
@@ -66,21 +65,12 @@ ss_restriction *ss_restrict_to_y(const ss_function *function, const ss_lanes *po
 
 void ss_lift_y(const ss_restriction *r, const ss_domain *full, ss_mask lanes, ss_lanes *point)
 {
-    const ss_shape *shape = &r->context.instance->shape;
-    const int fixed = ss_fixed_features(shape), features = full->dim - fixed;
-    const ss_lanes *w = point, *from = r->point + r->context.domain.side[SS_Y].start;
-    ss_lanes *out = point + full->side[SS_Y].start;
-    for (int i = 0; i < full->side[SS_Y].part_count; i++) {
-        int kept = shape->y[i].size;
-        if (kept == SS_DIM) {
-            const ss_lanes multiple = *from++ * r->inverse_norm;
-            for (int j = 0; j < features; j++)
-                out[j] = ss_select(lanes, multiple * w[j], out[j]);
-            out += features;
-            kept = fixed;
-        }
-        ss_assign_where(lanes, out, from, kept);
-        from += kept;
-        out += kept;
-    }
+    const ss_stretches all = stretches_of(r, full);
+    for (const ss_stretch *s = all.items; s < all.items + all.count; s++)
+        for (int j = 0; s->side == SS_Y && j < s->size; j++)
+            point[s->wide + j] =
+                ss_select(lanes,
+                          s->rotates ? r->point[s->narrow] * r->inverse_norm * point[j]
+                                     : r->point[s->narrow + j],
+                          point[s->wide + j]);
 }

@@ -3,6 +3,7 @@
 #include "run/check/lanes/closed_form_check.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/curvature.h"
 #include "cell/instance.h"
 #include "cell/test_point.h"
 #include "domain/lanes/project.h"
@@ -58,8 +59,7 @@ static double shortfall_from(const objective *f, ss_side first, ss_side last, co
     ss_assign(point, start, context->domain.size);
     if (!ss_apply_closed_form(&f->closed->function, first, last, ss_lanes_between(0, 1), point)[0])
         return NAN;
-    const bool has_saddle =
-        shape->has_saddle || (shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0);
+    const bool has_saddle = ss_has_saddle(shape);
     double worst = infeasibility(f, point);
     for (ss_side side = first; side <= last && (first == last || has_saddle); side++)
         worst = fmax(worst, fmax(gain(f, point, side, point), gain(f, point, side, start)));

@@ -34,6 +34,8 @@ static const double FIELD_ROUNDING = 1e-15; /* as a share of G */
 static const double GOAL = 1e-12, GOAL_IF_DAMPED = 1e-9,
                     SETTLED = 1e-6; /* errors, as shares of R */
 
+static const double BESIDE = 0.1; /* the start, as a share of R */
+
 typedef struct {
     const ss_vi *vi;
     ss_stage *stage;
@@ -119,7 +121,7 @@ static void find_scales(follower *p)
     p->length = fmax(2 * norm_of_point(p), 1 / p->row_norm);
     copy(p, p->spare, p->point);
     for (int j = p->varying.start; j < p->varying.start + p->varying.size; j++)
-        p->spare[j] += 0.1 * p->length / p->varying.size * ss_scattered_sign(j);
+        p->spare[j] += BESIDE * p->length / p->varying.size * ss_scattered_sign(j);
     p->slope = fmax(slope_at(p, p->point), slope_at(p, p->spare));
     p->slope = p->slope > 0 ? p->slope : 1;
     const double width = width_in_reach(p);
