@@ -254,6 +254,13 @@ static bool check_needs(const ss_sweep *sweep, unsigned certifiable, ss_error *e
     return true;
 }
 
+static bool continues_fresh_draws(const ss_sweep *sweep)
+{
+    const ss_setting *rows = ss_settings_find(sweep->problem.stored, "rows");
+    const ss_choice fresh = ss_choice_of_key("rows", "fresh");
+    return rows && ss_choice_find(rows->values, rows->count, &fresh) >= 0;
+}
+
 bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_error *error)
 {
     const ss_grid *grid = &sweep->grid;
@@ -268,6 +275,7 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
         return false;
     if (!checker.certifiable)
         return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);
+    sweep->grid.recording.has_sampling_errors |= continues_fresh_draws(sweep);
     ss_choose_variables(sweep, checker.certifiable);
     sweep->data_notes[checker.notes] = sweep->inherited;
     return check_needs(sweep, checker.certifiable, error) && check_files_differ(sweep, error);

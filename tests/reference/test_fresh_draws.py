@@ -126,6 +126,12 @@ def test_a_file_on_a_pool_grows_on_it():
     assert "sampling_error_risk" not in grown
 
 
+def test_a_file_with_a_pool_and_fresh_draws_grows_on_either():
+    run_sweep(regression(10, 2, ["risk"], dim=3, rows=[100, "fresh"]))
+    errors = read(run_sweep(regression(10, 3, ["risk"], dim=3, rows=[100])))["sampling_error_risk"]
+    assert (errors[0, 0] == 0).all() and (abs(errors[0, 1, 0, :2]) > 0).all()
+
+
 def test_stabilities_need_no_population():
     """This one would take 1 GB."""
     sweep = regression(10000, 1, ["uniform_stability"], [{**SGDA, "step": 1e-3}], dim=100)

@@ -136,6 +136,8 @@ static void random_numbers_depend_on_neither(void **state)
                 ", iterations: 600, batch: 3, same_batch: true, midpoint_step: 1/t, sigma: 0.1");
         compare("quadratic, dim: 12", "sgda",
                 ", iterations: 600, agents: 3, local_steps: 7, topology: ring, sigma: 1/t");
+        compare("classifier, dim: 3, rows: fresh", "esp", "");
+        compare("logistic, dim: 12, rows: fresh", "sgda", ", iterations: 600");
         compare("gan, hidden: 2, rows: 20", "adam", ", iterations: 600, batch: 3");
     }
 }
