@@ -106,11 +106,12 @@ static bool read_at(const trial *t, ss_pack *pack, int64_t update, double *outpu
 }
 
 /* In a bounded set a step that is too long does not diverge. The iterate leaps from edge to edge,
- * and its average may even look good. */
-static bool bounces(const trial *t)
+ * and its average may even look good. Returns a bit for each side that does so. A single leap tells
+ * in y, which may then rest in a corner; x may need one to get away from a steep start. */
+static unsigned bouncing_sides(const trial *t)
 {
     enum { WATCHED = 32 };
-    const double longest_jump = 0.25; /* in radii, as a root mean square */
+    const double longest_usual = 0.25, longest_in_y = 0.5; /* in radii */
     SS_SCRATCH(scratch);
     const ss_domain *domain = &t->context.domain;
     ss_cell cell = t->cell;
@@ -119,33 +120,48 @@ static bool bounces(const trial *t)
                                 t->context.interrupt, &scratch);
     double *points[] = {SS_NEW(&scratch, double, domain->size),
                         SS_NEW(&scratch, double, domain->size)};
-    double jump[SS_SIDES] = {0};
+    double usual[SS_SIDES] = {0}; /* the root mean square */
+    unsigned sides = 0;
     for (int i = 0; i <= WATCHED && read_at(t, pack, i, points[i % 2]); i++)
         for (ss_side side = SS_X; i > 0 && side <= SS_Y; side++) {
             const ss_region *r = &domain->side[side];
-            const double one =
+            const double jump =
                 ss_distance_between(points[0] + r->start, points[1] + r->start, r->size);
-            jump[side] = hypot(jump[side], one / sqrt(WATCHED));
+            usual[side] = hypot(usual[side], jump / sqrt(WATCHED));
+            sides |= (usual[side] > longest_usual * r->radius ||
+                      (side == SS_Y && jump > longest_in_y * r->radius))
+                     << side;
         }
-    return !(jump[SS_X] <= longest_jump * domain->side[SS_X].radius &&
-             jump[SS_Y] <= longest_jump * domain->side[SS_Y].radius);
+    return sides;
 }
 
-/* The output is NaN if the steps are too long. */
-static bool run_with(trial *t, const double h[SS_SIDES], double *output)
+static void climb(double factor, unsigned sides, double h[SS_SIDES])
+{
+    for (ss_side side = SS_X; side <= SS_Y; side++)
+        h[side] *= sides >> side & 1 ? factor : 1;
+}
+
+/* The output is NaN if a step of these sides is too long. Another side's is shortened to fit. */
+static bool run_with(trial *t, unsigned sides, double h[SS_SIDES], double *output)
 {
     SS_SCRATCH(scratch);
     ss_method *method = &t->cell.method;
-    method->symbols[SS_SYMBOL_H_X] = h[SS_X];
-    method->symbols[SS_SYMBOL_H_Y] = h[SS_Y];
-    if (bounces(t)) {
-        for (int j = 0; j < t->context.domain.size; j++)
-            output[j] = NAN;
-        return true;
+    for (int shift = 0; shift < MOST_SHIFTS; shift++) {
+        method->symbols[SS_SYMBOL_H_X] = h[SS_X];
+        method->symbols[SS_SYMBOL_H_Y] = h[SS_Y];
+        const unsigned bouncing = bouncing_sides(t);
+        if (!bouncing)
+            return read_at(t,
+                           ss_pack_new(&t->cell, &t->plan, &(ss_trajectory){&t->sample, -1}, 1,
+                                       &t->interrupt, &scratch),
+                           method->iterations, output);
+        if (bouncing & sides)
+            break;
+        climb(1 / MEDIUM.ratio, bouncing, h);
     }
-    ss_pack *pack = ss_pack_new(&t->cell, &t->plan, &(ss_trajectory){&t->sample, -1}, 1,
-                                &t->interrupt, &scratch);
-    return read_at(t, pack, method->iterations, output);
+    for (int j = 0; j < t->context.domain.size; j++)
+        output[j] = NAN;
+    return true;
 }
 
 /* value[i][j] is the risk at the x of output i and the y of output j. */
@@ -201,12 +217,6 @@ static int best_run(trial *t, double value[MOST_STEPS][MOST_STEPS], int count, d
     return best;
 }
 
-static void climb(const ladder *l, unsigned sides, int rungs, double h[SS_SIDES])
-{
-    for (ss_side side = SS_X; side <= SS_Y; side++)
-        h[side] *= sides >> side & 1 ? pow(l->ratio, rungs) : 1;
-}
-
 /* Moves the steps of these sides to the best rung. If that is the last, the ladder follows. */
 static bool search(trial *t, const ladder *l, unsigned sides, double slack, double h[SS_SIDES])
 {
@@ -216,15 +226,17 @@ static bool search(trial *t, const ladder *l, unsigned sides, double slack, doub
     for (int i = 0; i < count; i++)
         outputs[i] = SS_NEW(&scratch, double, t->context.domain.size);
     for (int shift = 0, moved = rungs; shift < MOST_SHIFTS && abs(moved) == rungs; shift++) {
+        double tried[MOST_STEPS][SS_SIDES];
         for (int i = 0; i < count; i++) {
-            double tried[SS_SIDES] = {h[SS_X], h[SS_Y]};
-            climb(l, sides, i - rungs, tried);
-            if (!run_with(t, tried, outputs[i]))
+            memcpy(tried[i], h, sizeof tried[i]);
+            climb(pow(l->ratio, i - rungs), sides, tried[i]);
+            if (!run_with(t, sides, tried[i], outputs[i]))
                 return false;
         }
         cross_outputs(t, outputs, count, value);
-        moved = best_run(t, value, count, slack) - rungs;
-        climb(l, sides, moved, h);
+        const int best = best_run(t, value, count, slack);
+        memcpy(h, tried[best], sizeof tried[best]);
+        moved = best - rungs;
     }
     return true;
 }
