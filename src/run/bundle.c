@@ -20,6 +20,7 @@ typedef struct {
     int point;      /* the next to record or to measure */
     int64_t t;      /* of the pack in hand */
     double seconds;
+    double running, measuring; /* on the wall clock */
 } position;
 
 struct ss_bundle {
@@ -386,11 +387,13 @@ static void measure_point(ss_bundle *b)
 static double work(ss_bundle *b, double start)
 {
     int64_t before = b->at.t;
-    if (b->at.trajectory < group_runs(b))
+    const bool is_running = b->at.trajectory < group_runs(b);
+    if (is_running)
         (b->given ? take_given_outputs : run_pack)(b);
     else
         measure_point(b);
     double now = ss_wall_seconds();
+    *(is_running ? &b->at.running : &b->at.measuring) += now - start;
     if (b->at.t - before == b->stride && now - start < 1e-4)
         b->stride *= 4;
     else if (b->at.t > before && now - start > 2e-3 && b->stride > 1)
@@ -419,12 +422,25 @@ bool ss_bundle_advance(ss_bundle *b, double seconds)
     return is_finished(b);
 }
 
-double ss_bundle_progress(const ss_bundle *b)
+double ss_bundle_share_run(const ss_bundle *b)
 {
     if (is_finished(b))
         return 1;
     double running = pack_lanes(b) * (double)b->at.t / (double)b->cell->method.iterations;
     return (b->at.group + (b->at.trajectory + running) / ss_runs_of_unit(b->cell)) / b->count;
+}
+
+/* Until something has been measured, the plan's guess says how much of the work that is. */
+double ss_bundle_progress(const ss_bundle *b)
+{
+    if (is_finished(b))
+        return 1;
+    const double points = b->at.trajectory < group_runs(b) ? 0 : b->at.point;
+    const double run = ss_bundle_share_run(b),
+                 measured = (b->at.group + group_units(b) * points / b->points) / b->count;
+    const double measuring = b->at.measuring * run, all = measuring + b->at.running * measured;
+    const double weight = measured > 0 && all > 0 ? measuring / all : b->plan.cost.measuring_share;
+    return (1 - weight) * run + weight * measured;
 }
 
 /* The state is these, and then the pack's. */

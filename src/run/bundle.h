@@ -20,7 +20,8 @@ void ss_bundle_give(ss_bundle *bundle, const ss_solutions *outputs);
 /* Works for about `seconds`, or until the poller says to stop. True once the bundle is finished. */
 bool ss_bundle_advance(ss_bundle *bundle, double seconds);
 
-/* From 0 to 1. */
+/* From 0 to 1: of its updates, and of all its work. */
+double ss_bundle_share_run(const ss_bundle *bundle);
 double ss_bundle_progress(const ss_bundle *bundle);
 
 /* The whole state between two calls of ss_bundle_advance. It can be restored into a new bundle of

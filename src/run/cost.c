@@ -30,12 +30,14 @@ static double point_size(const ss_instance *instance, int dim)
     return instance->x_size + instance->y_size - ss_rotating_parts(shape) * (shape->dim - dim);
 }
 
-/* The multiplications that one row takes. Only a linear model is known to spare most of the point.
- */
+/* The multiplications that one row takes. A linear model spares the point but for the row's
+ * nonzeros, and a network's kernels spare a like share of it. */
 static double row_work(const ss_instance *instance, int dim)
 {
-    const double row = ss_row_work(instance, dim);
-    return ss_is_linear_model(instance) ? row : fmax(row, point_size(instance, dim));
+    const double row = ss_row_work(instance, dim), size = point_size(instance, dim);
+    if (ss_is_linear_model(instance))
+        return row;
+    return fmax(row, instance->shape.rows_at_once > 0 && row < dim ? size * row / (3 * dim) : size);
 }
 
 /* In vector operations, as are the next three. */
@@ -79,7 +81,8 @@ static double batch_work(const ss_cell *cell, const ss_plan *plan)
     else if (ss_takes(plan, SS_BATCH_COEFFICIENTS))
         work = batch * (80 + 3 * row) + 4 * size;
     else if (ss_takes(plan, SS_BATCH_PRODUCTS))
-        work = batch * (40 + 3 * row_work(instance, plan->dim)) + 4 * size;
+        work = batch * (40 + 3 * row_work(instance, plan->dim)) +
+               (ss_takes(plan, SS_ONE_PASS) ? 0 : 4 * size);
     return ss_takes(plan, SS_LEAPS) ? 10 * batch + share_not_leapt * work : work;
 }
 
@@ -108,12 +111,27 @@ double ss_run_work(const ss_cell *cell, const ss_plan *plan, double seeds)
     return (double)cell->method.iterations * cell->method.agents * update_work(cell, plan, seeds);
 }
 
-static bool measures_solve(const ss_cell *cell)
+/* Over the population, for a value at each row. Measures share them, and a problem's own that is no
+ * mean over rows takes the lanes one by one. */
+static double value_passes(const ss_cell *cell, int width)
 {
-    unsigned needs = 0;
-    for (int i = 0; i < cell->variables->count; i++)
-        needs |= cell->variables->items[i].needs;
-    return needs & SS_NEEDS_SOLVE;
+    enum { MOST_SHARED = 6 };
+    const ss_variables variables = *cell->variables;
+    const ss_measure *own = cell->instance.problem->measures;
+    int measures = 0;
+    for (int i = 0; i < ss_unit_variables(variables); i++)
+        measures +=
+            variables.items[i].needs & SS_NEEDS_POPULATION && ss_measure_behind(variables, i) == i;
+    return fmin(measures, MOST_SHARED) + (own && !own->by_row ? 3 * width : 0) +
+           (ss_find_variable(variables, "uniform_stability") < 0 ? 0 : 2 * cell->recording.replays);
+}
+
+static double gradient_passes(const ss_cell *cell)
+{
+    enum { OF_SOLVES = 30 };
+    if (ss_needs_of(*cell->variables) & SS_NEEDS_SOLVE)
+        return OF_SOLVES;
+    return ss_find_variable(*cell->variables, "gradient_norm") >= 0;
 }
 
 static double measure_work(const ss_cell *cell, int width)
@@ -127,8 +145,7 @@ static double measure_work(const ss_cell *cell, int width)
     double values = rows * (row_work(instance, dim) + 40);
     double gradients =
         full_gradient_work(instance, dim, rows) + sample_gradient_work(cell, dim, width);
-    return (measures_solve(cell) ? 30 : 1) * gradients +
-           (6 + 2.0 * cell->recording.replays) * values + width * 3 * values;
+    return gradient_passes(cell) * gradients + value_passes(cell, width) * values;
 }
 
 static double result_bytes(const ss_cell *cell)
@@ -208,6 +225,7 @@ ss_cell_cost ss_count_cost(const ss_cell *cell, const ss_plan *plan)
     return (ss_cell_cost){.seeds_to_fill = fill,
                           .most_seeds = most,
                           .unit_seconds = 2e-6 + drawing + running + measuring,
+                          .measuring_share = measuring / (drawing + running + measuring),
                           .weak_seconds = has_weak_measures(cell) ? drawing + measuring_once : 0,
                           .working_bytes = working_bytes(cell, plan, width, seeds_in_pack),
                           .result_bytes = result_bytes(cell),

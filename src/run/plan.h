@@ -9,11 +9,12 @@
 #include "cell/cell.h"
 
 typedef struct {
-    int seeds_to_fill;    /* a multiple of this many seeds leaves no lane empty */
-    int most_seeds;       /* a larger bundle gains nothing; a multiple of seeds_to_fill */
-    double unit_seconds;  /* a guess from counting operations, which ignores early convergence */
-    double weak_seconds;  /* likewise, for each seed of the weak measures */
-    double working_bytes; /* for running and measuring a bundle, without the data set */
+    int seeds_to_fill;      /* a multiple of this many seeds leaves no lane empty */
+    int most_seeds;         /* a larger bundle gains nothing; a multiple of seeds_to_fill */
+    double unit_seconds;    /* a guess from counting operations, which ignores early convergence */
+    double measuring_share; /* of that */
+    double weak_seconds;    /* a like guess for each seed of the weak measures */
+    double working_bytes;   /* for running and measuring a bundle, without the data set */
     double result_bytes, output_bytes; /* of each unit */
     bool may_stop_early;               /* on convergence */
 } ss_cell_cost;

@@ -20,6 +20,7 @@ typedef struct {
     bool finished;
     double seconds;      /* that it took, without the set-up */
     double seconds_left; /* for its updates, at their latest rate; NaN if they have none */
+    bool has_run;        /* It was left with only a trace to measure. */
 } timing;
 
 bool ss_is_set_up(const ss_cell *cell)
@@ -53,21 +54,24 @@ static timing advance(const timer *self, const ss_cell *cell, ss_bundle *bundle,
     const double start = ss_cpu_seconds();
     /* The first updates pay for drawing the samples, which is nothing beside a whole solve. */
     bool is_marked = cell->method.algorithm->direct;
-    double marked = start, progress_at_mark = 0;
+    double marked = start, progress_at_mark = 0, ran = NAN; /* when the last update was made */
     while (!ss_bundle_advance(bundle, budget / 8)) {
-        const double now = ss_cpu_seconds(), progress = ss_bundle_progress(bundle);
+        const double now = ss_cpu_seconds(), progress = ss_bundle_share_run(bundle);
         const bool has_rate = is_marked && progress > progress_at_mark;
         const double left =
             has_rate ? (now - marked) * (1 - progress) / (progress - progress_at_mark) : NAN;
         if (now > self->deadline || (now > start + budget && left > budget))
-            return (timing){false, now - start, left};
+            return (timing){.seconds = now - start, .seconds_left = left};
+        ran = progress < 1 ? NAN : fmin(ran, now);
+        if (now > ran + budget && ss_trace_points(cell) > 1) /* One point then tells for all. */
+            return (timing){.seconds = ran - start, .has_run = true};
         if (!is_marked && progress > 0) {
             is_marked = true;
             marked = now;
             progress_at_mark = progress;
         }
     }
-    return (timing){true, ss_cpu_seconds() - start, 0};
+    return (timing){.finished = true, .seconds = ss_cpu_seconds() - start};
 }
 
 /* That the weak measures pass over. On fresh draws, few seeds hold out as many rows as many do. */
@@ -106,11 +110,11 @@ static timing time_bundle(timer *self, const ss_cell *cell, int count, double bu
     for (int i = 0; i < count; i++)
         seeds[i] = i;
     const bool was_set_up = ss_is_set_up(cell);
-    const double start = ss_wall_seconds();
+    const double start = ss_wall_seconds(), cpu_start = ss_cpu_seconds();
     ss_bundle *bundle = ss_bundle_new(cell, seeds, count, (ss_poller){has_time, self});
     timing t = advance(self, cell, bundle, budget);
 
-    const double cpu_share = t.seconds / (ss_wall_seconds() - start);
+    const double cpu_share = (ss_cpu_seconds() - cpu_start) / (ss_wall_seconds() - start);
     const double setup = was_set_up ? 0 : cpu_share * ss_setup_seconds(cell, bundle);
     for (int i = 0; i < ss_unit_variables(*cell->variables); i++)
         self->trial->measuring_seconds[i] =
@@ -118,7 +122,7 @@ static timing time_bundle(timer *self, const ss_cell *cell, int count, double bu
                 ? 0
                 : cpu_share * ss_bundle_measuring_seconds(bundle)[i] / count;
     self->trial->setup_seconds += setup;
-    t.seconds -= setup;
+    t.seconds -= t.has_run ? 0 : setup;
     if (t.finished)
         time_weak_measures(self, cell, ss_bundle_results(bundle));
     ss_bundle_free(bundle);
@@ -188,9 +192,9 @@ static double time_unit(timer *self, const ss_cell *cell, int seeds, double budg
         /* A short bundle runs on cold caches, and its few seeds may converge unusually soon. */
         count = (int)fmin(fmin(seeds, cost.most_seeds), count * floor(budget / 2 / t.seconds));
         t = time_bundle(self, cell, count, budget);
-        t.seconds += fmax(t.seconds_left, 0);
-    } else if (t.seconds_left > 0) {
-        trial->qualifier = cost.may_stop_early ? SS_AT_MOST : SS_ABOUT;
+        t.seconds += t.has_run ? time_measuring(self, cell, count) : fmax(t.seconds_left, 0);
+    } else if (t.seconds_left > 0 || t.has_run) {
+        trial->qualifier = cost.may_stop_early && !t.has_run ? SS_AT_MOST : SS_ABOUT;
         t.seconds += t.seconds_left + time_measuring(self, cell, count);
     } else if (!t.finished) {
         trial->qualifier = SS_AT_LEAST;
