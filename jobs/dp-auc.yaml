@@ -10,6 +10,6 @@ algorithms:
     step: 0.3
     iterations: n/2
     clip: 0.5
-    # Noise multipliers, which stay what they are under --set algorithms.sgda.batch=100.
+    # In units of clip/batch, so that each keeps its noise multiplier under another batch size.
     sigma: [0.12*clip/batch, 0.4*clip/batch, 1.2*clip/batch, 4*clip/batch, 12*clip/batch, 40*clip/batch]
     output: [last, average]

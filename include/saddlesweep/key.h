@@ -10,12 +10,12 @@
 typedef struct ss_params ss_params;
 
 typedef enum {
-    SS_KEY_REAL,     /* a double: a number, or a formula in n */
-    SS_KEY_COUNT,    /* an int */
+    SS_KEY_REAL,     /* a double; in a sweep, a number or a formula */
+    SS_KEY_COUNT,    /* an int; a formula is rounded, and at least 1 */
     SS_KEY_CHOICE,   /* an int: the position of one of `words` */
-    SS_KEY_SCHEDULE, /* of an algorithm, a double: a formula in n, dim, mu, beta, L, T and t */
+    SS_KEY_SCHEDULE, /* of an algorithm, a double whose formula may use t */
     /* The rest serve the keys that the core adds. */
-    SS_KEY_FORMULA, /* in n, dim, mu, beta and L */
+    SS_KEY_FORMULA, /* as a real, but with no field in ss_params */
     SS_KEY_TEXT,
     SS_KEY_PATH, /* relative to the sweep file */
     SS_KEY_NAMES /* one name or a list of names; the list is not an axis */

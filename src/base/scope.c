@@ -64,7 +64,9 @@ static const ss_formula *number_of(ss_scope *scope, ss_symbol symbol, ss_error *
 
 static const ss_formula *key_in(ss_scope *scope, const char *name, ss_error *error)
 {
-    for (ss_scope *owner = scope; owner; owner = owner->problem) {
+    ss_scope *const owners[] = {scope, scope->problem};
+    for (int k = 0; k < (scope->problem ? 2 : 1); k++) {
+        ss_scope *owner = owners[k];
         const int i = ss_key_find(owner->keys, name);
         if (i < 0)
             continue;
@@ -107,7 +109,11 @@ static bool refuse_circle(ss_scope *scope, int first, ss_error *error)
         if (i == first)
             break;
     }
-    scope->blamed = scope->keys[first].name;
+    const ss_key *key = &scope->keys[first];
+    if (key->fallback && ss_key_find(scope->keys, key->fallback) >= 0)
+        circle = ss_arena_printf(scope->arena, "%s (%s has the formula of %s unless it is given)",
+                                 circle, key->name, key->fallback);
+    scope->blamed = key->name;
     return ss_refuse(error, "keys may not depend on each other in a circle: %s", circle);
 }
 

@@ -11,27 +11,47 @@ bool ss_series_are_against(const ss_series_list *list, const char *key)
     return strcmp(list->key, key) == 0;
 }
 
-/* The tuned keys, and one more. */
-static ss_grouping grouping_with(const ss_study *study, ss_tuning tuning, const char *key)
+/* The tuned keys, the one that is followed, and `other` unless that is NULL. */
+static ss_grouping grouping_with(const ss_study *study, const ss_series_list *list,
+                                 const char *other)
 {
     int count = 0;
-    while (tuning.keys[count])
+    while (list->tuning.keys[count])
         count++;
-    const char **keys = SS_NEW(study->arena, const char *, count + 2);
-    memcpy(keys, tuning.keys, count * sizeof *keys);
-    keys[count] = key;
+    const char **keys = SS_NEW(study->arena, const char *, count + 3);
+    memcpy(keys, list->tuning.keys, count * sizeof *keys);
+    keys[count] = list->key;
+    keys[count + 1] = other;
     return ss_grouping_of(study, keys);
 }
 
-/* A key with one text, such as `iterations: 10*n`, can only vary through n. */
-static bool varies_by_itself(const ss_study *study, const ss_series_list *list)
+static bool joins_more(const ss_grid *grid, const ss_grouping *grouping, const ss_grouping *tuned)
 {
-    bool varies = list->for_columns || list->is_traced;
-    for (int axis = 0; axis < study->grid->axis_count; axis++)
-        varies |= list->grouping.joins_axis[axis] != list->tuned.joins_axis[axis];
-    for (int entry = 0; entry < study->grid->entry_count; entry++)
-        varies |= list->grouping.family[entry] != list->tuned.family[entry];
-    return varies;
+    bool more = false;
+    for (int axis = 0; axis < grid->axis_count; axis++)
+        more |= grouping->joins_axis[axis] != tuned->joins_axis[axis];
+    for (int entry = 0; entry < grid->entry_count; entry++)
+        more |= grouping->family[entry] != tuned->family[entry];
+    return more;
+}
+
+/* A key with one text, such as `sigma: clip/batch`, varies through the swept key that it names, if
+ * there is just one, or else through n. */
+static ss_grouping grouping_along(const ss_study *study, const ss_series_list *list)
+{
+    ss_grouping own = grouping_with(study, list, NULL), through = own;
+    if (list->for_columns || joins_more(study->grid, &own, &list->tuned))
+        return own;
+    int swept = 0;
+    for (const char *const *key = ss_keys_behind(study, list->key); *key; key++) {
+        const ss_grouping wider = grouping_with(study, list, *key);
+        if (joins_more(study->grid, &wider, &own)) {
+            through = wider;
+            swept++;
+        }
+    }
+    own.joins_n = true;
+    return swept == 1 ? through : own;
 }
 
 static double x_of(ss_study *study, const ss_series_list *list, const ss_subset *subset)
@@ -144,8 +164,7 @@ bool ss_series_find(ss_study *study, ss_series_list *list, ss_error *error)
     if (!list->is_traced && ss_name_is_among(list->key, list->tuning.keys))
         return ss_refuse(error, "'%s' is tuned, so it cannot also be followed", list->key);
     list->tuned = ss_grouping_of(study, list->tuning.keys);
-    list->grouping = list->is_traced ? list->tuned : grouping_with(study, list->tuning, list->key);
-    list->grouping.joins_n |= !varies_by_itself(study, list);
+    list->grouping = list->is_traced ? list->tuned : grouping_along(study, list);
 
     SS_SCRATCH(scratch);
     placed_subset *members;

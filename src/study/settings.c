@@ -32,6 +32,28 @@ double ss_study_number(const ss_study *study, int cell, const char *key)
                : value->number;
 }
 
+const char *const *ss_keys_behind(const ss_study *study, const char *key)
+{
+    const char **names = ss_arena_grow(study->arena, NULL, 0, sizeof *names);
+    for (int cell = 0, count = 0; cell < ss_grid_cells(study->grid); cell++) {
+        const ss_choice *value = ss_value_in_cell(study->grid, cell, key);
+        if (!study->chosen[cell] || !value || value->kind == SS_WORD || !isnan(value->number))
+            continue;
+        SS_SCRATCH(scratch);
+        ss_scope *entry = ss_study_scope(study, cell, &scratch);
+        ss_first_value(entry, key);
+        for (const ss_scope *scope = entry; scope; scope = scope->problem)
+            for (const ss_key *other = scope->keys; other->name; other++)
+                if (ss_scope_has_named(scope, other->name) &&
+                    !ss_name_is_among(other->name, names)) {
+                    names = ss_arena_grow(study->arena, names, count + 1, sizeof *names);
+                    names[count++] = other->name;
+                    names[count] = NULL;
+                }
+    }
+    return names;
+}
+
 /* The file has the first step even where it lacks a symbol of the formula. */
 static ss_step_schedule schedule_of(ss_scope *scope, const char *key, double first,
                                     bool is_constant)

@@ -15,6 +15,9 @@ double ss_first_value(ss_scope *entry, const char *key);
  * t is taken at t = 1. */
 double ss_study_number(const ss_study *study, int cell, const char *key);
 
+/* The keys that its formulas name in the chosen cells, through others too. They end with NULL. */
+const char *const *ss_keys_behind(const ss_study *study, const char *key);
+
 ss_setup ss_study_setup(ss_study *study, int cell);
 
 #endif

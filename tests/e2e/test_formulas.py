@@ -18,6 +18,7 @@ TIED = {
     "n": list(SIZES),
     "seeds": 3,
     "replays": 1,
+    "measures": ["risk", "strong_risk", "argument_stability"],
     "algorithms": [
         {"name": "sgda", "label": "private", "sigma": "1.1*Clip/batch", "clip": "radius/4",
          "batch": "n/10", "iterations": "5*n/batch", "step": "step_y/2", "step_y": "1/(mu_y*t)"},
@@ -93,6 +94,26 @@ def test_curves_and_axes_take_the_rounded_values(tied):
     ]
 
 
+def test_a_formula_is_followed_along_the_key_that_it_names():
+    entry = {"name": "sgda", "iterations": 4, "batch": [1, 2, 8], "clip": 2, "sigma": "clip/batch"}
+    path = run_sweep({"problem": "quadratic", "n": [8, 16], "seeds": 2, "algorithms": [entry],
+                      "measures": ["risk"]})
+    rows = records("table", path, "--measure", "risk", "--against", "sigma")
+    assert [(row["n"], row["sigma"]) for row in rows] == [
+        (n, sigma) for n in (8, 16) for sigma in (0.25, 1, 2)
+    ]
+    means = load(path).risk.mean("seed").values[::-1].T
+    assert [row["value"] for row in rows] == pytest.approx(means.ravel())
+
+
+def test_theory_predicts_no_rate_where_the_noise_grows_with_dim():
+    problem = {"name": "quadratic", "dim": "n/2", "noise": ["sign", "gaussian"], "radius": 10}
+    path = run_sweep({"problem": problem, "n": [10, 20, 40], "seeds": 3, "replays": 0,
+                      "algorithms": ["esp"], "measures": ["strong_risk"]})
+    laws = records("fit", path, "--statistic", "mean")
+    assert [law["predicted_exponent"] for law in laws] == [1, None]
+
+
 def test_another_spelling_grows_and_merges(tied):
     run_sweep({**TIED, "n": [4, 25]}, out="small.h5")
     run_sweep({**TIED, "n": 44, "seeds": 2}, out="large.h5")
@@ -145,6 +166,7 @@ def test_a_step_that_stands_in_for_the_default_is_the_one_named():
     [
         ("", "clip: sigma, sigma: 1/step_y, step_y: clip", 4, "step_y -> clip -> sigma -> step_y"),
         ("", "batch: T/10, iterations: n/batch", 4, "iterations -> batch -> iterations"),
+        ("", "step: 2*step_y", 4, "step_y has the formula of step unless it is given"),
         ("dim: radius, radius: 2*dim", "", 1, "circle: radius -> dim -> radius"),
         ("", "batch: 1/step, step: 1/t", 4, "batch is one number for a whole run"),
         ("", "sigma: clip/batch", 4, "'clip' is a key that has no number"),
@@ -165,6 +187,12 @@ def test_what_cannot_be_worked_out_is_refused(problem, entry, line, cause):
     sweep = write_sweep(text + f"algorithms: [{{name: sgda, {entry}}}]\n")
     message = saddlesweep("plan", sweep, expect=2).stderr
     assert f"sweep.yaml:{line}: " in message and cause in message
+
+
+def test_a_key_that_is_named_is_not_idle():
+    entry = {"name": "sgda", "iterations": 2, "step_y": 0.1, "step": "2*step_y"}
+    sweep = {"problem": "classifier", "n": 4, "seeds": 1, "algorithms": [entry], "measures": []}
+    assert load(run_sweep(sweep)).algorithm_step_first.item() == 0.2
 
 
 @pytest.mark.parametrize("key", ["n", "seeds", "replays"])

@@ -1,4 +1,4 @@
-#include "base/value.h"
+#include "base/scope.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -179,12 +179,61 @@ static void values_keep_to_their_keys(void **state)
     (void)state;
 }
 
+/* Each key's value is its default. */
+static ss_scope *scope_of(ss_key *keys, ss_scope *problem, ss_arena *arena)
+{
+    ss_value *values = SS_NEW(arena, ss_value, ss_key_count(keys));
+    for (int i = 0; keys[i].name; i++)
+        values[i] = (ss_value){keys[i].fallback, .number = NAN};
+    ss_scope *scope = ss_scope_new(keys, values, problem, arena);
+    memcpy(scope->symbols, symbols, SS_SYMBOL_UPDATE * sizeof *symbols);
+    return scope;
+}
+
+static void a_name_means_the_nearest_key_with_a_value(void **state)
+{
+    ss_key of_problem[] = {{"K", .fallback = "2"},
+                           {"mu", .fallback = "7"},
+                           {"clip", .fallback = "5"},
+                           {"twice", .fallback = "2*k + mu"},
+                           {0}};
+    ss_key of_entry[] = {{"a", SS_KEY_SCHEDULE, .fallback = "k*b + mu"},
+                         {"b", SS_KEY_SCHEDULE, .fallback = "t + twice + clip"},
+                         {"K", SS_KEY_COUNT, .fallback = "n/40"},
+                         {"clip", SS_KEY_SCHEDULE, .fallback = NULL},
+                         {0}};
+    SS_SCRATCH(arena);
+    ss_scope *entry = scope_of(of_entry, scope_of(of_problem, NULL, &arena), &arena);
+    assert_true(ss_formula_value(ss_scope_formula(entry, "A"), symbols) ==
+                3 * (4 + (2 * 2 + 7) + 5) + 0.25);
+    (void)state;
+}
+
+static void schedules_that_double_are_refused(void **state)
+{
+    SS_SCRATCH(arena);
+    ss_key keys[41] = {{"k0", SS_KEY_SCHEDULE, .fallback = "t"}};
+    for (int i = 1; i < SS_COUNT(keys) - 1; i++)
+        keys[i] = (ss_key){ss_arena_printf(&arena, "k%d", i), SS_KEY_SCHEDULE,
+                           .fallback = ss_arena_printf(&arena, "k%d + k%d", i - 1, i - 1)};
+    ss_scope *entry = scope_of(keys, scope_of((ss_key[]){{0}}, NULL, &arena), &arena);
+    ss_error error;
+    assert_false(ss_scope_resolve_all(entry, NULL, NULL, &error));
+    assert_string_equal(entry->blamed, "k14"); /* the first with over 10,000 operations */
+    (void)state;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(formulas_read_as_on_paper), cmocka_unit_test(bad_formulas_name_the_cause),
-        cmocka_unit_test(only_spelling_is_ignored),  cmocka_unit_test(blocks_equal_single_values),
-        cmocka_unit_test(stored_hashes_stay),        cmocka_unit_test(values_keep_to_their_keys),
+        cmocka_unit_test(formulas_read_as_on_paper),
+        cmocka_unit_test(bad_formulas_name_the_cause),
+        cmocka_unit_test(only_spelling_is_ignored),
+        cmocka_unit_test(blocks_equal_single_values),
+        cmocka_unit_test(stored_hashes_stay),
+        cmocka_unit_test(a_name_means_the_nearest_key_with_a_value),
+        cmocka_unit_test(schedules_that_double_are_refused),
+        cmocka_unit_test(values_keep_to_their_keys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
