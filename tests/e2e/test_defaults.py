@@ -87,16 +87,6 @@ def test_every_other_algorithm_comes_close():
     assert {case: gap for case, gap in found.items() if not gap < 0.05} == {}
 
 
-def share_left(problem, algorithms):
-    """Of the way from the start to the least primal risk on the sample, what each has not gone."""
-    start = {"name": "gda", "label": "start", "step": 1, "iterations": 1}
-    sweep = {"problem": problem, "n": 60, "seeds": 2, "replays": 0,
-             "measures": ["primal_empirical_risk"], "algorithms": ["esp", start, *algorithms]}
-    with h5py.File(run_sweep(sweep, "--overwrite")) as out:
-        least, first, *risks = out["primal_empirical_risk"][()].mean(axis=-1)
-    return (np.array(risks) - least) / (first - least)
-
-
 @pytest.mark.parametrize("keys, algorithms", [
     ({"name": "dro", "lambda": [0.01, 0.1, 10]}, ["sgda", "eg", "eag"]),
     ({"name": "classifier", "loss": "hinge", "radius": [0.1, 15], "mu_x": [0.001, 10]},
@@ -106,7 +96,15 @@ def share_left(problem, algorithms):
 def test_default_steps_follow_the_keys(keys, algorithms):
     features, labels = tumours()
     dump_svmlight_file(features[:, :6], labels, "rows")
-    assert share_left({**keys, "data": "rows"}, algorithms).max() < 0.1
+    start = {"name": "gda", "label": "start", "step": 1, "iterations": 1}
+    risk = "primal_empirical_risk" if keys["name"] == "groups" else "empirical_risk"
+    sweep = {"problem": {**keys, "data": "rows"}, "n": 60, "seeds": 2, "replays": 0,
+             "measures": [risk, "accuracy"], "algorithms": ["esp", start, *algorithms]}
+    with h5py.File(run_sweep(sweep)) as out:
+        least, first, *risks = out[risk][()].mean(axis=-1)
+        exact, _, *scores = out["accuracy"][()].mean(axis=-1)
+    assert (risks - least < (first - least) / 10).all()
+    assert (scores > exact - 0.05).all()
 
 
 def test_default_steps_follow_the_scale_of_the_rows():
