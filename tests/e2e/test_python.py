@@ -111,6 +111,20 @@ def test_a_dataframe_is_read_as_its_file_is():
         saddlesweep.run({**sweep, "problem": {**problem, "data": numbers[[2, 0]]}}, "bad.h5")
 
 
+def test_a_text_of_several_lines_arrives_as_it_is():
+    """A refusal shows that without a compilation."""
+    define = """
+        # it's "η" \\ 2
+        min w[dim]
+        f = (w's
+    \t     - target)^2 + oops
+    """
+    problem = {"data": pandas.DataFrame({"a": [1, 2], "target": [0.5, 2]}), "define": define}
+    with pytest.raises(saddlesweep.Error, match="line 4 of define: 'oops'") as caught:
+        saddlesweep.run({"problem": problem, "n": 2, "seeds": 1, "algorithms": ["esp"]}, "out.h5")
+    assert str(caught.value).splitlines()[1].endswith("- target)^2 + oops")
+
+
 @pytest.mark.heavy
 def test_ctrl_c_lets_the_ranks_save_their_work():
     """A terminal sends it to the whole process group, and so to mpirun too."""
