@@ -18,7 +18,7 @@
 #define PREFIX "task-"
 
 /* The program's own bytes, since one commit can be built in many ways. */
-uint64_t ss_build_id(void)
+uint64_t ss_state_key(const ss_grid *grid)
 {
     static uint64_t build_id;
     if (!build_id) {
@@ -29,13 +29,13 @@ uint64_t ss_build_id(void)
         uint64_t seed = XXH3_64bits_withSeed(ss_commit, strlen(ss_commit), ss_cpu());
         build_id = XXH3_64bits_withSeed(program, program ? size : 0, seed);
     }
-    return build_id;
+    return build_id ^ ss_grid_recording_key(grid);
 }
 
 static const char *path_of(const char *folder, const ss_task_header *header, ss_arena *arena)
 {
     uint64_t name = XXH3_64bits_withSeed(header->seeds, header->count * sizeof *header->seeds,
-                                         header->cell_key ^ ss_build_id());
+                                         header->cell_key ^ header->state_key);
     return ss_arena_printf(arena, "%s/" PREFIX "%016" PRIx64 ".state", folder, name);
 }
 
@@ -61,7 +61,6 @@ bool ss_checkpoint_save(const char *folder, const ss_task_header *header, const 
     size_t size = sizeof *header + ss_bundle_state_bytes(bundle);
     ss_task_header *head = ss_arena_alloc(&scratch, size + sizeof(uint64_t), 1);
     *head = *header;
-    head->build_id = ss_build_id();
     head->progress = ss_bundle_progress(bundle);
     ss_bundle_save(bundle, head + 1);
     uint64_t checksum = XXH3_64bits(head, size);
@@ -90,7 +89,7 @@ bool ss_checkpoint_restore(const char *folder, const ss_task_header *header, ss_
     memcpy(&checksum, bytes + expected, sizeof checksum);
     const ss_task_header *head = (const ss_task_header *)bytes;
     if (checksum != XXH3_64bits(bytes, expected) || head->cell_key != header->cell_key ||
-        head->build_id != ss_build_id() || head->count != header->count ||
+        head->state_key != header->state_key || head->count != header->count ||
         memcmp(head->seeds, header->seeds, header->count * sizeof *header->seeds) != 0)
         return false;
     ss_bundle_restore(bundle, head + 1);

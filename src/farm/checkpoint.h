@@ -5,23 +5,25 @@
 
 #include "farm/task.h"
 #include "run/bundle.h"
+#include "sweep/grid.h"
 
 /* Every file there starts with one. It names a task in terms that hold on any number of ranks, and
  * in any sweep that has the same units. */
 typedef struct {
     uint64_t cell_key;
-    uint64_t build_id; /* the build and CPU path that can restore the state */
+    uint64_t
+        state_key; /* of the build, the CPU path and the recording that can restore the state */
     double progress;
     char crash[32]; /* how the process ended; empty in a checkpoint */
     int32_t count;
     int32_t seeds[SS_TASK_SEEDS]; /* values, not positions */
 } ss_task_header;
 
-/* Of this process. */
-uint64_t ss_build_id(void);
+/* For this process, when it records what the grid says. */
+uint64_t ss_state_key(const ss_grid *grid);
 
-/* These three look only at the header's cell and seeds. A checkpoint replaces the last one in a
- * single step. One that is missing, damaged or from another build is not restored. */
+/* These three look only at the header's keys and seeds. A checkpoint replaces the last one in a
+ * single step. One that is missing, damaged or of another state key is not restored. */
 bool ss_checkpoint_save(const char *folder, const ss_task_header *header, const ss_bundle *bundle,
                         ss_error *error);
 bool ss_checkpoint_restore(const char *folder, const ss_task_header *header, ss_bundle *bundle);

@@ -28,7 +28,7 @@ void ss_job_note(const ss_job *job, const char *format, ...)
 
 ss_task_header ss_job_header(const ss_job *job, const ss_task *task, uint64_t cell_key)
 {
-    ss_task_header header = {.cell_key = cell_key, .count = task->count};
+    ss_task_header header = {cell_key, ss_state_key(&job->grid), .count = task->count};
     for (int i = 0; i < task->count; i++)
         header.seeds[i] = job->grid.seeds[task->seeds[i]];
     return header;

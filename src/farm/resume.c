@@ -111,13 +111,14 @@ static bool is_crash(const saved_task *item)
     return item->is_ours && *item->file->header.crash;
 }
 
-/* Those of this build and CPU path, or the others. Returns how many units they hold. */
-static int reserve_checkpoints(ss_schedule *schedule, saved_tasks found, bool own)
+/* Those that have this state key, or the others. Returns how many units they hold. */
+static int reserve_checkpoints(ss_schedule *schedule, saved_tasks found, uint64_t state_key,
+                               bool own)
 {
     int units = 0;
     for (const saved_task *item = found.items; item < found.items + found.count; item++) {
         const ss_task_header *header = &item->file->header;
-        if (!item->is_ours || is_crash(item) || (header->build_id == ss_build_id()) != own)
+        if (!item->is_ours || is_crash(item) || (header->state_key == state_key) != own)
             continue;
         ss_task task = item->task;
         task.has_checkpoint = true;
@@ -156,15 +157,17 @@ bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena
 
     master->schedule = ss_schedule_new(pending, job->team->size, arena);
     split_crashed_bundles(master->schedule, found);
-    int resumed = reserve_checkpoints(master->schedule, found, true);
+    const uint64_t state_key = ss_state_key(&job->grid);
+    int resumed = reserve_checkpoints(master->schedule, found, state_key, true);
     /* These are kept together too, since the rank that gets one may have the CPU path it needs. */
-    int foreign = reserve_checkpoints(master->schedule, found, false);
+    int foreign = reserve_checkpoints(master->schedule, found, state_key, false);
     if (resumed)
         ss_job_note(job, "units that go on from a checkpoint: %d", resumed);
     if (foreign)
-        ss_job_note(job,
-                    "units that start again, as their checkpoints are from another build or "
-                    "CPU path: %d",
-                    foreign);
+        ss_job_note(
+            job,
+            "units that start again, as their checkpoints are of other measures or replays, or "
+            "from another build or CPU path: %d",
+            foreign);
     return true;
 }

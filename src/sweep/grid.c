@@ -257,20 +257,23 @@ uint64_t ss_settings_hash(ss_settings settings, int combination)
 uint64_t ss_grid_cell_key(const ss_grid *grid, int cell)
 {
     const ss_place place = ss_grid_place(grid, cell);
-    const char *measures = grid->measures, *named = grid->recording.named;
-    const uint64_t parts[] = {ss_settings_hash(grid->problem, place.variant),
-                              grid->entries[place.entry].identity,
-                              grid->entries[place.entry].twins_before,
-                              grid->n[place.n],
-                              grid->recording.replays,
-                              grid->recording.first_replay,
-                              grid->recording.outputs_are_given,
-                              grid->recording.keep_solutions,
-                              named ? XXH3_64bits(named, strlen(named)) : 0,
-                              grid->recording.trace_points,
-                              grid->recording.trace_is_linear,
-                              grid->recording.shortcuts,
-                              measures ? XXH3_64bits(measures, strlen(measures)) : 0};
+    const uint64_t parts[] = {
+        ss_settings_hash(grid->problem, place.variant), grid->entries[place.entry].identity,
+        grid->entries[place.entry].twins_before, grid->n[place.n], grid->recording.shortcuts};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+uint64_t ss_grid_recording_key(const ss_grid *grid)
+{
+    const ss_recording *r = &grid->recording;
+    const uint64_t parts[] = {r->replays,
+                              r->first_replay,
+                              r->trace_points,
+                              r->trace_is_linear,
+                              r->keep_solutions,
+                              r->outputs_are_given,
+                              choice_of_word(grid->measures ? grid->measures : "").identity,
+                              choice_of_word(r->named ? r->named : "").identity};
     return XXH3_64bits(parts, sizeof parts);
 }
 

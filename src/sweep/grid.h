@@ -109,9 +109,12 @@ bool ss_setting_is_numeric(const ss_setting *setting);
 /* For messages: "gda, mu=0.1, n=100". */
 const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
 
-/* A hash of all that decides the results of a cell, other than the seed. Its label and its position
+/* A hash of all that decides the runs of a cell, other than the seed. Its label and its position
  * play no part, so it outlasts growing; but twins differ, so that each has its own checkpoints. */
 uint64_t ss_grid_cell_key(const ss_grid *grid, int cell);
+
+/* A hash of what is recorded of each unit. */
+uint64_t ss_grid_recording_key(const ss_grid *grid);
 
 /* For the code that makes grids. */
 

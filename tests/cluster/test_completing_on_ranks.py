@@ -4,7 +4,7 @@ import os
 
 import pytest
 import runs
-from harness import run_sweep, saddlesweep
+from harness import run_sweep, saddlesweep, write_sweep
 from runs import assert_same, moody_sweep, updates_made
 
 UPDATES = 50
@@ -43,3 +43,10 @@ def test_a_crash_leaves_the_stored_unit():
     run_sweep(traced, env={"MOODY_CRASH": "exit"}, expect=1)
     assert runs.read("out.h5", "risk") == risk and runs.read("out.h5", "status") == runs.DONE
     assert_same(run_sweep(traced), run_sweep(traced, out="fresh.h5"))
+
+
+def test_a_checkpoint_of_fewer_measures_is_passed_over_and_removed():
+    run_sweep(SMALL, env={"MOODY_NAP": "0.002", "MOODY_STOP_AT": "20"}, expect=75)
+    said = saddlesweep("run", write_sweep(SMALL | MORE), "-o", "out.h5").stderr
+    assert "checkpoints are of other measures" in said and runs.leftovers() == []
+    assert_same("out.h5", run_sweep(SMALL | MORE, out="fresh.h5"))
