@@ -1,5 +1,6 @@
 #include "cell/rows.h"
 
+#include "base/memory_limit.h"
 #include "cell/cache.h"
 #include "sample/fresh.h"
 
@@ -86,6 +87,18 @@ static bool may_draw_afresh(const ss_instance *instance, ss_error *error)
                      LARGEST_FRESH_SAMPLE);
 }
 
+/* They stay in the cache, and are held three times while they are packed. */
+static bool has_room_for_means(const ss_cache *cache, double rows, double dim, ss_error *error)
+{
+    const double bytes =
+        ss_cache_data_bytes(cache) + rows * dim * (2 * sizeof(double) + SS_ENTRY_BYTES);
+    return (bytes <= ss_bytes_allowed(1) && rows * dim <= MOST_NUMBERS) ||
+           ss_refuse(error,
+                     "the means in the objective take 128 max(n, dim) fresh draws, which need %.3g "
+                     "GB of memory; give a number of `rows`, or a smaller n or dim",
+                     1e-9 * bytes);
+}
+
 static bool draw_rows(ss_instance *instance, const ss_key_table *table, ss_cache *cache,
                       const char **blamed, ss_error *error)
 {
@@ -107,6 +120,8 @@ static bool draw_rows(ss_instance *instance, const ss_key_table *table, ss_cache
     if (is_fresh)
         rows =
             problem->takes_means ? ss_fewest_draws(instance->shape.n, (int)dim) : SS_FEWEST_DRAWS;
+    if (is_fresh && problem->takes_means && !has_room_for_means(cache, rows, dim, error))
+        return false;
     if (rows * dim > MOST_NUMBERS)
         return ss_refuse(error, "rows times %s is %.0f; the limit is %.0f",
                          problem->features ? "the size of z" : "dim", rows * dim, MOST_NUMBERS);

@@ -148,6 +148,13 @@ def test_a_population_beyond_the_memory_is_refused(n, advice):
     assert advice in saddlesweep("run", sweep, expect=2).stderr
 
 
+def test_means_beyond_the_memory_are_refused():
+    text = "draw z = normal(dim)\nmin x[dim]\nf = |x - z + E(z)|^2"
+    sweep = {"problem": {"define": text, "dim": 1000}, "n": 10**6, "seeds": 1,
+             "algorithms": ["esp"]}
+    assert "give a number of `rows`" in saddlesweep("run", write_sweep(sweep), expect=2).stderr
+
+
 def test_heavy_tails_are_kept():
     """A pool of 4,096 rows has a variance, and would give means that are normal."""
     n = 4000

@@ -13,12 +13,12 @@
 /* The search begins with the usual replays, so that it never finds less than they do. */
 enum { RANDOM_REPLAYS = 7, DRAWN_CANDIDATES = 256 };
 
-/* The sample, with a table that also holds every new z. A sampler's has room at its end, one row
- * for each replay, for the z farthest from the one replaced. */
+/* The sample, with a table that also holds every new z. For SS_EXACT_MEAN it has room at its end,
+ * one row for each replay, for the z farthest from the one replaced. */
 typedef struct {
     ss_sample sample;
     int32_t first, end; /* the ids of the candidates */
-    double *values;     /* of a sampler's table */
+    double *values;     /* of such a table */
 } candidates;
 
 struct ss_search {

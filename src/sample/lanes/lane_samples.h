@@ -14,8 +14,8 @@ typedef struct {
     int n, dim, width;
     ss_share share; /* that these n rows are of `whole_n` */
     int whole_n;
-    const ss_rows *table; /* that all the ids refer to; NULL for a sampler */
-    ss_lanes *mean;       /* for a sampler */
+    const ss_rows *table; /* that all the ids refer to; NULL for SS_EXACT_MEAN */
+    ss_lanes *mean;       /* for that */
 
     int source_count;
     ss_sample sources[SS_WIDTH];
