@@ -8,7 +8,9 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     ss_job job;
@@ -94,6 +96,11 @@ static bool size_cells(farm *self, double bytes_available, ss_error *error)
            ss_check_memory(&self->table, &job->grid, bytes_available, error);
 }
 
+static const char *checkpoints_of(const char *path, ss_arena *arena)
+{
+    return ss_arena_printf(arena, "%s.checkpoints", path);
+}
+
 static bool prepare(farm *self, ss_error *error)
 {
     ss_job *job = &self->job;
@@ -110,7 +117,7 @@ static bool prepare(farm *self, ss_error *error)
     if (!ss_team_agree(job->team, ok, error))
         return false;
     ss_broadcast(MPI_COMM_WORLD, &self->destination, sizeof self->destination);
-    job->checkpoints = ss_arena_printf(&self->arena, "%s.checkpoints", self->destination.path);
+    job->checkpoints = checkpoints_of(self->destination.path, &self->arena);
     return ss_choose_writers(job, &self->destination, &self->master_only, error);
 }
 
@@ -138,6 +145,8 @@ static bool conclude(farm *self, ss_error *error)
         *error = self->outcome.cut_short;
         return false;
     }
+    if (self->job.only_continues)
+        return true;
     if (self->outcome.failed)
         return ss_fail(error,
                        "%" PRId64 " failed; `saddlesweep status` says why, and the next run "
@@ -168,20 +177,41 @@ static bool run_pass(farm *self, ss_error *error)
     return fill_file(self, error);
 }
 
+/* True on all ranks if there is another pass to make. */
+static bool make_pass(farm self, bool *ok, ss_error *error)
+{
+    self.job.grid = *ss_sweep_grid(self.job.sweep);
+    *ok = run_pass(&self, error);
+    ss_lock_release(&self.lock);
+    ss_arena_free(&self.arena);
+    if (!ss_team_agree(self.job.team, true, error))
+        return false;
+    bool goes_on = self.job.only_continues ? *ok : self.must_repeat;
+    ss_broadcast(MPI_COMM_WORLD, &goes_on, sizeof goes_on);
+    self.options->grace_ends = 0;
+    return goes_on;
+}
+
+static bool has_checkpoints(const char *path)
+{
+    SS_SCRATCH(scratch);
+    char file[PATH_MAX];
+    return realpath(path, file) && access(checkpoints_of(file, &scratch), F_OK) == 0;
+}
+
+/* A checkpoint may hold days of work, and serves only for what was being recorded then. So before
+ * the file gains measures or replays, such units are finished as they began. */
 bool ss_farm_run(ss_team *team, const ss_sweep *sweep, ss_farm_options *options, ss_error *error)
 {
-    for (bool is_repeat = false;; is_repeat = true) {
-        farm self = {.job = {team, options, sweep, .grid = *ss_sweep_grid(sweep)},
-                     .options = options,
-                     .master_only = is_repeat};
-        const bool ok = run_pass(&self, error);
-        ss_lock_release(&self.lock);
-        ss_arena_free(&self.arena);
-        if (!ss_team_agree(team, true, error))
-            return ok;
-        ss_broadcast(MPI_COMM_WORLD, &self.must_repeat, sizeof self.must_repeat);
-        if (!self.must_repeat)
-            return ok;
-        options->grace_ends = 0;
-    }
+    SS_SCRATCH(scratch);
+    const ss_sweep *as_stored = ss_sweep_as_stored(sweep, &scratch);
+    bool ok, continues_first = team->rank == 0 && as_stored && has_checkpoints(options->path);
+    ss_broadcast(MPI_COMM_WORLD, &continues_first, sizeof continues_first);
+    const farm first = {{team, options, as_stored, .only_continues = true}, .options = options};
+    if (continues_first && !make_pass(first, &ok, error))
+        return ok;
+    farm whole = {{team, options, .sweep = sweep}, .options = options};
+    while (make_pass(whole, &ok, error))
+        whole.master_only = true;
+    return ok;
 }

@@ -17,6 +17,7 @@ typedef struct {
     /* Unless this is 0, the job is completing the stored units with that holding, and `sweep`
      * records only what they lack. */
     int holding;
+    bool only_continues; /* It does nothing but finish the units that have checkpoints. */
 
     const char *checkpoints; /* the folder */
     ss_writer *writer;       /* NULL where the master writes for this rank */

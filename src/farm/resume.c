@@ -111,6 +111,22 @@ static bool is_crash(const saved_task *item)
     return item->is_ours && *item->file->header.crash;
 }
 
+static void keep_only_checkpoints(ss_pending_work *pending, saved_tasks found, const ss_grid *grid,
+                                  ss_arena *arena)
+{
+    bool *kept = SS_NEW(arena, bool, ss_grid_units(grid));
+    for (const saved_task *item = found.items; item < found.items + found.count; item++) {
+        if (!item->is_ours || is_crash(item) || item->file->header.state_key != ss_state_key(grid))
+            continue;
+        const int64_t first = (int64_t)item->task.cell * grid->seed_count;
+        for (const int32_t *seed = item->task.seeds; seed < item->task.seeds + item->task.count;
+             seed++)
+            kept[first + *seed] = pending->is_due[first + *seed];
+    }
+    pending->is_due = kept;
+    pending->weak_is_due = SS_NEW(arena, bool, pending->cell_count);
+}
+
 /* Those that have this state key, or the others. Returns how many units they hold. */
 static int reserve_checkpoints(ss_schedule *schedule, saved_tasks found, uint64_t state_key,
                                bool own)
@@ -148,6 +164,8 @@ bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena
     const bool retries = !job->options->is_requeued;
     ss_pending_work pending =
         ss_work_due(&job->grid, master->table->costs, stored, job->holding, retries, arena);
+    if (job->only_continues)
+        keep_only_checkpoints(&pending, found, &job->grid, arena);
     if (!retries && !job->holding)
         master->failed += ss_count_status(SS_FAILED, stored->status, ss_grid_units(&job->grid));
     for (const saved_task *item = found.items; item < found.items + found.count; item++)
@@ -164,10 +182,9 @@ bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena
     if (resumed)
         ss_job_note(job, "units that go on from a checkpoint: %d", resumed);
     if (foreign)
-        ss_job_note(
-            job,
-            "units that start again, as their checkpoints are of other measures or replays, or "
-            "from another build or CPU path: %d",
-            foreign);
+        ss_job_note(job,
+                    "units that start again, as their checkpoints are of other measures, or "
+                    "from another build or CPU path: %d",
+                    foreign);
     return true;
 }

@@ -70,7 +70,8 @@ static void end_stage(stages *self)
         ss_job_note(self->job, "units that diverged, and have no measures: %" PRId64,
                     master->diverged);
     const bool is_done = ss_schedule_is_done(master->schedule);
-    if (is_done && !self->job->holding && self->outcome->cut_short.exit == SS_OK)
+    if (is_done && !self->job->holding && !self->job->only_continues &&
+        self->outcome->cut_short.exit == SS_OK)
         ss_remove_checkpoints(self->job, false);
     if (master->unsaved.exit != SS_OK && estimate.units_finished)
         ss_job_note(self->job, "%s; the unfinished units will start again",

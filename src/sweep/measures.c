@@ -122,3 +122,18 @@ const ss_sweep *ss_sweep_completing(const ss_sweep *sweep, const int *amounts, s
         sweep, ss_recording_to_complete(sweep->grid.recording, sweep->variables, amounts, arena),
         arena);
 }
+
+const ss_sweep *ss_sweep_as_stored(const ss_sweep *sweep, ss_arena *arena)
+{
+    const ss_grid *stored = sweep->stored;
+    if (!stored || ss_grid_recording_key(stored) == ss_grid_recording_key(&sweep->grid))
+        return NULL;
+    ss_recording recording = sweep->grid.recording;
+    recording.replays = stored->recording.replays;
+    recording.trace_points = stored->recording.trace_points;
+    recording.trace_is_linear = stored->recording.trace_is_linear;
+    recording.keep_solutions = stored->recording.keep_solutions;
+    recording.named = stored->recording.named;
+    recording.measures = stored->measures ? stored->measures : "";
+    return ss_sweep_recording(sweep, recording, arena);
+}

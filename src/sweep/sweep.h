@@ -56,6 +56,9 @@ const ss_sweep *ss_sweep_recording(const ss_sweep *sweep, ss_recording recording
 const ss_sweep *ss_sweep_completing(const ss_sweep *sweep, const int *amounts, ss_arena *arena);
 const ss_sweep *ss_sweep_at(const ss_sweep *sweep, int32_t n, ss_arena *arena);
 
+/* A view that records only what the result file does. NULL if the sweep records no more. */
+const ss_sweep *ss_sweep_as_stored(const ss_sweep *sweep, ss_arena *arena);
+
 /* Makes a cell, numbered as in the sweep's own grid. It cannot fail if ss_grid_asks for it. */
 bool ss_sweep_cell(const ss_sweep *sweep, int cell, ss_cell *out, ss_arena *arena, ss_error *error);
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 import runs
-from harness import run_sweep, saddlesweep, write_sweep
+from harness import run_sweep, saddlesweep
 from runs import assert_same, moody_sweep, updates_made
 
 UPDATES = 50
@@ -45,8 +45,9 @@ def test_a_crash_leaves_the_stored_unit():
     assert_same(run_sweep(traced), run_sweep(traced, out="fresh.h5"))
 
 
-def test_a_checkpoint_of_fewer_measures_is_passed_over_and_removed():
-    run_sweep(SMALL, env={"MOODY_NAP": "0.002", "MOODY_STOP_AT": "20"}, expect=75)
-    said = saddlesweep("run", write_sweep(SMALL | MORE), "-o", "out.h5").stderr
-    assert "checkpoints are of other measures" in said and runs.leftovers() == []
-    assert_same("out.h5", run_sweep(SMALL | MORE, out="fresh.h5"))
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_more_measures_lose_no_checkpoint(ranks):
+    run_sweep(SMALL, env={**COUNTED, "MOODY_NAP": "0.002", "MOODY_STOP_AT": "20"}, expect=75)
+    run_sweep(SMALL | MORE, env=COUNTED, ranks=ranks)
+    assert updates_made() == 3 * UPDATES and runs.leftovers() == []
+    assert_same("out.h5", run_sweep(SMALL | MORE, out="fresh.h5", env=COUNTED))
