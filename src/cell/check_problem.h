@@ -27,11 +27,4 @@ typedef enum { SS_QUICK, SS_THOROUGH } ss_effort;
 
 ss_findings ss_check_problem(const ss_instance *instance, ss_effort effort, ss_arena *arena);
 
-/* Refuses a gradient that does not put each component once, or that breaks its promise to read
- * before it puts. Either would give wrong results in silence, so every run begins with this. */
-bool ss_probe_puts(const ss_instance *instance, ss_error *error);
-
-/* The largest curvature seen, rounded up so that all CPU paths agree on it. */
-double ss_estimate_smoothness(const ss_instance *instance);
-
 #endif

@@ -1,9 +1,9 @@
 #include "cell/instance.h"
 
 #include "cell/cache.h"
-#include "cell/check_problem.h"
 #include "cell/isotropy.h"
 #include "cell/rows.h"
+#include "cell/test_point.h"
 #include "data/columns.h"
 #include "domain/domain.h"
 

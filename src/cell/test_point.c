@@ -102,3 +102,50 @@ const char *ss_coordinate_name(const ss_instance *instance, int j, ss_arena *are
     bool in_x = j < instance->x_size;
     return ss_arena_printf(arena, "%c[%d]", in_x ? 'x' : 'y', in_x ? j : j - instance->x_size);
 }
+
+/* The first coordinate in which this way of collecting the gradient differs from summing, or -1. */
+static int first_difference(const ss_test_point *at, ss_gradient_way way)
+{
+    ss_test_gradient(at, at->point, at->gradient);
+    at->oracle->gradient(at->instance, at->point, at->z, way, at->other);
+    for (int j = 0; j < at->size; j++)
+        if (at->other[j] != at->gradient[j] && !isnan(at->gradient[j]))
+            return j;
+    return -1;
+}
+
+bool ss_probe_puts(const ss_instance *instance, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_problem *problem = instance->problem;
+    ss_test_point *at = ss_test_point_new(instance, &scratch);
+    for (int number = 0; number < 4; number++) {
+        ss_test_point_next(at, number);
+        int j = first_difference(at, SS_WRITTEN_APART);
+        if (j >= 0)
+            return ss_refuse(
+                error, "the gradient of %s must put each component once, but puts that of %s %s",
+                problem->name, ss_coordinate_name(instance, j, &scratch),
+                isnan(at->other[j]) ? "nowhere" : "more often");
+        j = problem->reads_before_puts ? first_difference(at, SS_WRITTEN_OVER_POINT) : -1;
+        if (j >= 0)
+            return ss_refuse(error,
+                             "%s says reads_before_puts, but its derivative by %s reads a "
+                             "coordinate already put",
+                             problem->name, ss_coordinate_name(instance, j, &scratch));
+    }
+    return true;
+}
+
+double ss_estimate_smoothness(const ss_instance *instance)
+{
+    SS_SCRATCH(scratch);
+    ss_test_point *at = ss_test_point_new(instance, &scratch);
+    double largest = 0;
+    for (int number = 0; number < SS_TEST_POINTS; number++) {
+        ss_test_point_next(at, number);
+        largest = fmax(largest, fabs(ss_test_curvature(at, 0, at->size, 0)));
+    }
+    double digit = pow(10, floor(log10(largest * 1.01)) - 1);
+    return largest > 0 ? ceil(largest * 1.01 / digit) * digit : 0;
+}

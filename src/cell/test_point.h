@@ -33,4 +33,11 @@ double ss_test_curvature(ss_test_point *at, int first, int end, double shift);
 /* Such as "y[2]". */
 const char *ss_coordinate_name(const ss_instance *instance, int j, ss_arena *arena);
 
+/* Refuses a gradient that does not put each component once, or that breaks its promise to read
+ * before it puts. Either would give wrong results in silence, so every run begins with this. */
+bool ss_probe_puts(const ss_instance *instance, ss_error *error);
+
+/* The largest curvature seen, rounded up so that all CPU paths agree on it. */
+double ss_estimate_smoothness(const ss_instance *instance);
+
 #endif

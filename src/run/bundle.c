@@ -8,7 +8,6 @@
 #include "cell/block.h"
 #include "run/engine.h"
 #include "run/search/worst_neighbour.h"
-#include "run/trace.h"
 #include "sample/fresh.h"
 
 #include <math.h>
@@ -64,6 +63,22 @@ static size_t output_count(const ss_bundle *b)
     return (size_t)smaller(b->engine->width, b->count) * b->points * b->trajectories;
 }
 
+/* The updates after which a run is measured. Where log spacing would repeat a t, the next free one is taken. */
+static const int64_t *trace_times(const ss_cell *cell, ss_arena *arena)
+{
+    const int count = ss_trace_points(cell);
+    int64_t *times = SS_NEW(arena, int64_t, count), last = cell->method.iterations;
+    for (int i = 0; i < count - 1; i++) {
+        int64_t wanted =
+            llround(cell->recording.trace_is_linear ? (double)last * (i + 1) / count
+                                                    : pow((double)last, (double)i / (count - 1)));
+        int64_t earliest = i > 0 ? times[i - 1] + 1 : 1, latest = last - (count - 1 - i);
+        times[i] = wanted < earliest ? earliest : wanted > latest ? latest : wanted;
+    }
+    times[count - 1] = last;
+    return times;
+}
+
 static ss_results *new_results(const ss_cell *cell, const int32_t *seeds, int count,
                                ss_arena *arena)
 {
@@ -94,7 +109,7 @@ ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, s
     b->points = ss_trace_points(cell);
     b->size = cell->instance.x_size + cell->instance.y_size;
     b->block_seeds = cell->instance.source.sampler ? ss_block_seeds(&cell->instance.source) : 0;
-    b->times = ss_trace_times(cell, &arena);
+    b->times = trace_times(cell, &arena);
     b->interrupt.poller = poller;
     b->measuring_seconds = SS_NEW(&arena, double, cell->variables->count);
     b->results = new_results(cell, seeds, count, &arena);

@@ -2,7 +2,6 @@
 
 #include "cell/isotropy.h"
 #include "run/engine.h"
-#include "run/trace.h"
 #include "sample/fresh.h"
 #include "solve/solvers.h"
 #include "solve/work.h"

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "cell/cache.h"
 #include "run/engine.h"
-#include "run/trace.h"
 #include "sample/fresh.h"
 
 #include <math.h>
