@@ -72,7 +72,7 @@ class Run:
 
     def project(self, v):
         nearest = self.feasible.project(v)
-        if not np.allclose(nearest, v, rtol=1e-13, atol=0):
+        if not (abs(nearest - v) <= 1e-13 * abs(v)).all():
             self.projected.add(self.t)
         return nearest
 

@@ -23,9 +23,18 @@ def cpu_paths():
     return ["baseline", *wider]
 
 
+def values_of(dataset):
+    values = np.empty(dataset.shape, dataset.dtype)
+    dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
+    return values[()]
+
+
 def read(path):
+    """By h5py's low-level calls, since its usual ones take as long as a small run."""
     with h5py.File(path) as file:
-        return {name: data[()] for name, data in file.items() if isinstance(data, h5py.Dataset)}
+        items = {name.decode(): h5py.h5o.open(file.id, name) for name in file.id}
+        return {name: values_of(item) for name, item in items.items()
+                if isinstance(item, h5py.h5d.DatasetID)}
 
 
 def results(sweep, **keywords):

@@ -152,7 +152,8 @@ def test_values_at_kinks_without_a_modulus():
 def test_kinks_among_too_many_coordinates_leave_numbers_absent():
     game = HingeGame(dim=170, mu=0.05)
     file = results({"problem": game.keys, "n": 25, "seeds": 1, "measures": ["risk", *STABILITIES],
-                    "algorithms": ["esp", {"name": "sgda", "step": 0.1, "iterations": 50}]})
+                    "algorithms": ["esp", {"name": "sgda", "step": 0.1, "iterations": 50}],
+                    "replays": 1})
     for name in ["risk", *STABILITIES]:
         assert np.isnan(file[name][0]).all() and np.isfinite(file[name][1]).all(), name
 

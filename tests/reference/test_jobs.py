@@ -3,13 +3,8 @@
 import pytest
 from harness import JOBS, saddlesweep
 
-# Checking the GAN's searches takes a minute under the sanitizers.
-SWEEPS = [
-    pytest.param(path, id=path.name, marks=pytest.mark.heavy if path.stem == "gan" else ())
-    for path in sorted(JOBS.rglob("*.yaml"))
-]
 
-
-@pytest.mark.parametrize("sweep", SWEEPS)
+@pytest.mark.parametrize("sweep", sorted(JOBS.rglob("*.yaml")), ids=lambda path: path.name)
 def test_a_shipped_sweep_loads_and_its_problem_passes_check(sweep):
-    saddlesweep("check", sweep)
+    """The check of a gradient takes time in the square of the weights."""
+    saddlesweep("check", sweep, *(["--set", "problem.hidden=3"] if sweep.stem == "gan" else []))

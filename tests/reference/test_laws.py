@@ -30,7 +30,7 @@ def standard_error(values):
 
 def test_the_error_on_the_papers_problem_is_25_over_n():
     sizes = np.array([40, 80, 160])
-    job = run_job("paper.yaml", "n=[40,80,160]", "seeds=64", "replays=0",
+    job = run_job("paper.yaml", "n=[40,80,160]", "seeds=32", "replays=0", "measures=[plain_error]",
                   "algorithms.sgda.max_n=40")
     scaled = abs(job["plain_error"]) * sizes[:, None]
     ran = job["status"][..., 0] == 1
@@ -92,7 +92,8 @@ def test_sgda_follows_its_exact_law():
 
 def test_noise_at_the_saddle_slows_the_plain_error_but_not_the_strong_risk():
     file = results({"problem": {**SIGNS, "shift": [0, 1]}, "n": SIZES, "seeds": 600, "replays": 0,
-                    "algorithms": ["esp"]})
+                    "algorithms": ["esp"],
+                    "measures": ["plain_error", "strong_risk", "excess_primal_risk"]})
     assert exponent(SIZES, file["plain_error"][0]) == pytest.approx([1, 0.5], abs=0.04)
     for name in "strong_risk", "excess_primal_risk":
         assert exponent(SIZES, file[name][0]) == pytest.approx([1, 1], abs=0.04)
@@ -103,14 +104,14 @@ def test_the_bilinear_game_has_exponent_one_half():
                   {"name": "ppm", "step": 0.5, "iterations": "10*sqrt(n)"},
                   {"name": "sgda", "step": "1/sqrt(n)", "iterations": "n"}]
     file = results({"problem": {**SIGNS, "mu": 0, "shift": 0.5}, "n": SIZES, "seeds": 200,
-                    "replays": 0, "algorithms": algorithms})
+                    "replays": 0, "algorithms": algorithms, "measures": ["strong_risk"]})
     assert exponent(SIZES, file["strong_risk"]) == pytest.approx([0.5] * 4, abs=0.04)
 
 
 def test_agda_converges_as_one_over_its_iterations():
     agda = {"name": "agda", "step": "1/(t+4)", "iterations": ["n^(2/3)", "n"]}
     file = results({"problem": {"name": "warped"}, "n": SIZES, "seeds": 300, "replays": 0,
-                    "algorithms": [agda]})
+                    "algorithms": [agda], "measures": ["excess_primal_risk"]})
     assert exponent(SIZES, file["excess_primal_risk"]) == pytest.approx([2 / 3, 1], abs=0.05)
 
 

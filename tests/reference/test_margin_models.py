@@ -205,7 +205,7 @@ def test_every_measure_is_present_on_degenerate_rows(problem):
     features = np.hstack([np.eye(k)[random.integers(k, size=3000)] for k in (2, 3, 3, 4, 5)])
     data = write_libsvm(features, labels_for(features, random, noise=0.5))
     file = results({"problem": {**problem, "data": data, "loss": ["logistic", "hinge"]},
-                    "n": [10, 100, 2000], "seeds": 4, "algorithms": ["esp"]})
+                    "n": [10, 100, 2000], "seeds": 4, "replays": 2, "algorithms": ["esp"]})
     kinds = "_risk", "_error", "_stability", "_moment", "_variance"
     measures = [name for name in file if name.endswith(kinds)]
     assert len(measures) > 15

@@ -116,6 +116,7 @@ def test_the_synthetic_population():
                          ids=lambda problem: problem["name"])
 def test_neighbouring_seeds_and_sizes_are_uncorrelated(problem):
     file = results({"problem": {**problem, "dim": 1}, "n": [8, 9, 16], "seeds": 10000, "replays": 0,
-                    "algorithms": [{"name": "sgda", "iterations": 5}]})
+                    "algorithms": [{"name": "sgda", "iterations": 5}],
+                    "measures": ["empirical_risk"]})
     lagged = np.vstack([np.roll(file["x"][0, :, :, 0], lag, axis=1) for lag in (0, 1, 2, 8, 256)])
     assert abs(np.corrcoef(lagged) - np.eye(15)).max() < 4.5 / np.sqrt(10000)
