@@ -2,7 +2,7 @@
  * points shape->smoothing at the ss_smoothing among its parameters, is solved exactly at hundreds
  * of coordinates. Outside those solves the width is 0, and these are the plain functions.
  *
- * Rounding keeps each one's convexity and monotonicity, and raises it by less than the width. A
+ * Rounding keeps each one's convexity and monotonicity, and moves it by about the width. A
  * `_slope` is the derivative. At a kink that is 0, or that of the first argument to attain a max.
  */
 #ifndef SADDLESWEEP_KINKS_H
@@ -51,6 +51,18 @@ SS_INLINE ss_lanes ss_kink_relu_slope(ss_smoothing s, ss_lanes a)
 SS_INLINE ss_lanes ss_kink_relu(ss_smoothing s, ss_lanes a)
 {
     return SS_IS_ROUNDED(s) ? (a + ss_kink_abs(s, a)) / 2 : ss_max(a, 0.0);
+}
+
+/* a^2/2 up to |a| = k, and linear beyond. Where a is huge beside k, that is all but a kink. */
+SS_INLINE ss_lanes ss_kink_huber_slope(ss_smoothing s, ss_lanes a, ss_lanes k)
+{
+    return ss_min(ss_max(SS_IS_ROUNDED(s) ? a * ss_min(k / s.width, 1.0) : a, -k), k);
+}
+
+SS_INLINE ss_lanes ss_kink_huber(ss_smoothing s, ss_lanes a, ss_lanes k)
+{
+    const ss_lanes slope = ss_kink_huber_slope(s, a, k);
+    return slope * (a - (SS_IS_ROUNDED(s) ? slope * ss_max(s.width / k, 1.0) : slope) / 2);
 }
 
 /* The 2-norm of a vector, from its square. The slope is by that square. */

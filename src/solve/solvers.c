@@ -13,6 +13,7 @@ enum {
     OF_CLOSED_QUADRATIC = 2048,
     OF_PATH = SS_LARGEST_FACTOR,
     OF_PATH_BY_DIFFERENCES = 512,
+    OF_PATH_PAST_HIDDEN_KINKS = 320, /* which it tries last, in case f has none */
     OF_CUTTING_PLANES = 48
 };
 
@@ -56,7 +57,7 @@ static bool path_goes_first(const ss_inner_task *t)
 {
     const ss_instance *instance = t->instance;
     return t->first == SS_X &&
-           (instance->shape.smoothing ||
+           ((instance->shape.smoothing && !ss_is_smooth(&instance->shape)) ||
             (ss_has_affine_field(instance) && instance->problem->kernels->linear &&
              instance->y_size == 0 && t->modulus == 0));
 }
@@ -90,7 +91,7 @@ ss_solver_order ss_solvers_for(const ss_inner_task *task)
            has_path && (ss_is_smooth(&instance->shape) || instance->shape.smoothing));
     add_if(&order, SS_CUTTING_PLANES,
            is_convex && e.size <= OF_CUTTING_PLANES && !ss_has_affine_field(instance));
-    add_if(&order, SS_PATH_FOLLOWING, has_path);
+    add_if(&order, SS_PATH_FOLLOWING, has_path && e.size <= OF_PATH_PAST_HIDDEN_KINKS);
     return order;
 }
 

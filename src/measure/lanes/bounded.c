@@ -29,7 +29,8 @@ static ss_lanes measured_slope(const ss_context *context, const ss_lanes *point,
     ss_lanes *moved = SS_NEW(&arena, ss_lanes, context->domain.size), values[2][ROWS],
              largest = {0};
     for (int j = 0; j < context->domain.size; j++)
-        moved[j] = point[j] * (1 + SPACING * ss_scattered_sign(j));
+        moved[j] = point[j] +
+                   SPACING * ss_scattered_sign(j) * (ss_abs(point[j]) + 1.0 / context->domain.size);
     for (int k = 0; k < 2; k++) {
         const ss_lanes *at = k ? moved : point;
         instance->problem->kernels->batch_values(instance->params, at, at + instance->x_size,
@@ -37,27 +38,41 @@ static ss_lanes measured_slope(const ss_context *context, const ss_lanes *point,
     }
     for (int i = 0; i < batch.count; i++)
         largest = ss_max(ss_abs(values[1][i] - values[0][i]), largest);
-    return SAFETY * largest / (SPACING * norm);
+    return SAFETY * largest / (SPACING * (1 + norm));
 }
 
-/* An estimate of beta is the worst case over the whole set, which for an exponential is absurd. */
-ss_lanes ss_size_of_slopes(const ss_context *context, const ss_lanes *point, ss_lanes norm)
+/* Beta is the worst case over the whole set, which for an exponential is absurd. So
+ * where `effect` times it matters, the curvature is that which the slopes at hand suggest. */
+static ss_lanes curvature_near(const ss_context *context, const ss_lanes *point, ss_lanes effect)
 {
     const ss_instance *instance = context->instance;
-    const ss_lanes slope = ss_min(instance->smoothness * norm, instance->shape.constants.L);
-    const ss_mask matters = ss_rounding_of(context, slope * (1 + norm)) > NEGLIGIBLE;
-    if (!ss_any(matters) || !instance->shape.rows || ss_is_smooth(&instance->shape))
-        return slope;
-    return ss_select(matters, ss_min(slope, measured_slope(context, point, norm)), slope);
+    const ss_lanes worst = ss_all(instance->smoothness);
+    const ss_mask matters = worst * effect > NEGLIGIBLE;
+    if (!ss_any(matters) || !instance->shape.rows || instance->problem->is_quadratic)
+        return worst;
+    const ss_lanes norm = ss_norm(point, context->domain.size);
+    const ss_lanes near = measured_slope(context, point, norm) / (1 + norm);
+    return ss_select(matters & (SAFETY * near < worst), near, worst);
 }
 
-/* A value is a sum of terms about as large as itself, or as |v| times a slope, but at most M. */
+ss_lanes ss_size_of_slopes(const ss_context *context, const ss_lanes *point, ss_lanes norm)
+{
+    const ss_lanes effect = ss_rounding_of(context, norm * (1 + norm));
+    return ss_min(curvature_near(context, point, effect) * norm,
+                  context->instance->shape.constants.L);
+}
+
+/* A value is a sum of terms about as large as itself, or as |v| times a slope, but at most M. A
+ * smooth loss has little slope near its least value. */
 ss_lanes ss_rounding_of_value(const ss_context *context, ss_lanes value, const ss_lanes *point)
 {
+    const ss_shape *shape = &context->instance->shape;
     const ss_lanes norm = ss_norm(point, context->domain.size);
-    return ss_rounding_of(context,
-                          ss_abs(value) + ss_min(norm * ss_size_of_slopes(context, point, norm),
-                                                 context->instance->shape.constants.M));
+    ss_lanes slope = ss_size_of_slopes(context, point, norm);
+    if (ss_is_smooth(shape) && shape->constants.f_min == 0 && context->instance->y_size == 0)
+        slope = ss_min(slope, ss_sqrt(2 * context->instance->smoothness * ss_abs(value)) +
+                                  SPACING * slope);
+    return ss_rounding_of(context, ss_abs(value) + ss_min(norm * slope, shape->constants.M));
 }
 
 static ss_lanes effect_anywhere(const ss_instance *instance, ss_lanes distance)
@@ -73,11 +88,11 @@ static bool is_worth_tightening(const ss_instance *instance, ss_lanes bound)
            (ss_is_smooth(&instance->shape) || !isfinite(instance->shape.constants.L));
 }
 
-static ss_lanes tighten(const ss_instance *instance, ss_lanes bound, ss_lanes slope,
-                        ss_lanes distance)
+static ss_lanes tighten(const ss_context *context, const ss_lanes *point, ss_lanes bound,
+                        ss_lanes slope, ss_lanes distance)
 {
-    return ss_select(bound > NEGLIGIBLE,
-                     ss_min(bound, (slope + instance->smoothness * distance) * distance), bound);
+    slope += curvature_near(context, point, distance * distance) * distance;
+    return ss_select(bound > NEGLIGIBLE, ss_min(bound, slope * distance), bound);
 }
 
 ss_lanes ss_effect_of_move(ss_function *function, const ss_lanes *point, ss_lanes distance,
@@ -88,7 +103,8 @@ ss_lanes ss_effect_of_move(ss_function *function, const ss_lanes *point, ss_lane
     if (!is_worth_tightening(instance, bound))
         return bound;
     ss_field(function, point, scratch);
-    return tighten(instance, bound, ss_norm(scratch, function->context->domain.size), distance);
+    return tighten(function->context, point, bound,
+                   ss_norm(scratch, function->context->domain.size), distance);
 }
 
 /* How fast the gradient on one side changes with the other side. It is the same both ways. */
@@ -120,8 +136,9 @@ ss_lanes ss_effect_on_optimum(ss_function *function, ss_side free, const ss_lane
     if (!is_worth_tightening(instance, bound))
         return bound;
     ss_field(function, point, scratch);
-    const ss_constants *c = &instance->shape.constants;
-    const double modulus = free == SS_X ? c->mu_x : c->mu_y;
+    if (domain->side[free].size == 0)
+        return tighten(function->context, point, bound, ss_norm(scratch, domain->size), distance);
+    const double modulus = ss_modulus(&instance->shape, free);
     ss_lanes coupling = ss_all(instance->smoothness);
     ss_lanes reach = 2 * ss_min(1 + ss_norm(point, domain->size), domain->side[free].radius);
     if (modulus > 0)
@@ -130,8 +147,8 @@ ss_lanes ss_effect_on_optimum(ss_function *function, ss_side free, const ss_lane
     if (ss_any(matters))
         coupling = ss_select(
             matters, coupling_at(function, &domain->side[free], fixed, point, scratch), coupling);
-    return tighten(instance, bound, ss_norm(scratch + fixed->start, fixed->size) + coupling * reach,
-                   distance);
+    return tighten(function->context, point, bound,
+                   ss_norm(scratch + fixed->start, fixed->size) + coupling * reach, distance);
 }
 
 /* One row's slope may be far from the mean's, by about beta times the scale of the point. Where
@@ -140,12 +157,14 @@ ss_lanes ss_effect_on_rows(ss_risk *population, const ss_lanes *point, ss_lanes 
                            ss_lanes *scratch)
 {
     const double affordable = 1e8, large = 100 * NEGLIGIBLE;
-    const ss_instance *instance = population->function.context->instance;
-    const int size = population->function.context->domain.size;
+    const ss_context *context = population->function.context;
+    const ss_instance *instance = context->instance;
+    const int size = context->domain.size;
     ss_lanes bound = effect_anywhere(instance, distance);
     if (!is_worth_tightening(instance, bound))
         return bound;
-    const ss_lanes spread = instance->smoothness * (1 + ss_norm(point, size)) * distance;
+    const ss_lanes reach = (1 + ss_norm(point, size)) * distance;
+    const ss_lanes spread = curvature_near(context, point, reach) * reach;
     bound = ss_select(
         bound > NEGLIGIBLE,
         ss_min(bound, ss_effect_of_move(&population->function, point, distance, scratch) + spread),
@@ -155,5 +174,5 @@ ss_lanes ss_effect_on_rows(ss_risk *population, const ss_lanes *point, ss_lanes 
     if (!ss_any(matters) || !rows || (double)rows->count * size > affordable)
         return bound;
     const ss_lanes slope = ss_largest_row_slope(population, point, scratch);
-    return ss_select(matters, tighten(instance, bound, slope, distance), bound);
+    return ss_select(matters, tighten(context, point, bound, slope, distance), bound);
 }

@@ -21,6 +21,10 @@ struct ss_ensemble {
     ss_range range;
     ss_lanes *point, *result;
 
+    /* During a solve on a quadratic's samples: the field is that of these, plus the offset. */
+    ss_risk *pooled;
+    ss_lanes *offset;
+
     /* On the population and without a y, every range has the same. */
     const ss_lanes *minimizer;
     ss_solution minimum;
@@ -106,6 +110,11 @@ static void add_to_mean(const ss_ensemble *e, const group *g, const ss_lanes *te
 static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
 {
     ss_ensemble *e = (ss_ensemble *)self;
+    if (e->pooled) {
+        ss_field(&e->pooled->function, at, out);
+        ss_add_scaled(out, out, ss_all(1.0), e->offset, self->context->domain.size);
+        return;
+    }
     ss_clear(out, self->context->domain.size);
     for (int first = first_group(e); in_range(e, first); first += SS_WIDTH) {
         SS_SCRATCH(scratch);
@@ -131,8 +140,9 @@ static ss_lanes mean_value(ss_function *self, const ss_lanes *at)
 static void summarize(ss_function *self, ss_lanes *moments)
 {
     ss_ensemble *e = (ss_ensemble *)self;
-    if (e->population) {
-        e->population->function.summarize(&e->population->function, moments);
+    ss_risk *one = e->population ? e->population : e->pooled;
+    if (one) {
+        one->function.summarize(&one->function, moments);
         return;
     }
     size_t count = ss_moment_count(self->context);
@@ -247,7 +257,8 @@ static void take_mean_output(ss_ensemble *e, ss_lanes *point)
 }
 
 /* Without another player, the mean is one risk on the pooled rows. So it is, up to a constant, for
- * a quadratic on the population, at the mean of the outputs. */
+ * a quadratic on the population, at the mean of the outputs; and on its samples, up to a linear
+ * term. */
 static ss_function *simplest_form(ss_ensemble *e, ss_lanes *point, ss_arena *arena)
 {
     const ss_context *context = e->function.context;
@@ -256,11 +267,20 @@ static ss_function *simplest_form(ss_ensemble *e, ss_lanes *point, ss_arena *are
         take_mean_output(e, point);
         return &e->population->function;
     }
-    if (instance->y_size > 0 || !e->function.term || e->function.is_off_population)
+    if (e->population || !e->function.term || e->function.is_off_population ||
+        (instance->y_size > 0 && !ss_has_affine_field(instance)))
         return &e->function;
     ss_context *own = ss_arena_copy(arena, context, 1, sizeof *context);
     own->arena = arena;
-    return &pooled_samples(e, own)->function;
+    ss_risk *pooled = pooled_samples(e, own);
+    if (instance->y_size == 0)
+        return &pooled->function;
+    e->offset = ss_new_vector(own);
+    field(&e->function, point, e->offset);
+    ss_field(&pooled->function, point, e->result);
+    ss_add_scaled(e->offset, e->offset, ss_all(-1.0), e->result, context->domain.size);
+    e->pooled = pooled;
+    return &e->function;
 }
 
 static ss_solution respond(ss_ensemble *e, ss_lanes *point)
@@ -275,6 +295,7 @@ static ss_solution respond(ss_ensemble *e, ss_lanes *point)
     const ss_solution solution =
         ss_best_response(simplest_form(e, point, &scratch), e->free, aim_of(e), point);
     e->function.summary = NULL;
+    e->pooled = NULL;
     return solution;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 
     ss_lanes end[2], slope[2]; /* The slope at an end that has not been tried is infinite. */
     ss_lanes step, older_width;
-} search;
+} bracket;
 
 static const ss_part *auxiliary_part(const ss_domain *domain, int *place)
 {
@@ -47,7 +47,7 @@ int ss_auxiliary_coordinate(const ss_domain *domain)
     return place;
 }
 
-static void take_scores(search *s, ss_arena *arena)
+static void take_scores(bracket *s, ss_arena *arena)
 {
     const ss_context *context = s->function->context;
     if (!s->function->batch || !ss_is_linear_model(context->instance) ||
@@ -62,7 +62,7 @@ static void take_scores(search *s, ss_arena *arena)
 }
 
 /* Each sup starts from the last, so a lane that has finished must keep its y. */
-static ss_lanes slope_at(search *s, ss_mask lanes, ss_lanes number)
+static ss_lanes slope_at(bracket *s, ss_mask lanes, ss_lanes number)
 {
     SS_SCRATCH(scratch);
     const ss_context *context = s->function->context;
@@ -84,7 +84,7 @@ static ss_lanes slope_at(search *s, ss_mask lanes, ss_lanes number)
 
 /* Outwards in growing steps until both ends have been tried. Then by the secant, kept off the ends,
  * and by halving when that has gained too little. */
-static ss_lanes next_trial(search *s, ss_lanes last)
+static ss_lanes next_trial(bracket *s, ss_lanes last)
 {
     const ss_lanes width = s->end[ABOVE] - s->end[BELOW], margin = NARROW / 2 * (1 + ss_abs(last));
     const ss_lanes secant = width * s->slope[BELOW] / (s->slope[BELOW] - s->slope[ABOVE]);
@@ -101,7 +101,7 @@ static ss_lanes next_trial(search *s, ss_lanes last)
 }
 
 /* Returns the lanes that are still open. An overflow is a steep slope, and no untried end. */
-static ss_mask try_number(search *s, ss_mask lanes, ss_lanes number)
+static ss_mask try_number(bracket *s, ss_mask lanes, ss_lanes number)
 {
     const ss_lanes slope = ss_min(ss_max(slope_at(s, lanes, number), -STEEPEST), STEEPEST);
     const ss_mask side[] = {
@@ -118,8 +118,8 @@ ss_solution ss_primal_response(ss_function *function, ss_lanes *point)
 {
     SS_SCRATCH(arena);
     const ss_context *context = function->context;
-    search s = {function, point, .slope = {ss_all(-(double)INFINITY), ss_all((double)INFINITY)},
-                .older_width = ss_all((double)INFINITY)};
+    bracket s = {function, point, .slope = {ss_all(-(double)INFINITY), ss_all((double)INFINITY)},
+                 .older_width = ss_all((double)INFINITY)};
     const ss_part *part = auxiliary_part(&context->domain, &s.place);
     if (!part)
         return ss_best_response(function, SS_Y, SS_FOR_VALUE, point);

@@ -78,3 +78,15 @@ ss_certificate ss_solve_convex(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
     }
     return c.best;
 }
+
+void ss_improve_by_path(const ss_vi *vi, ss_mask lanes, ss_lanes *point,
+                        ss_certificate *certificate)
+{
+    SS_SCRATCH(arena);
+    if (!ss_is_among(SS_PATH_FOLLOWING, ss_vi_solvers(vi)))
+        return;
+    contest c = {vi, *certificate, point,
+                 ss_arena_copy(&arena, point, ss_vi_domain(vi)->size, sizeof *point), true};
+    try_path(&c, lanes);
+    *certificate = c.best;
+}

@@ -7,4 +7,8 @@
 /* Starts from `point`, and in the chosen lanes leaves the best one found there. */
 ss_certificate ss_solve_convex(const ss_vi *vi, ss_mask lanes, ss_lanes *point);
 
+/* Keeps what path following finds, where it applies and does better. */
+void ss_improve_by_path(const ss_vi *vi, ss_mask lanes, ss_lanes *point,
+                        ss_certificate *certificate);
+
 #endif

@@ -54,6 +54,10 @@ static ss_certificate solve_convex(const ss_vi *vi, ss_aim aim, ss_mask lanes, s
     const ss_mask loose = lanes & c.settled & ~c.is_estimate & (wanted_error(&c, aim) > LOOSE);
     if (ss_any(loose))
         ss_find_least_norm(vi, aim == SS_FOR_POINT, loose, point, &c);
+    /* Its ridges are shares of the smoothness, and the path finds a scale of its own. */
+    const ss_mask lost = loose & ~ss_is_finite(wanted_error(&c, aim));
+    if (ss_any(lost) && !ss_vi_is_affine(vi))
+        ss_improve_by_path(vi, lost, point, &c);
     return c;
 }
 

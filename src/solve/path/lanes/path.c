@@ -5,6 +5,7 @@
 
 #include "base/lanes/vectors.h"
 #include "base/numbers.h"
+#include "cell/curvature.h"
 #include "solve/path/lanes/stage.h"
 
 enum { MOST_STEPS = 600, MOST_FAILURES = 2 }; /* and three steps for each coordinate */
@@ -25,7 +26,12 @@ static const double SHRINK_ON_GROWTH = 0.3;
 
 /* As shares of t R and t G/R. A larger ridge would drag the point across kinks that are too narrow
  * for Newton's method. */
-static const double WALL_WIDTH = 0.1, RIDGE = 0.1;
+static const double WALL_WIDTH = 0.1, RIDGE = 0.1, REACH = 4;
+
+/* The ridge on y is what rounds the kinks of the sup over y, so it is wider, as the kinks are. */
+static const double SUP_RIDGE = 10;
+
+static const double STIFFEST_SUM = 1e11; /* over the ridge */
 
 static const double LEEWAY = 4; /* of R */
 static const double NOISE_MARGIN = 10, SAFETY = 4;
@@ -77,21 +83,33 @@ static void copy(const follower *p, double *out, const double *from)
     ss_array_copy(out, from, ss_vi_domain(p->vi)->size);
 }
 
+static double ridge_of(const follower *p)
+{
+    return RIDGE * p->t * p->slope / p->length;
+}
+
+/* A side whose set is small beside R is measured in its own radius. */
 static ss_softening softening_of(const follower *p)
 {
-    const double wall = WALL_WIDTH * p->t * p->length;
-    return (ss_softening){p->t * p->length * p->row_norm,
-                          RIDGE * p->t * p->slope / p->length,
-                          {wall, p->slope / wall},
-                          p->length,
-                          4 * p->t * p->length};
+    ss_softening s = {p->t * p->length * p->row_norm, .length = p->length};
+    for (ss_side side = p->vi->first; side <= p->vi->last; side++) {
+        const double length = fmin(p->length, 2 * ss_vi_domain(p->vi)->side[side].radius);
+        const double ratio = p->length / length, wall = WALL_WIDTH * p->t * length;
+        s.side[side].ridge =
+            ridge_of(p) * ratio * ratio * (side > p->vi->first ? p->row_norm * SUP_RIDGE : 1);
+        const double stiffness = ratio * p->slope / wall;
+        s.side[side].walls =
+            (ss_walls){wall, stiffness, fmin(stiffness, STIFFEST_SUM * s.side[side].ridge)};
+        s.side[side].reach = REACH * p->t * length;
+    }
+    return s;
 }
 
 /* How far rounding moves the point: at most its share of the field over the ridge, and no further
  * than the steps that stages leave over would show. */
 static void note_noise(follower *p, ss_stage_end end)
 {
-    p->noise = fmin(FIELD_ROUNDING * p->slope / softening_of(p).ridge,
+    p->noise = fmin(FIELD_ROUNDING * p->slope / ridge_of(p),
                     NOISE_MARGIN * (end.error + p->last_leftover));
     p->last_leftover = end.error;
 }
@@ -159,7 +177,7 @@ static void keep_if_best(follower *p, ss_stage_end end)
         return;
     copy(p, p->best, p->limit);
     p->best_error = p->error + flat_error(p, end);
-    p->best_ridge = softening_of(p).ridge;
+    p->best_ridge = ridge_of(p);
     p->is_held = end.is_held;
 }
 
@@ -167,7 +185,7 @@ static bool is_finished(const follower *p, ss_stage_end end, double earlier_erro
 {
     if (!end.has_converged)
         return p->failures == MOST_FAILURES || p->best_error <= SETTLED * p->length ||
-               !shape_of(p)->smoothing;
+               !(shape_of(p)->smoothing || ss_is_smooth(shape_of(p)));
     if (end.unheld > 0 && p->best_error <= GOAL_IF_DAMPED * p->length)
         return true;
     const bool is_noise = p->error <= p->noise && p->error > earlier_error / 3;

@@ -5,6 +5,7 @@
 
 #include "base/lanes/vectors.h"
 #include "base/numbers.h"
+#include "cell/curvature.h"
 #include "margin/line_search.h"
 
 enum { MOST_SMALL_STEPS = 12 }; /* after which it is rounding that keeps them from ending */
@@ -23,6 +24,10 @@ static const double SPACING = 1e-5, SPACING_AT_KINKS = 1.0 / 256;
 /* As shares of a step's decrement: the slope that ends its search, and what a sup may fall short.
  */
 static const double FLAT_SLOPE = 0.2, INNER_SHORTFALL = 1e-2;
+
+/* A stage that is slow is searching for its kinks, and only an exact search ends on one. */
+enum { SLOW_STEPS = 15 };
+static const double FLAT_SLOPE_IF_SLOW = 1e-3;
 
 static const double NEGLIGIBLE = 1e-6; /* slope, as a share of the decrement that is enough */
 
@@ -47,6 +52,7 @@ struct ss_stage {
     ss_one_lane *f;
     ss_blocks blocks;
     ss_softening softening;
+    double multiplier[SS_MOST_BLOCKS]; /* of the sum on a simplex */
     double *point, *field, *centre;
     bool is_held, has_failed; /* the latter in a sup */
     descent levels[SS_SIDES];
@@ -61,7 +67,7 @@ static void set_width(const ss_stage *s, double width)
 
 static double ridge_on(const ss_stage *s, ss_side side)
 {
-    return s->softening.ridge + s->vi->function->ridge + s->vi->pull[side];
+    return s->softening.side[side].ridge + s->vi->function->ridge + s->vi->pull[side];
 }
 
 static void take_field(ss_stage *s, const double *point, ss_side first)
@@ -71,8 +77,9 @@ static void take_field(ss_stage *s, const double *point, ss_side first)
     for (const ss_block *b = s->blocks.block; b < s->blocks.block + s->blocks.count; b++) {
         for (int j = b->start; j < b->end; j++)
             s->field[j] += ridge_on(s, b->side) * point[j] - s->vi->pull[b->side] * s->centre[j];
-        if (s->softening.walls.stiffness > 0)
-            s->is_held |= ss_add_wall_forces(s->softening.walls, b, point, s->field);
+        if (s->softening.side[b->side].walls.stiffness > 0)
+            s->is_held |= ss_add_wall_forces(s->softening.side[b->side].walls, b,
+                                             s->multiplier[b - s->blocks.block], point, s->field);
     }
 }
 
@@ -80,14 +87,17 @@ static void factor_hessian(descent *l)
 {
     const ss_stage *s = l->stage;
     const ss_context *context = s->vi->function->context;
-    const ss_spacing spacing = {
-        SPACING, s->softening.length / sqrt(l->varying.size),
-        context->instance->shape.smoothing ? SPACING_AT_KINKS * s->softening.width : INFINITY};
+    const ss_shape *shape = &context->instance->shape;
+    const ss_spacing spacing = {SPACING, s->softening.length / sqrt(l->varying.size),
+                                shape->smoothing && !ss_is_smooth(shape)
+                                    ? SPACING_AT_KINKS * s->softening.width
+                                    : INFINITY};
     ss_one_lane_hessian(s->f, s->point, l->varying, spacing, &l->matrix);
     for (const ss_block *b = s->blocks.block; b < s->blocks.block + s->blocks.count; b++) {
         if (b->side < l->side)
             continue;
-        ss_add_wall_stiffness(s->softening.walls, b, s->point, l->varying.start, &l->matrix);
+        ss_add_wall_stiffness(s->softening.side[b->side].walls, b, s->point, l->varying.start,
+                              &l->matrix);
         for (int j = b->start - l->varying.start; j < b->end - l->varying.start; j++) {
             double *entry = ss_symmetric_row(&l->matrix, j) + j;
             l->damping[j] =
@@ -138,7 +148,9 @@ static ss_stage_end descend(descent *l, double enough)
     ss_stage *s = l->stage;
     ss_stage_end end = {0};
     int small_steps = 0;
-    double least_move = s->softening.reach;
+    const bool is_piecewise =
+        s->vi->function->context->instance->shape.smoothing || ss_vi_is_affine(s->vi);
+    double least_move = is_piecewise ? s->softening.side[l->side].reach : 0;
     l->inner_enough = INNER_SHORTFALL * enough;
     respond_and_take_field(l);
     while (!end.has_converged && end.steps++ < MOST_STEPS + l->varying.size / 2 && !s->has_failed &&
@@ -150,7 +162,8 @@ static ss_stage_end descend(descent *l, double enough)
             break;
         l->inner_enough = INNER_SHORTFALL * fmax(decrement, enough);
         memcpy(l->start, s->point + l->varying.start, l->varying.size * sizeof *l->start);
-        const double flat = FLAT_SLOPE * fmax(decrement, NEGLIGIBLE * enough);
+        const double flat = (end.steps < SLOW_STEPS ? FLAT_SLOPE : FLAT_SLOPE_IF_SLOW) *
+                            fmax(decrement, NEGLIGIBLE * enough);
         double t = ss_search_line(slope_at, l, -fabs(decrement), flat);
         if (t < CUT_SHORT && t * length < least_move) {
             slope_at(l, t = fmin(least_move / length, 1 - CUT_SHORT));
@@ -159,7 +172,8 @@ static ss_stage_end descend(descent *l, double enough)
         small_steps = decrement <= enough ? small_steps + 1 : 0;
         end.error = small_steps > MOST_SMALL_STEPS / 2 ? end.error + t * length : 0;
         const bool is_last =
-            t == 1 && decrement <= (length > s->softening.reach ? NEGLIGIBLE : 1) * enough;
+            t == 1 &&
+            decrement <= (length > s->softening.side[l->side].reach ? NEGLIGIBLE : 1) * enough;
         end.has_converged = (is_last || small_steps == MOST_SMALL_STEPS) && !s->has_failed;
     }
     return end;
@@ -218,6 +232,7 @@ ss_stage_end ss_solve_stage(ss_stage *s, ss_softening softening, double enough, 
 {
     descent *l = &s->levels[s->vi->first];
     s->softening = softening;
+    s->has_failed = false;
     set_width(s, softening.width);
     ss_stage_end end = solve(l, enough);
     if (end.has_converged && end.unheld > 0 && end.unheld < drift) {
@@ -228,6 +243,9 @@ ss_stage_end ss_solve_stage(ss_stage *s, ss_softening softening, double enough, 
         end.steps += steps;
     }
     set_width(s, 0);
+    for (int b = 0; b < s->blocks.count && end.has_converged; b++)
+        s->multiplier[b] += ss_force_on_sum(softening.side[s->blocks.block[b].side].walls,
+                                            &s->blocks.block[b], s->point);
     return end;
 }
 

@@ -7,10 +7,13 @@
 #include "solve/path/lanes/walls.h"
 
 typedef struct {
-    double width, ridge;
-    ss_walls walls;
+    double width;  /* of the kinks */
     double length; /* of a typical point */
-    double reach;  /* a move of the point that takes it well into a kink or a wall */
+    struct {
+        double ridge;
+        ss_walls walls;
+        double reach; /* a move that takes the point well into a kink or a wall */
+    } side[SS_SIDES];
 } ss_softening;
 
 typedef struct ss_stage ss_stage;

@@ -47,15 +47,22 @@ static joint_push push_on_all(ss_walls walls, const ss_part *part, const double 
     double sum = -1;
     for (int j = 0; j < part->size; j++)
         sum += v[j];
-    return (joint_push){{walls.stiffness * sum, walls.stiffness}, .slope = 1};
+    return (joint_push){{walls.stiffness_of_sum * sum, walls.stiffness_of_sum}, .slope = 1};
 }
 
-bool ss_add_wall_forces(ss_walls walls, const ss_block *block, const double *point, double *field)
+double ss_force_on_sum(ss_walls walls, const ss_block *block, const double *point)
+{
+    const joint_push all = push_on_all(walls, block->part, point + block->start);
+    return all.slope * all.push.force;
+}
+
+bool ss_add_wall_forces(ss_walls walls, const ss_block *block, double multiplier,
+                        const double *point, double *field)
 {
     const joint_push all = push_on_all(walls, block->part, point + block->start);
     bool pushes = false;
     for (int j = block->start; j < block->end; j++) {
-        const double force = push_of_bounds(walls, block->part, point[j]).force +
+        const double force = multiplier + push_of_bounds(walls, block->part, point[j]).force +
                              all.push.force * (all.bend * point[j] + all.slope);
         field[j] += force;
         pushes |= force != 0;

@@ -9,11 +9,16 @@
 
 typedef struct {
     double width; /* of the rounding */
-    double stiffness;
+    double stiffness, stiffness_of_sum;
 } ss_walls;
 
+/* A stiff spring on the sum of a simplex would hide the ridge in rounding. So it is softer, and a
+ * multiplier takes over this force from stage to stage. It is 0 on other sets. */
+double ss_force_on_sum(ss_walls walls, const ss_block *block, const double *point);
+
 /* Adds the forces on one block to the field. Returns whether any is not 0. */
-bool ss_add_wall_forces(ss_walls walls, const ss_block *block, const double *point, double *field);
+bool ss_add_wall_forces(ss_walls walls, const ss_block *block, double multiplier,
+                        const double *point, double *field);
 
 /* Adds their derivatives, negated in y, to a matrix that starts at coordinate `first`. */
 void ss_add_wall_stiffness(ss_walls walls, const ss_block *block, const double *point, int first,
