@@ -49,6 +49,8 @@ static ss_expression *unroll(ss_mapping *mapping, ss_expression *e)
         state = is_known ? next
                          : ss_build(graph, "where(a < b, c, d)", ss_number(graph, i), steps, next,
                                     state);
+        if (graph->text->mistake) /* It has grown too large, which no one part is to blame for. */
+            graph->text->place = e->span;
     }
     return ss_map(mapping, state);
 }

@@ -15,7 +15,7 @@ ss_graph *ss_graph_new(ss_text *text)
 }
 
 typedef struct {
-    uint64_t word[10];
+    uint64_t word[11];
 } identity;
 
 static uint64_t id_of(const ss_expression *e)
@@ -27,7 +27,7 @@ static identity identity_of(const ss_expression *e)
 {
     identity key = {{0, e->op, id_of(e->operand[0]), id_of(e->operand[1]), id_of(e->operand[2]),
                      e->index, e->sizes.rank, id_of(e->sizes.size[0]), id_of(e->sizes.size[1]),
-                     e->uses}};
+                     e->uses, e->may_fail}};
     memcpy(key.word, &e->number, sizeof e->number);
     return key;
 }
@@ -59,13 +59,21 @@ static unsigned uses_of(const ss_expression *e, unsigned of_operands)
     }
 }
 
+/* An index that the keys decide is checked before anything runs. */
+static bool may_fail_itself(const ss_expression *e)
+{
+    if (!e->operand[0])
+        return e->may_fail || !isfinite(e->number);
+    return ss_functions[e->op].may_fail || (e->op == SS_OP_ENTRY && e->operand[1]->uses);
+}
+
 ss_expression *ss_node_of(ss_graph *graph, ss_expression node)
 {
     if (graph->text->mistake)
         return graph->nodes[0];
     unsigned uses = 0;
     node.count = node.height = 0;
-    node.may_fail = ss_functions[node.op].may_fail;
+    node.may_fail = may_fail_itself(&node);
     for (; node.count < SS_MOST_OPERANDS && node.operand[node.count]; node.count++) {
         const ss_expression *operand = node.operand[node.count];
         uses |= operand->uses;
@@ -95,6 +103,14 @@ ss_expression *ss_number(ss_graph *graph, double number)
 ss_expression *ss_leaf(ss_graph *graph, ss_op op, int index, ss_sizes sizes, unsigned uses)
 {
     return ss_node_of(graph, (ss_expression){op, .index = index, .sizes = sizes, .uses = uses});
+}
+
+ss_expression *ss_stand_in(ss_graph *graph, ss_op op, int index, const ss_expression *value)
+{
+    const unsigned own = op == SS_OP_PLACEHOLDER ? SS_USES_PLACEHOLDER << index : 0;
+    return ss_node_of(graph,
+                      (ss_expression){op, .index = index, .sizes = value->sizes,
+                                      .uses = value->uses | own, .may_fail = value->may_fail});
 }
 
 void ss_require(ss_graph *graph, ss_condition_kind kind, ss_expression *a, ss_expression *b)

@@ -37,9 +37,9 @@ struct ss_expression {
     int index;     /* of a leaf among its kind; the depth of a PLACEHOLDER and of its REPEAT */
     ss_sizes sizes;
     unsigned uses;
+    bool may_fail; /* It, or a part of it, as in ss_function_row. */
 
     int id, count, height;
-    bool may_fail;    /* See ss_function_row. */
     ss_span span;     /* where it was first typed */
     const char *name; /* of a leaf, for messages; or NULL */
     ss_expression *same_size, *lowered;
@@ -83,6 +83,9 @@ ss_expression *ss_node_of(ss_graph *graph, ss_expression node);
 
 ss_expression *ss_number(ss_graph *graph, double number);
 ss_expression *ss_leaf(ss_graph *graph, ss_op op, int index, ss_sizes sizes, unsigned uses);
+
+/* A leaf that has the shape of this value, depends on the same, and may fail if that may. */
+ss_expression *ss_stand_in(ss_graph *graph, ss_op op, int index, const ss_expression *value);
 
 static inline bool ss_is_constant(const ss_expression *e)
 {

@@ -71,11 +71,6 @@ static ss_expression *of_file(model_reader *r, const char *name)
 
 /* Means and random numbers */
 
-static bool is_in_measure(const model_reader *r)
-{
-    return r->statement->kind == SS_MEASURE || r->statement->kind == SS_SCORE;
-}
-
 static bool holds_step_of_one_row(const ss_expression *e, const ss_graph *graph)
 {
     bool reached[SS_MOST_NODES] = {0};
@@ -97,7 +92,7 @@ static ss_expression *mean(model_reader *r, const ss_syntax *call)
         return ss_graph_mistake(graph, "E cannot stand in draw or fixed, which the rows rest on");
     if (holds_step_of_one_row(a, graph))
         return ss_graph_mistake(graph, "E cannot hold the argument of a grad or repeat on one row");
-    if (is_in_measure(r))
+    if (ss_is_measure(r->statement))
         return ss_build(graph, "mean(a)", a);
     if (a->uses & ~(SS_USES_ROW | SS_USES_POPULATION))
         return ss_graph_mistake(graph,
@@ -112,7 +107,7 @@ static ss_expression *auc(model_reader *r, const ss_syntax *call)
     ss_expression *score = ss_meaning(&r->scope, call->operand[0]),
                   *sign = ss_meaning(&r->scope,
                                      &(ss_syntax){SS_SYNTAX_NAME, "label", .span = call->span});
-    if (!is_in_measure(r) || r->scope.binders > 0)
+    if (!ss_is_measure(r->statement) || r->scope.binders > 0)
         return ss_graph_mistake(graph, "auc can stand only in a measure, outside grad and repeat");
     if (score->sizes.rank > 0 || sign->sizes.rank > 0)
         return ss_graph_mistake(graph, "auc needs one number of each row, and its label");
@@ -312,6 +307,24 @@ static void read_statement(model_reader *r, const ss_statement *s)
         declare_measure(r, s);
 }
 
+/* The order of nodes decides that of sums and of random numbers. So measures come last, each with
+ * the names before its line, and adding one changes no bit of the rest. */
+static void read_statements(model_reader *r, const ss_statement *first)
+{
+    const ss_text *text = r->model->graph->text;
+    for (const ss_statement *s = first; s && !text->mistake; s = s->next)
+        if (!ss_is_measure(s))
+            read_statement(r, s);
+    ss_definition *all = r->scope.last;
+    for (const ss_statement *s = first; s && !text->mistake; s = s->next) {
+        if (!ss_is_measure(s))
+            continue;
+        for (r->scope.last = all; r->scope.last && r->scope.last->span.start > s->span.start;)
+            r->scope.last = r->scope.last->before;
+        read_statement(r, s);
+    }
+}
+
 static void require_all_used(model_reader *r)
 {
     const ss_model *m = r->model;
@@ -346,9 +359,8 @@ static void require_whole(model_reader *r)
                    "there is no line `f = ...`, with the objective on one row");
     require_all_used(r);
 
-    /* Without a key, groups are the labels. A text that reads no row gets synthetic ones. */
-    if (!m->is_drawn && (m->has_group ? !ss_is_given(&r->scope, "group")
-                                      : !m->pieces[0] && !ss_is_given(&r->scope, "data")))
+    /* Without a key, groups are the labels. Synthetic rows have a label, used or not. */
+    if (!m->is_drawn && !ss_is_given(&r->scope, m->has_group ? "group" : "data"))
         m->has_label = true;
     if (m->is_drawn && m->piece_count == 2 && ss_features_of(m)) {
         m->has_label = true;
@@ -372,8 +384,7 @@ ss_model *ss_model_of(ss_text *text, const char *const *given)
     *r = (model_reader){{m->graph, first, given, .special = special}, .model = m};
     for (const ss_statement *s = first; s; s = s->next)
         m->is_drawn |= s->kind == SS_DRAW;
-    for (const ss_statement *s = first; s && !text->mistake; s = s->next)
-        read_statement(r, s);
+    read_statements(r, first);
     if (!text->mistake)
         require_whole(r);
     m->keys = r->scope.keys;

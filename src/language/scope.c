@@ -98,7 +98,7 @@ static ss_expression *name_meaning(ss_scope *scope, const ss_syntax *syntax)
     if (ss_look_up(scope, name, true))
         return ss_graph_mistake(graph, "'%s' is a function, so it needs its arguments", name);
     const ss_statement *other = definer_of(scope->statements, name);
-    if (other && (other->kind == SS_MEASURE || other->kind == SS_SCORE))
+    if (other && ss_is_measure(other))
         return ss_graph_mistake(graph, "'%s' is a measure, and no formula can use one", name);
     if (other)
         return ss_graph_mistake(graph, "'%s' has no value here, though line %d gives it one", name,
@@ -177,8 +177,8 @@ static ss_expression *call_built_in(ss_graph *graph, const char *name, ss_expres
 }
 
 /* The function that `grad` or `repeat` is given, on a placeholder like this value. */
-static ss_expression *body_of(ss_scope *scope, const ss_syntax *function, ss_sizes sizes,
-                              unsigned uses, ss_expression **placeholder)
+static ss_expression *body_of(ss_scope *scope, const ss_syntax *function, const ss_expression *like,
+                              ss_expression **placeholder)
 {
     ss_graph *graph = scope->graph;
     const int depth = scope->binders;
@@ -187,8 +187,7 @@ static ss_expression *body_of(ss_scope *scope, const ss_syntax *function, ss_siz
         return ss_graph_mistake(graph, "the first argument must be the name of a function");
     if (depth == SS_MOST_BINDERS)
         return ss_graph_mistake(graph, "grad and repeat may be nested at most %d deep", depth);
-    *placeholder =
-        ss_leaf(graph, SS_OP_PLACEHOLDER, depth, sizes, uses | SS_USES_PLACEHOLDER << depth);
+    *placeholder = ss_stand_in(graph, SS_OP_PLACEHOLDER, depth, like);
     const ss_definition *defined = ss_look_up(scope, function->name, true);
     scope->binders++;
     ss_expression *body = defined ? call_defined(scope, defined, placeholder, 1)
@@ -201,7 +200,7 @@ static ss_expression *grad(ss_scope *scope, const ss_syntax *call)
 {
     ss_graph *graph = scope->graph;
     ss_expression *at = ss_meaning(scope, call->operand[1]), *placeholder, *gradient;
-    ss_expression *body = body_of(scope, call->operand[0], at->sizes, at->uses, &placeholder);
+    ss_expression *body = body_of(scope, call->operand[0], at, &placeholder);
     if (body->sizes.rank > 0)
         return ss_graph_mistake(graph,
                                 "grad needs a function that gives a number, and this gives %s",
@@ -218,9 +217,12 @@ static ss_expression *repeat(ss_scope *scope, const ss_syntax *call)
     ss_expression *start = ss_meaning(scope, call->operand[1]), *state,
                   *steps = ss_constant_meaning(scope, call->operand[2], "the number of steps");
     ss_require(graph, SS_IS_A_COUNT, steps, ss_number(graph, MOST_REPEATS));
-    ss_expression *body = body_of(scope, call->operand[0], start->sizes, start->uses, &state);
-    if (body->uses & ~state->uses)
-        body = body_of(scope, call->operand[0], start->sizes, state->uses | body->uses, &state);
+    ss_expression *body = body_of(scope, call->operand[0], start, &state);
+    const ss_expression later = {.sizes = start->sizes,
+                                 .uses = state->uses | body->uses,
+                                 .may_fail = state->may_fail || body->may_fail};
+    if (later.uses != state->uses || later.may_fail != state->may_fail)
+        body = body_of(scope, call->operand[0], &later, &state);
     return ss_node_of(graph, (ss_expression){SS_OP_REPEAT,
                                              {start, ss_filled(graph, body, start->sizes), steps},
                                              .index = scope->binders,

@@ -189,7 +189,7 @@ uint64_t ss_statements_hash(const ss_statement *first)
 {
     uint64_t hash = 0;
     for (const ss_statement *s = first; s; s = s->next)
-        if (*s->tokens && s->kind != SS_MEASURE && s->kind != SS_SCORE)
+        if (*s->tokens && !ss_is_measure(s))
             hash = XXH3_64bits_withSeed(s->tokens, strlen(s->tokens), hash);
     return hash;
 }

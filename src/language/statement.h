@@ -34,6 +34,11 @@ typedef struct ss_statement {
     const char *tokens; /* of its line, with one blank after each; "" after the line's first */
 } ss_statement;
 
+static inline bool ss_is_measure(const ss_statement *statement)
+{
+    return statement->kind == SS_MEASURE || statement->kind == SS_SCORE;
+}
+
 /* The first of them, or NULL if there are none. */
 const ss_statement *ss_parse_statements(ss_text *text, bool is_update);
 

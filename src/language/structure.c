@@ -210,8 +210,7 @@ static ss_expression *stand_in_for(linear_search *s, ss_expression *term)
     form->term = ss_arena_grow(graph->text->arena, form->term, k, sizeof term);
     form->stand_in = ss_arena_grow(graph->text->arena, form->stand_in, k, sizeof term);
     form->term[k] = term;
-    return form->stand_in[k] =
-               ss_leaf(graph, SS_OP_INPUT, SS_ROW_INPUTS + k, term->sizes, term->uses);
+    return form->stand_in[k] = ss_stand_in(graph, SS_OP_INPUT, SS_ROW_INPUTS + k, term);
 }
 
 /* The terms are the largest parts of the loss that hold a variable and no row. One may be a vector
