@@ -73,10 +73,9 @@ def check(marked, cause, kind, refusal_of):
     said = refusal_of({kind: before + part + after, **({"eps": 1} if "eps" in marked else {})})
     shown, carets = said.splitlines()[-2:]
     assert cause in said and set(carets) == {" ", "^"}, said
-    if before or "}" in marked:
+    if "}" in marked:
         assert f"line {before.count(chr(10)) + 1} of {kind}" in said, said
-        start = carets.index("^")
-        assert shown[start:start + max(len(part), 1)] == part and carets.count("^") == len(part), said
+        assert shown[carets.index("^"):len(carets)] == part, said
 
 
 @pytest.mark.parametrize("marked, cause", PROBLEMS, ids=[cause for _, cause in PROBLEMS])

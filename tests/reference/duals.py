@@ -1,7 +1,7 @@
 """Dual numbers, which may be nested, and the language's functions on them as the manual words them.
 
-A plain number is a float or a NumPy array of many cases. A vector is a list of numbers, and a matrix
-a list of its rows.
+A plain number is a float or a NumPy array of many cases. A vector is a list of numbers, and a
+matrix a list of its rows.
 """
 
 import functools
@@ -69,7 +69,8 @@ def differentiable(function, *slopes):
 add = differentiable(np.add, lambda a, b: 1.0, lambda a, b: 1.0)
 multiply = differentiable(np.multiply, lambda a, b: b, lambda a, b: a)
 divide = differentiable(np.divide, lambda a, b: divide(1.0, b), lambda a, b: -divide(a, b * b))
-power = differentiable(np.power, lambda a, b: b * power(a, b - 1), lambda a, b: power(a, b) * log(a))
+power = differentiable(np.power, lambda a, b: b * power(a, b - 1),
+                       lambda a, b: power(a, b) * log(a))
 exp = differentiable(np.exp, lambda a: exp(a))
 log = differentiable(np.log, lambda a: divide(1.0, a))
 sin = differentiable(np.sin, lambda a: cos(a))

@@ -8,14 +8,15 @@ import re
 
 import numpy as np
 
-from .duals import FUNCTIONS, Dual, by_element, flat, parts, plain
+from .duals import FUNCTIONS, Dual, by_element, parts, plain
 from .problems import share_right
 
 # Loosest first. Those that end with a blank stand before one operand.
 LEVELS = [["or"], ["and"], ["not "], ["<", "<=", ">", ">=", "==", "!="], ["+", "-"], ["*", "/"],
           ["- "], ["^"], ["'"], ["@"]]
 TOKEN = re.compile(r"\d+(?:\.\d+)?(?:e-?\d+)?|\w+|[<>=!]=|\.\.|\S")
-KEYWORDS = {"min", "max", "draw", "measure", "score"}
+MEASURES = {"measure", "score"}
+KEYWORDS = {"min", "max", "draw", *MEASURES}
 
 
 class Parser:
@@ -138,7 +139,8 @@ class Typed:
         if name == "[]":
             return functools.reduce(function, operands)
         if name == "repeat":
-            return functools.reduce(lambda u, _: operands[0](u), range(int(operands[2])), operands[1])
+            step, start, count = operands
+            return functools.reduce(lambda u, _: step(u), range(int(count)), start)
         if name != "grad":
             return function(*operands)
         self.level += 1
@@ -156,7 +158,7 @@ class Typed:
             names["group"] = names["group"] + 1
         names.setdefault("target", names.get("label"))
         for keyword, target, value in self.statements:
-            self.in_measure = keyword in ("measure", "score")
+            self.in_measure = keyword in MEASURES
             if isinstance(target, tuple) and not keyword:
                 names[target[0]] = functools.partial(self.call, target[1:], value, dict(names))
             elif not keyword or self.in_measure and with_measures:
@@ -170,7 +172,7 @@ class Typed:
     def measures(self, points, rows):
         """The means of f and of each measure, for each case."""
         names = self.run(points.T[:, :, None], rows, with_measures=True)
-        wanted = [target for keyword, target, _ in self.statements if keyword in ("measure", "score")]
+        wanted = [target for keyword, target, _ in self.statements if keyword in MEASURES]
         return {name: np.broadcast_to(names[name], (len(points), rows.shape[1])).mean(1)
                 for name in ["f", *wanted]}
 
@@ -178,6 +180,6 @@ class Typed:
         """Of f, with the axes (case, row, coordinate)."""
         point = [Dual(value[:, None], unit[:, None, None], 1)
                  for value, unit in zip(points.T, np.eye(self.size))]
-        (f,) = flat(self.run(point, rows)["f"])
+        f = self.run(point, rows)["f"]
         shape = self.size, len(points), rows.shape[1]
         return np.moveaxis(np.broadcast_to(parts(f, 1)[1], shape), 0, 2)

@@ -72,7 +72,7 @@ class Program:
         self.leaves = self.everywhere = {"N": ["b", "weight"], "D": ["w", "z"], "K": ["y"], "M": []}
         self.lines, self.terms = [DRAWS] if is_drawn else [], []
         self.has_start = kind == "large" or seed % 3 != 2
-        for variable in ("min", "w", "dim"), ("max", "y", "k"), ("min", "b", ""), ("max", "z", "dim"):
+        for variable in zip(["min", "max"] * 2, "wybz", ["dim", "k", "", "dim"]):
             self.declare(*variable)
         self.of_row = {"N": ["label", "(w's)"], "D": ["s", "s"], "K": [], "M": []}
         if is_drawn:
@@ -158,10 +158,12 @@ class Program:
 
         def operand(match):
             letter, is_shared = match.groups()
-            if letter in "CGS":
-                return self.constant() if letter == "C" else self.function(shape, letter == "S",
-                                                                           nesting)
-            own = self.random.choice({"A": shape, "V": "DK", "W": self.shapes[1:]}.get(letter, letter))
+            if letter == "C":
+                return self.constant()
+            if letter in "GS":
+                return self.function(shape, letter == "S", nesting)
+            choices = {"A": shape, "V": "DK", "W": self.shapes[1:]}
+            own = self.random.choice(choices.get(letter, letter))
             new = (self.expression(own, nesting / 2) if self.random.random() < nesting
                    else self.random.choice(self.leaves[own]))
             return shared.setdefault(match[0], new) if is_shared else new

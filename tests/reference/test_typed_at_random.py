@@ -63,9 +63,10 @@ def recompute(text, units):
     runs = np.array([train(typed, entry, starts, samples, indices, x_size) for entry in ENTRIES])
     runs = runs.reshape(-1, REPLAYS + 1, typed.size)
     v, own_samples = runs[:, 0], np.tile(samples[::REPLAYS + 1], (len(ENTRIES), 1, 1))
+    gradient = typed.gradients(v, population[None]).mean(1)
     expected = {"x": v[:, :x_size], "y": v[:, x_size:],
                 "euclidean_stability": np.linalg.norm(runs[:, 1:] - runs[:, :1], axis=2),
-                "gradient_norm": np.linalg.norm(typed.gradients(v, population[None]).mean(1), axis=1)}
+                "gradient_norm": np.linalg.norm(gradient, axis=1)}
     for prefix, rows in ("", population[None]), ("empirical_", own_samples):
         for name, value in typed.measures(v, rows).items():
             expected[prefix + ("risk" if name == "f" else name)] = value

@@ -110,7 +110,8 @@ def test_the_layout_of_points_and_of_drawn_rows():
     np.testing.assert_array_equal(again, table[:, 3:4] - tails)
 
     (A, c, eta), y = np.split(unit["x"][0], [6, 8]), unit["y"][0]
-    np.testing.assert_allclose([*c, *eta, *y], [*[1, 2] / np.sqrt(5), -1, *[1 / 3] * 3, 2, *shared[0]])
+    np.testing.assert_allclose([*c * np.sqrt(5), *eta], [1, 2, -1])
+    np.testing.assert_allclose(y, [1 / 3, 1 / 3, 1 / 3, 2, *shared[0]])
     f = table @ A / 100 + flat @ c + A @ A + (again - tails)[:, 0] + 4 + shared[0] @ shared[0]
     assert_agree(unit, {"risk": f.mean(), "corner": A[3] + 10 * A[1], "problem_L": 21,
                         "problem_f_min": -50}, 1e-12)

@@ -96,8 +96,8 @@ def check(problem, entry, update, names):
     """`update` returns what it adds to the average."""
     unit = inspect({**problem, **KEYS}, entry, n=7)
     model = model_of({"name": "logistic", **KEYS}, unit, Logistic)
-    runs = [train(model, sample, unit, {"batch": 1, "output": "last", **entry, "update": update}, {})
-            for sample in samples_of(unit)]
+    settings = {"batch": 1, "output": "last", **entry, "update": update}
+    runs = [train(model, sample, unit, settings, {}) for sample in samples_of(unit)]
     x, y = np.split(np.array([output for output, _ in runs]), 2, 1)
     assert_agree(unit, {"x": x, "y": y, **{name: runs[0][1][name] for name in names}}, 1e-9,
                  entry["update"])
@@ -141,6 +141,9 @@ STATEMENTS = ["$p = $P"] * 5 + ["v = $P", "v = proj(v - h*P($p))", "c = $N", "k 
                                 "$p.x = $p.x*sin($N) + $p.x", "$p.y = $p.y", "draw", "average $P"]
 BLOCKS = ["if mod(t, 2) == 0: ", "if t > 2: ", "repeat 2: ", "repeat mod(t, 3): "]
 HEAD = "state a = v + 0.1, b = 0*v, c = 1\nu = a - v\nk = t\nmixed(w) = (w + a)/2\n"
+IN_PYTHON = {r"^(\w)(?=\[)": r"\1 = \1.copy(); \1", "^repeat (.*):": r"for _ in range(\1):",
+             "^draw": "rows = run.draw()", "^average (.*)": r"points.append(\1)",
+             "^mixed.w. =": "mixed = lambda w:"}
 
 
 def random_update(seed):
@@ -162,9 +165,7 @@ def as_python(line):
     line = re.sub(r"\|(\w)\|", r"norm(\1)", line).replace(".x", "[:3]").replace(".y", "[3:]")
     indent, code = "", ""
     for part in re.split(r"(?<=:) |; ", line):
-        part = re.sub(r"^(\w)(?=\[)", r"\1 = \1.copy(); \1", part)
-        for old, new in [("^repeat (.*):", r"for _ in range(\1):"), ("^draw", "rows = run.draw()"),
-                         ("^average (.*)", r"points.append(\1)"), (r"^mixed.w. =", "mixed = lambda w:")]:
+        for old, new in IN_PYTHON.items():
             part = re.sub(old, new, part)
         code += f"{indent}{part}\n"
         indent += " " * part.endswith(":")
