@@ -8,6 +8,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Beyond this, as in a network, the dearest tests take fewer points. */
+enum { MANY_COORDINATES = 5000, POINTS_IF_MANY = 20 };
+
 /* The worst that has been seen of each claim. */
 typedef struct {
     ss_constants constants;
@@ -52,14 +55,33 @@ static double error_of_slope(const ss_test_point *at, int j, double widest, doub
     return error;
 }
 
-/* At several widths, so that neither a kink nearby nor rounding passes for a fault. A large point
- * shares its coordinates out among the test points. */
-static void test_gradient(ss_test_point *at, int number, evidence *seen)
+/* Where a loss saturates, its gradient is lost in the rounding of `value`. The median over some
+ * test points says how large those terms are. */
+static double typical_slope(const ss_instance *instance)
 {
-    int every = 1 + at->size / (SS_TEST_POINTS / 2);
+    enum { POINTS = 9 };
+    SS_SCRATCH(scratch);
+    ss_test_point *at = ss_test_point_new(instance, &scratch);
+    double lengths[POINTS];
+    for (int number = 0; number < POINTS; number++) {
+        ss_test_point_next(at, number);
+        ss_test_gradient(at, at->point, at->gradient);
+        lengths[number] = fmax(ss_length(at->gradient, at->size), 0);
+    }
+    return gsl_stats_median(lengths, 1, POINTS);
+}
+
+/* At several widths, so that neither a kink nearby nor rounding passes for a fault. A large point
+ * shares its coordinates out among the test points, and a very large one an even sample of them. */
+static void test_gradient(ss_test_point *at, int number, double typical, evidence *seen)
+{
+    const bool are_many = at->size > MANY_COORDINATES;
+    const int every =
+        1 + at->size / (are_many ? MANY_COORDINATES / SS_TEST_POINTS : SS_TEST_POINTS / 2);
+    const int first = are_many ? (int)((long)number * every / SS_TEST_POINTS) : number / 2 % every;
     ss_test_gradient(at, at->point, at->gradient);
-    double scale = 1e-3 * ss_length(at->gradient, at->size) + 1e-9;
-    for (int j = number / 2 % every; j < at->size; j += every) {
+    double scale = 1e-3 * ss_length(at->gradient, at->size) + 1e-6 * typical + 1e-9;
+    for (int j = first; j < at->size; j += every) {
         double error = error_of_slope(at, j, 1e-2, scale);
         if (error > 1e-7)
             error = fmin(error, error_of_slope(at, j, 1e-5, scale));
@@ -194,12 +216,15 @@ static evidence gather_evidence(const ss_instance *instance, ss_effort effort)
     evidence seen = {.constants = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN},
                      .mean_error = NAN,
                      .variance_error = NAN};
+    const double typical = effort == SS_THOROUGH ? typical_slope(instance) : 0;
     for (int number = 0; number < (effort == SS_QUICK ? QUICK_POINTS : SS_TEST_POINTS); number++) {
         ss_test_point_next(at, number);
-        if (effort == SS_THOROUGH) {
-            test_gradient(at, number, &seen);
+        if (effort == SS_THOROUGH)
+            test_gradient(at, number, typical, &seen);
+        if (number >= POINTS_IF_MANY && at->size > MANY_COORDINATES)
+            continue;
+        if (effort == SS_THOROUGH)
             test_constants(at, &seen.constants);
-        }
         if (effort == SS_THOROUGH && !instance->source.rows && number < POINTS_FOR_MOMENTS)
             test_moments(at, &seen);
         seen.crosstalk = fmax(seen.crosstalk, crosstalk(at, spare));

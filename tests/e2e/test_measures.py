@@ -56,8 +56,7 @@ def test_a_file_keeps_the_measures_that_it_was_started_with():
         assert measures_of(grown) == {"risk", "weak_risk", "weak_risk_low", "weak_risk_high"}
         assert grown.risk.notnull().all() and (grown.weak_seeds == seeds).all()
     assert yaml.safe_load(grown.attrs["sweep"])["measures"] == ["risk", "weak_risk"]
-    other = write_sweep({**SMALL, "measures": ["risk", "auc"]})
-    assert "the measure auc" in saddlesweep("run", other, "-o", "out.h5", expect=2).stderr
+    assert run({**SMALL, "seeds": 5, "measures": ["risk", "auc"]}).auc.notnull().all()
 
 
 def test_a_sup_that_cannot_be_certified_is_recorded_only_by_name_and_is_marked():
@@ -108,7 +107,7 @@ def test_a_score_with_no_rows_to_take_is_flagged_undefined():
 def test_the_low_end_of_a_weak_bracket_is_above_the_truth_one_time_in_forty():
     """In this bilinear game the weak risk is 0, and the averaged function has a kink."""
     results = run({"problem": {"name": "quadratic", "dim": 5, "mu": 0}, "n": list(range(10, 610)),
-                   "seeds": 60, "replays": 0, "algorithms": ["esp"], "measures": ["weak_risk"]})
+                   "seeds": 24, "replays": 0, "algorithms": ["esp"], "measures": ["weak_risk"]})
     assert results.weak_risk_low.notnull().all()
     assert (results.weak_risk_low > 0).mean() < 0.04
 

@@ -14,20 +14,22 @@ from .compare import inspect, model_of, read, results, samples_of
 from .solvers import Ball, Box, Simplex
 
 HINGE_GAME = str(Path(__file__).with_name("hinge_game.c"))
+hidden_or_shown = pytest.mark.parametrize("shown", [0, 1], ids=["hidden", "shown"])
 STABILITIES = ["argument_stability", "euclidean_stability", "uniform_stability"]
 
 
 class HingeGame:
     """hinge_game.c as a quadratic program, with a slack for each row's hinge."""
 
-    def __init__(self, dim, mu, coupling=0.1, lasso=0.02):
+    def __init__(self, dim, mu, shown=0, coupling=0.1, lasso=0.02):
         self.Y = Ball(dim, np.inf)
         self.dim, self.mu, self.coupling, self.lasso = dim, mu, coupling, lasso
         rng = np.random.default_rng(0)
         features = rng.standard_normal((40, dim))
         labels = np.sign(features[:, 0] + 0.3 * rng.standard_normal(40))
         np.savetxt("rows.csv", np.column_stack((features, labels)), delimiter=",")
-        self.keys = {"plugin": HINGE_GAME, "data": "rows.csv", "scale": "none", "mu": mu}
+        self.keys = {"plugin": HINGE_GAME, "data": "rows.csv", "scale": "none", "mu": mu,
+                     "shows_kinks": shown}
 
     def f(self, x, y, rows):
         hinge = np.maximum(1 - rows[:, -1] * (rows[:, :-1] @ x), 0).mean()
@@ -82,12 +84,14 @@ def assert_outputs(unit, expected):
         assert norm(x - right_x) + norm(y - right_y) < 1e-6
 
 
-def test_esp_and_its_measures_at_kinks():
-    game = HingeGame(dim=10, mu=0.05)
+@hidden_or_shown
+def test_esp_and_its_measures_at_kinks(shown):
+    game = HingeGame(10, 0.05, shown)
     unit = inspect(game.keys, {"name": "esp"}, n=25, replays=4)
     assert_outputs(unit, map(game.saddle, samples_of(unit)))
     x, y, rows, sample = unit["x"][0], unit["y"][0], unit["population"], unit["sample"]
     on_kink = abs(sample[:, -1] * (sample[:, :-1] @ x) - 1) < 1e-7
+    assert unit["is_estimate"] == shown
     assert on_kink.sum() >= 3 and (abs(y) < 1e-9).any()
     assert unit["strong_risk"] == pytest.approx(game.gap(x, y, rows), abs=1e-6)
     assert unit["excess_primal_risk"] == pytest.approx(
@@ -96,21 +100,23 @@ def test_esp_and_its_measures_at_kinks():
 
 @pytest.mark.parametrize("name, feasible", [("all", Ball(5, np.inf)), ("ball", Ball(5, 0.2)),
                                             ("box", Box(5, 0.2)), ("simplex", Simplex(5))])
-def test_kinks_on_every_kind_of_set(name, feasible):
-    game = HingeGame(dim=5, mu=0.02)
+@hidden_or_shown
+def test_kinks_on_every_kind_of_set(name, feasible, shown):
+    game = HingeGame(5, 0.02, shown)
     game.Y = feasible
     unit = inspect({**game.keys, "y_set": name, "y_radius": 0.2}, {"name": "esp"}, n=20)
     assert_outputs(unit, map(game.saddle, samples_of(unit)))
 
 
-def test_implicit_steps_at_kinks():
+@hidden_or_shown
+def test_implicit_steps_at_kinks(shown):
     def run(rows):
         x = y = np.zeros(game.dim)
         for _ in range(4):
             x, y = game.saddle(rows, 1 / 2, x, y)
         return x, y
 
-    game = HingeGame(dim=5, mu=0.1)
+    game = HingeGame(5, 0.1, shown)
     unit = inspect(game.keys, {"name": "ppm", "step": 2, "iterations": 4, "output": "last"}, n=20)
     assert_outputs(unit, map(run, samples_of(unit)))
 
@@ -121,16 +127,18 @@ def test_best_responses_at_kinks():
     assert_outputs(unit, [(x, game.best_y(x)) for x in unit["x"]])
 
 
-def test_a_cell_with_kinks_has_every_measure():
-    file = results({"problem": HingeGame(dim=4, mu=0.1).keys, "n": 20, "seeds": 6,
+@hidden_or_shown
+def test_a_cell_with_kinks_has_every_measure(shown):
+    file = results({"problem": HingeGame(4, 0.1, shown).keys, "n": 20, "seeds": 6,
                     "algorithms": ["esp", {"name": "sgda", "step": 0.1, "iterations": 50}]})
     assert not file["flags"].any()
     for name in ["weak_risk", "weak_empirical_risk", "strong_error", *STABILITIES]:
         assert np.isfinite(file[name]).all(), name
 
 
-def test_kinks_do_not_let_one_seed_change_another():
-    sweep = {"problem": HingeGame(dim=4, mu=0.1).keys, "n": 20, "algorithms": ["esp"]}
+@hidden_or_shown
+def test_kinks_do_not_let_one_seed_change_another(shown):
+    sweep = {"problem": HingeGame(4, 0.1, shown).keys, "n": 20, "algorithms": ["esp"]}
     alone = results({**sweep, "seeds": [2], "replays": 1})
     together = results({**sweep, "seeds": 4, "replays": 2})
     for name in ["x", "y", "strong_risk", "excess_primal_error", "output_tolerance"]:
@@ -149,9 +157,10 @@ def test_values_at_kinks_without_a_modulus():
 
 
 @pytest.mark.heavy
-def test_kinks_among_too_many_coordinates_leave_numbers_absent():
+def test_hidden_kinks_among_too_many_coordinates_leave_numbers_absent():
     game = HingeGame(dim=170, mu=0.05)
-    file = results({"problem": game.keys, "n": 25, "seeds": 1, "measures": ["risk", *STABILITIES],
+    file = results({"problem": game.keys, "n": 25, "seeds": 1, "replays": 1,
+                    "measures": ["risk", *STABILITIES],
                     "algorithms": ["esp", {"name": "sgda", "step": 0.1, "iterations": 50}],
                     "replays": 1})
     for name in ["risk", *STABILITIES]:

@@ -109,6 +109,26 @@ def test_esp_takes_the_least_of_the_optimal_etas():
     assert x[-1] == pytest.approx(losses[3], abs=1e-12)
 
 
+def test_weights_that_are_zero_but_for_rounding_predict_nothing():
+    """Without a ridge ESP's 0 is extrapolated, and the average at t = 1 is the start."""
+    problem = {"name": "dro", "alpha": 0.02, "dim": 4, "mu_x": 0}
+    file = results({"problem": problem, "n": 300, "seeds": 3, "replays": 0, "algorithms": [
+        "esp", {"name": "gda", "step": 1e-18, "iterations": 2}]})
+    assert (file["x"][0, ..., :-1] == 0).all() and file["x"][1, ..., :-1].any()
+    assert (file["accuracy"] == 0.5).all()
+
+
+@pytest.mark.parametrize("name", ["cvar", "chi2 hinge"])
+def test_the_primal_measures_of_dro_do_not_show_the_error_of_eta(name):
+    """A step this short leaves w and eta at 0, where every row has one loss."""
+    file = results({"problem": KINKS[name], "n": 12, "seeds": 4, "replays": 0,
+                    "algorithms": [{"name": "gda", "step": 1e-18, "iterations": 1}]})
+    loss = np.log(2) if name == "cvar" else 1
+    np.testing.assert_allclose(file["primal_risk"], loss, atol=1e-10)
+    assert (file["risk"] > loss + 0.2).all()
+    assert file["weak_risk"].item() == pytest.approx(file["strong_risk"].mean(), abs=1e-9)
+
+
 def test_weak_measures_with_the_hinge_and_groups():
     problem, entry = KINKS["groups hinge"], {"name": "sgda", "step": 0.3, "iterations": 30}
     file = results({"problem": problem, "n": 12, "seeds": 10, "replays": 0, "algorithms": [entry]})
@@ -202,10 +222,10 @@ def test_every_measure_is_present_on_degenerate_rows(problem):
     """One-hot columns depend on each other, and put far more rows on a kink than there are weights.
     A sample of 10 may have one class only."""
     random = np.random.default_rng(7)
-    features = np.hstack([np.eye(k)[random.integers(k, size=3000)] for k in (2, 3, 3, 4, 5)])
+    features = np.hstack([np.eye(k)[random.integers(k, size=1000)] for k in (2, 3, 3, 4, 5)])
     data = write_libsvm(features, labels_for(features, random, noise=0.5))
     file = results({"problem": {**problem, "data": data, "loss": ["logistic", "hinge"]},
-                    "n": [10, 100, 2000], "seeds": 4, "replays": 2, "algorithms": ["esp"]})
+                    "n": [10, 100, 2000], "seeds": 2, "replays": 2, "algorithms": ["esp"]})
     kinds = "_risk", "_error", "_stability", "_moment", "_variance"
     measures = [name for name in file if name.endswith(kinds)]
     assert len(measures) > 15

@@ -42,6 +42,9 @@ static const double GOAL = 1e-12, GOAL_IF_DAMPED = 1e-9,
 
 static const double BESIDE = 0.1; /* the start, as a share of R */
 
+/* On a flat tail the point creeps on without end, so a larger error says nothing of the rest. */
+static const double CONVERGED = 1e-5;
+
 typedef struct {
     const ss_vi *vi;
     ss_stage *stage;
@@ -234,11 +237,11 @@ static void follow(follower *p)
     }
 }
 
-/* f is no steeper between the best point and the solution than it is around them. */
+/* By convexity. The sup over y may be as steep as f is anywhere. */
 static double value_error(const follower *p, double error)
 {
-    const double ridge_bias = p->best_ridge * p->length * error;
-    return ridge_bias + error * (slope_at(p, p->best) + slope_at(p, p->point));
+    const double of_sup = p->vi->first == p->vi->last ? 0 : p->slope;
+    return error * (slope_at(p, p->best) + p->best_ridge * p->length + of_sup);
 }
 
 static void solve_lane(const ss_vi *vi, int lane, ss_lanes *point, ss_certificate *c)
@@ -258,7 +261,7 @@ static void solve_lane(const ss_vi *vi, int lane, ss_lanes *point, ss_certificat
     if (!isfinite(p.best_error))
         return;
     const double error = p.best_error + FIELD_ROUNDING * p.length;
-    c->point_error[lane] = error;
+    c->point_error[lane] = error <= CONVERGED * p.length ? error : INFINITY;
     c->value_error[lane] = value_error(&p, error);
     c->residual[lane] = error * p.slope / p.length;
     c->held[lane] = -p.is_held;
