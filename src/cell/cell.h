@@ -192,7 +192,8 @@ static inline bool ss_has_constant_keys(const ss_method *method)
            !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE) && method->schedule_count == 0;
 }
 
-/* How often a run is measured: at least once, and at most T times, which are the last of the trace's. */
+/* How often a run is measured: at least once, and at most T times, which are the last of the
+ * trace's. */
 static inline int ss_trace_points(const ss_cell *cell)
 {
     const int64_t wanted = cell->recording.trace_points, most = cell->method.iterations;

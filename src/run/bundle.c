@@ -63,7 +63,8 @@ static size_t output_count(const ss_bundle *b)
     return (size_t)smaller(b->engine->width, b->count) * b->points * b->trajectories;
 }
 
-/* The updates after which a run is measured. Where log spacing would repeat a t, the next free one is taken. */
+/* The updates after which a run is measured. Where log spacing would repeat a t, the next free one
+ * is taken. */
 static const int64_t *trace_times(const ss_cell *cell, ss_arena *arena)
 {
     const int count = ss_trace_points(cell);
