@@ -262,6 +262,8 @@ typedef struct {
 
     /* The update is ss_average_and_move and nothing else, which implies all the other promises. */
     bool is_descent_ascent;
+
+    bool takes_no_step_in_y; /* so that a `step_y` is refused */
 } ss_algorithm;
 
 #endif

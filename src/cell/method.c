@@ -265,6 +265,7 @@ static void note_idle_keys(const entry *e)
         bool is_idle;
         const char *reason;
     } keys[] = {{"step_y", e->instance->y_size == 0, "the problem has no y"},
+                {"step_y", method->algorithm->takes_no_step_in_y, "y is a best response"},
                 {"sampling", method->batch == 0, "the batch is full"},
                 {"same_batch", method->batch == 0, "the batch is full"},
                 {"local_steps", method->agents == 1, "there is one agent"},

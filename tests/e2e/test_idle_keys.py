@@ -22,6 +22,7 @@ def plan(problem, entry, expect):
     ({"name": "game", "coupling": 0, "condition": 2}, {}, "condition"),
     ({"name": "gan", "data": "points.csv", "modes": 3}, {}, "modes"),
     ("classifier", {"step_y": 0.2}, "step_y"),
+    ("quadratic", {"name": "gdmax", "step_y": 0.2}, "step_y"),
     ("quadratic", {"batch": "full", "sampling": "shuffle"}, "sampling"),
     ("quadratic", {"name": "eg", "same_batch": True}, "same_batch"),
     ("quadratic", {"local_steps": 2}, "local_steps"),

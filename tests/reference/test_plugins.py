@@ -109,7 +109,7 @@ def test_a_minimal_copy_of_logistic_gives_the_same_results(radius_x):
     keys = {**ROWS, "radius_x": radius_x}
     built_in = results({**sweep, "problem": {"name": "logistic", **keys}})
     names = {name for name in built_in if name.endswith(("risk", "error", "stability"))}
-    assert len(names) == 18
+    assert len(names) == 20
     copy = results({**sweep, "problem": {"plugin": "plain_logistic.c", **keys},
                     "measures": sorted(names)})
     assert_agree(copy, {name: built_in[name] for name in names | {"x", "y"}}, within=2e-9)

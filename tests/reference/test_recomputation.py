@@ -88,7 +88,7 @@ def test_options(algorithm, problem):
     turn = ITERATIVE.index(algorithm) + list(PROBLEMS).index(problem)
     keys = {**SLACK[problem], "warp_y": 0, "warp_x": 0.1} if problem == "warped" else SLACK[problem]
     options = {key: value for key, value in OPTIONS[turn % len(OPTIONS)].items()
-               if key != "step_y" or problem not in WITHOUT_Y}
+               if key != "step_y" or not (problem in WITHOUT_Y or "gdmax" in algorithm)}
     check(keys, entry(algorithm, **options), n=7)
 
 

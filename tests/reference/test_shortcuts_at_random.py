@@ -8,8 +8,6 @@ from sklearn.datasets import dump_svmlight_file
 from .algorithms import ALGORITHMS
 from .compare import results
 
-WITH_INNER_SOLVE = "ppm", "gdmax", "sgdmax"
-
 
 def sparse_file(name, random, columns):
     """Half of the columns or more are empty, as in a part of a large set of texts."""
@@ -56,8 +54,7 @@ def random_entry(random, pick, name, problem):
         return {"name": name, "regularization": 4 if problem == "warped" else 0.05}
     entry = {"name": name,
              "step": f"{random.uniform(0.05, 0.3):.3f}/" + pick("beta", "(beta*sqrt(t))"),
-             "iterations": pick(3, 70, 20 if name in WITH_INNER_SOLVE else 700),
-             "batch": pick("full", 1, 1, 3),
+             "iterations": pick(3, 70, 700), "batch": pick("full", 1, 1, 3),
              "output": pick("average", "last"), "regularization": pick(0, 0, 0.1)}
     if entry["batch"] != "full":
         entry["sampling"] = pick("replace", "shuffle")
@@ -65,7 +62,8 @@ def random_entry(random, pick, name, problem):
         return {**entry, "iterations": pick(3, 20)}
     if name == "adam":  # It divides by the gradient's size, so rounding decides once that is 0.
         entry["iterations"] = 20
-    return {**entry, **pick({}, {}, {}, {"clip": 0.3}, {"clip": 0.5, "sigma": 0.1})}
+    return {**entry, **pick({}, {}, {}, {"clip": 0.3},
+                            {"clip": 0.5, "sigma": 0.1, "iterations": 20})}
 
 
 @pytest.mark.parametrize("seed", range(24))
