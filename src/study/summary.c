@@ -112,6 +112,21 @@ static bool is_a_mean_score(ss_query query)
     return query.measure->kind == SS_SCORE && ss_is_mean(query.statistic);
 }
 
+/* A score that leaves 0 to 1, as R^2 or a percentage may, has no known range to cut intervals to.
+ */
+static ss_query without_a_false_range(ss_query query, ss_draws draws, ss_arena *arena)
+{
+    static const double ROUNDING = 1e-9;
+    for (size_t i = 0; query.measure->kind == SS_SCORE && i < ss_draws_size(draws); i++)
+        if (draws.values[i] < -ROUNDING || draws.values[i] > 1 + ROUNDING) {
+            ss_variable *unbounded = ss_arena_copy(arena, query.measure, 1, sizeof *unbounded);
+            unbounded->kind = SS_OWN;
+            unbounded->is_signed = true;
+            query.measure = unbounded;
+        }
+    return query;
+}
+
 static double bracket_end(ss_study *study, const ss_variable *measure, const char *end, int cell)
 {
     SS_SCRATCH(scratch);
@@ -143,6 +158,7 @@ ss_noted_estimate ss_summary_of(ss_study *study, const ss_subset *subset, ss_que
     ss_estimate *y = &summary.estimate;
     if (isnan(y->value))
         return summary;
+    query = without_a_false_range(query, reading.draws, &scratch);
     if (is_a_mean_score(query))
         ss_narrow_to_a_share(y);
     *y = ss_with_sampling_error(*y, query.statistic, &reading, NULL, arena);
@@ -179,6 +195,8 @@ ss_noted_estimate ss_summary_of_difference(ss_study *study, const ss_subset *sub
     }
     if (isnan(y->value))
         return summary;
+    query = without_a_false_range(query, first.draws, arena);
+    query = without_a_false_range(query, second.draws, arena);
     if (is_a_mean_score(query))
         ss_limit_the_stretch(y);
     *y = ss_with_sampling_error(*y, query.statistic, &first, &second, arena);

@@ -42,6 +42,16 @@ def test_a_score_that_is_often_undefined_says_so_and_stays_below_1():
     assert "undefined" in part["notes"] and "undefined" not in whole["notes"]
 
 
+def test_a_score_that_leaves_its_range_gets_the_intervals_of_any_measure():
+    text = "min b\nf = (b - target)^2\nscore high = 100*b - 40\nmeasure same = 100*b - 40"
+    sweep = {"problem": {"define": text, "rows": 100}, "n": 20, "seeds": 20, "replays": 0}
+    sgda = {"name": "sgda", "step": [0.01, 0.1], "iterations": 20}
+    path = run_sweep({**sweep, "algorithms": [sgda], "measures": ["high", "same"]})
+    high, same = (table(path, name, "--versus", "sgda(step=0.01)")[1] for name in ("high", "same"))
+    assert high["low"] < high["value"] < high["high"] < 0
+    assert {**high, "measure": "same"} == same
+
+
 def test_a_maximum_and_a_quantile_have_intervals_of_their_own():
     path = small_run(["esp"], [16], 100, {"noise": "gaussian"}, replays=0)
     values = np.sort(stored(path, "strong_risk").ravel())

@@ -72,7 +72,7 @@ static void put_json_figure(const ss_study *study, const ss_figure_set *set,
                out);
     put_member("key", set->list.key, out);
     put_member("title", figure->title, out);
-    put_flag("is_signed", measure->is_signed, out);
+    put_flag("is_signed", measure->is_signed || measure->kind == SS_SCORE, out);
     put_flag("is_error", measure->kind == SS_ERROR, out);
     put_flag("is_absolute", ss_query_is_absolute(figure->query), out);
     put_flag("is_score", measure->kind == SS_SCORE, out);
