@@ -4,7 +4,7 @@
 # make install  copies the program to PREFIX; also uninstall and dist
 
 BUILD ?= build
-VERSION := 0.2.0
+VERSION := 0.3.0
 
 .PHONY: all clean
 all: $(BUILD)/saddlesweep
