@@ -101,13 +101,18 @@ static ss_expression *name_meaning(ss_scope *scope, const ss_syntax *syntax)
     if (other && ss_is_measure(other))
         return ss_graph_mistake(graph, "'%s' is a measure, and no formula can use one", name);
     if (other)
-        return ss_graph_mistake(graph, "'%s' has no value here, though line %d gives it one", name,
-                                ss_line_of(graph->text, other->span));
+        return ss_graph_mistake(graph,
+                                "'%s' has no value here, though line %d gives it one; define it "
+                                "first, or in an update declare it with `state`",
+                                name, ss_line_of(graph->text, other->span));
     return ss_graph_mistake(
         graph,
         "'%.64s' is neither defined nor given; define it on an earlier line, or "
-        "give it as a key, as in `%.64s: 1`",
-        name, name);
+        "give it as a key, as in `%.64s: 1`%s",
+        name, name,
+        strcmp(name, "x") == 0 || strcmp(name, "y") == 0
+            ? "; a row is s, with its label, target or class, and an update's iterate is v"
+            : "");
 }
 
 bool ss_has_operands(ss_scope *scope, const ss_syntax *call, int count, const char *form)

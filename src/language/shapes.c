@@ -123,7 +123,8 @@ static void refuse_call(ss_graph *graph, const char *name, ss_expression *const 
                        : "");
     else
         ss_mistake(graph->text, graph->span,
-                   "no function '%.64s' is defined before this line; the language has%s, and more",
+                   "no function '%.64s' is defined before this line; the language has u'v A@v "
+                   "|v|%s, and more in docs/language.md",
                    name, typed_functions(arena));
 }
 

@@ -130,7 +130,9 @@ static ss_expression *special(ss_scope *scope, const ss_syntax *syntax)
     }
     for (int i = 0; i < SS_COUNT(not_here); i++)
         if (ss_is_call(syntax, not_here[i]))
-            return ss_graph_mistake(u->graph, "this can stand in a problem, but not in an update");
+            return ss_graph_mistake(
+                u->graph,
+                "this can stand in a problem, but not in an update, whose gradient is P(v)");
     return NULL;
 }
 

@@ -118,6 +118,8 @@ static bool read_text(node_reader *r, ss_node *node)
     while (end > text && strchr(space, end[-1]))
         end--;
     node->quoted = r->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    node->is_folded = r->event.data.scalar.style == YAML_FOLDED_SCALAR_STYLE ||
+                      (!node->quoted && r->event.end_mark.line > r->event.start_mark.line);
     if (node->quoted || (strcmp(text, "~") != 0 && strcasecmp(text, "null") != 0)) {
         node->kind = SS_NODE_TEXT;
         node->text = ss_arena_printf(r->arena, "%.*s", (int)(end - text), text);

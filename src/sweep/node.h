@@ -16,7 +16,8 @@ typedef struct ss_node {
     const char *origin; /* a file or an option */
     int line;           /* 0 in an option */
     bool quoted;
-    int text_line; /* on which a text under `|` starts; otherwise 0 */
+    bool is_folded; /* written on several lines, which YAML has joined */
+    int text_line;  /* on which a text under `|` starts; otherwise 0 */
 } ss_node;
 
 /* Resolves aliases and merges (<<), and refuses a key that stands twice in any letter case. */

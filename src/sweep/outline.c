@@ -34,14 +34,16 @@ const ss_key ss_sweep_keys[] = {
 const ss_key ss_problem_identity_keys[] = {
     {"name", SS_KEY_TEXT, .help = "a built-in problem"},
     {"plugin", SS_KEY_PATH, .help = "a C file with your own problem, in place of name"},
-    {"define", SS_KEY_TEXT, .help = "your own problem as a formula, in place of name"},
+    {"define", SS_KEY_TEXT,
+     .help = "your own problem as a formula, in place of name (docs/language.md)"},
     {0},
 };
 
 const ss_key ss_entry_keys[] = {
     {"name", SS_KEY_TEXT, .help = "a built-in algorithm"},
     {"plugin", SS_KEY_PATH, .help = "a C file with your own algorithm, in place of name"},
-    {"update", SS_KEY_TEXT, .help = "your own algorithm as a formula, in place of name"},
+    {"update", SS_KEY_TEXT,
+     .help = "your own algorithm as a formula, in place of name (docs/language.md)"},
     {"label", SS_KEY_TEXT, .help = "what the results call it; by default its name"},
     {"min_n", SS_KEY_COUNT, "1", SS_NOT_NEGATIVE, .largest = SS_MAX_N,
      .help = "smaller n are skipped"},

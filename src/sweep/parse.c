@@ -81,7 +81,7 @@ static bool bind_typed(reader *r, const ss_node *node, bool is_problem, ss_bindi
 {
     if (r->refuse_plugins)
         return ss_node_refuse(node, r->error, "plug-ins are turned off");
-    if (node->kind != SS_NODE_TEXT)
+    if (node->kind != SS_NODE_TEXT || node->is_folded)
         return ss_node_refuse(node, r->error, "write `%s: |`, and under it the lines, indented",
                               node->key);
     const char **given = SS_NEW(r->arena, const char *, binding->map.count + 1), **end = given;

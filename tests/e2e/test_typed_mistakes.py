@@ -9,6 +9,8 @@ DOUBLING = "g0(a) = sin(a)\n" + "".join(f"g{i + 1}(a) = g{i}(g{i}(a))\n" for i i
 # The part to be marked stands between braces.
 PROBLEMS = [
     (W + "f = w's + {ridge}", "neither defined nor given"),
+    (W + "f = (w's - {y})^2", "label, target or class"),
+    (W + "f = {dot(w, s)}", "u'v"),
     (W + "f = {W}'s", "neither defined nor given"),
     (W + "f = {miss}^2\nmiss = w's", "line 3 gives it one"),
     (W + "measure m = {miss}\nmiss = w's\nf = miss", "line 3 gives it one"),
@@ -56,6 +58,8 @@ UPDATES = [
     ("if {f(v) > 0}: v = v - h*P(v)", "only t, T, n and keys"),
     ("{if} t > 1:\n  v = v - h*P(v)", "on the same line"),
     ("if t > 1: g = P(v)\nv = v - h*{g}", "no value here"),
+    ("m = {m}/2 + P(v)\nv = v - h*m", "declare it with `state`"),
+    ("v = v - h*{grad(f, v)}", "gradient is P(v)"),
     ("{t} = 1\nv = v/t", "the run's own"),
     ("g = {eps}\nv = v - h*P(v)", "'eps' is never used"),
     ("g = P(v)", "no line moves the iterate"),
@@ -103,6 +107,13 @@ def test_a_mistake_that_only_the_keys_show(keys, line, cause):
     said = refusal({"define": SIZED, "dim": 3, "size": 3, "radius": 1, "index": 1, "steps": 1,
                     **keys}, "sgda")
     assert f"line {line} of define" in said and cause in said and said.endswith("^\n"), said
+
+
+@pytest.mark.parametrize("style", ["", ">"])
+def test_lines_that_yaml_would_join(style):
+    problem = f"problem:\n  define: {style}\n    min w[dim]\n    f = w's\n"
+    sweep = write_sweep(problem + "n: 5\nseeds: 1\nalgorithms: [sgda]\n")
+    assert "write `define: |`" in saddlesweep("plan", sweep, expect=2).stderr
 
 
 def test_a_key_that_the_text_never_names():

@@ -75,6 +75,8 @@ static listing everything(ss_arena *arena)
     const ss_catalog *catalog = ss_builtins();
     listing all = {.arena = arena};
     add(&all, (item){SWEEP, "file", "the keys at the top", ss_sweep_keys});
+    add(&all,
+        (item){SWEEP, "choice", "what `problem` takes, one of three", ss_problem_identity_keys});
     add(&all, (item){SWEEP, "entry", "what every item of `algorithms` takes", ss_entry_keys});
     for (const ss_problem *const *p = catalog->problems; *p; p++)
         add(&all, (item){PROBLEM, (*p)->name, problem_help(*p, arena), problem_keys(*p, arena)});
@@ -216,7 +218,8 @@ const ss_command ss_list_command = {
     .operands = "[TOPIC]",
     .most_operands = 1,
     .summary = "List the problems, algorithms and measures, with their keys and defaults",
-    .details = "TOPIC is sweep, problems, algorithms, measures, or the name of one of them.",
+    .details = "TOPIC is sweep, problems, algorithms, measures, or the name of one of them.\n"
+               "To type a problem or an algorithm of your own, see docs/language.md.",
     .options = {ss_format_options},
     .run = list,
 };
