@@ -21,7 +21,7 @@ def run(out="out.h5", *options, expect=0, **changes):
 
 
 def load(path):
-    return xarray.load_dataset(path, engine="h5netcdf")
+    return xarray.load_dataset(path, engine="netcdf4")  # ten times as quick as h5netcdf
 
 
 def assert_same_results(found, expected):

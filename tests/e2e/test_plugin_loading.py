@@ -140,7 +140,7 @@ KEYED = (
     [
         (", .update = update", "", "lacks .update"),
         ('.name = "mine",', "", "lacks .name"),
-        (".name", ".vectors = 65, .name", "from 0 to 64"),
+        (".name", ".vectors = -1, .name", "must be from 0 to"),
         (EXPORT, "static " + EXPORT, "not as static"),
         ("ss_average(run, run->iterate)", "void lost(void); lost()", "undefined symbol: lost"),
         ('"moves.h"', "HEADER", "must name its file"),

@@ -204,7 +204,7 @@ def test_growing_refuses_a_changed_value():
         ("problem.dim=[4,5]", "problem.dim was 3"),
         ("problem=warped", "problem.name was quadratic"),
         ("algorithms.gda.iterations=21", "algorithms.gda.iterations was 20 and is now 21"),
-        ("replays=3", "replays was 7"),
+        ("shortcuts=false", "shortcuts was true"),
     ]:
         done = saddlesweep("run", "sweep.yaml", "-o", "out.h5", "--set", change, expect=2)
         assert cause in done.stderr and Path("out.h5").read_bytes() == before
