@@ -19,6 +19,12 @@ SS_INLINE ss_lanes ss_floor(ss_lanes a)
     return nearest - ss_truth(nearest > a);
 }
 
+/* NaN where rounding has left nothing of it. */
+SS_INLINE ss_lanes ss_angle(ss_lanes a)
+{
+    return ss_select(ss_abs(a) < 1e15, a, (double)NAN);
+}
+
 SS_INLINE ss_mask ss_is_odd(ss_lanes whole)
 {
     return 2 * ss_floor(whole / 2) != whole;
@@ -41,11 +47,6 @@ static __attribute__((noinline, unused)) ss_lanes ss_power(ss_lanes a, ss_lanes 
     const ss_lanes sign = ss_select(is_whole, 1 - 2 * ss_truth(ss_is_odd(b)), (double)NAN);
     return ss_select(is_small, product,
                      ss_select(a < 0, sign, 1.0) * ss_exp(b * ss_log(ss_abs(a))));
-}
-
-SS_INLINE ss_lanes ss_huber_slope(ss_lanes a, ss_lanes k)
-{
-    return ss_min(ss_max(a, -k), k);
 }
 
 /* A sum in four parts that take turns, since one would wait for the latency of every addition.

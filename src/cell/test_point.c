@@ -141,8 +141,10 @@ double ss_estimate_smoothness(const ss_instance *instance)
 {
     SS_SCRATCH(scratch);
     ss_test_point *at = ss_test_point_new(instance, &scratch);
+    /* On a network each point takes as long as a hundred updates. */
+    const double points = instance->shape.rows_at_once ? fmax(2e4 / at->size, 2) : INFINITY;
     double largest = 0;
-    for (int number = 0; number < SS_TEST_POINTS; number++) {
+    for (int number = 0; number < fmin(points, SS_TEST_POINTS); number++) {
         ss_test_point_next(at, number);
         largest = fmax(largest, fabs(ss_test_curvature(at, 0, at->size, 0)));
     }

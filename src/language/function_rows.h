@@ -43,9 +43,9 @@ BY_ELEMENT(LOG, "log", 1, ss_log(a), .slope = {"g/a"}, .bend = {"-1/a^2"}, .may_
     .help = "log(a)")
 BY_ELEMENT(SQRT, "sqrt", 1, ss_sqrt(a), .slope = {"0.5*g/r"}, .bend = {"-0.25/r^3"},
     .may_fail = true, .help = "sqrt(a)")
-BY_ELEMENT(SIN, "sin", 1, ss_sin(a), .slope = {"g*cos(a)"}, .bend = {"-r"}, .image = {-1, 1},
+BY_ELEMENT(SIN, "sin", 1, ss_sin(ss_angle(a)), .slope = {"g*cos(a)"}, .bend = {"-r"}, .image = {-1, 1},
     .help = "sin(a)")
-BY_ELEMENT(COS, "cos", 1, ss_cos(a), .slope = {"-g*sin(a)"}, .bend = {"-r"}, .image = {-1, 1},
+BY_ELEMENT(COS, "cos", 1, ss_cos(ss_angle(a)), .slope = {"-g*sin(a)"}, .bend = {"-r"}, .image = {-1, 1},
     .help = "cos(a)")
 BY_ELEMENT(TANH, "tanh", 1, ss_tanh(a), .slope = {"g*(1 - r^2)"}, .bend = {"between(-0.77, 0.77)"},
     .help = "tanh(a)")
@@ -53,11 +53,11 @@ BY_ELEMENT(SIGMOID, "sigmoid", 1, 1 / (1 + ss_exp(-a)), .slope = {"g*r*(1 - r)"}
     .bend = {"between(-0.1, 0.1)"}, .help = "sigmoid(a)")
 BY_ELEMENT(SOFTPLUS, "softplus", 1, ss_softplus(a), .slope = {"g*sigmoid(a)"},
     .bend = {"between(0, 0.25)"}, .help = "softplus(a)")
-BY_ELEMENT(HUBER, "huber", 2, ss_huber_slope(a, b) * (a - ss_huber_slope(a, b) / 2),
+BY_ELEMENT(HUBER, "huber", 2, ss_kink_huber(s, a, b),
     .slope = {"g*huber_slope(a, b)", "g*sign(a)*(a - huber_slope(a, b))"},
     .bend = {"between(0, 1) + where(b < 0, between(-inf, inf), 0)", "between(-inf, inf)"},
     .cross = "1", .help = "huber(a, k)")
-BY_ELEMENT(HUBER_SLOPE, "huber_slope", 2, ss_huber_slope(a, b),
+BY_ELEMENT(HUBER_SLOPE, "huber_slope", 2, ss_kink_huber_slope(s, a, b),
     .slope = {"g*(r == a)", "g*sign(a - r)"},
     .bend = {"between(-inf, inf)", "between(-inf, inf)"})
 BY_ELEMENT(SQUARED_HINGE, "squared_hinge", 1, ss_max(a, 0.0) * ss_max(a, 0.0),
@@ -80,7 +80,7 @@ BY_ELEMENT(MAX, "max", 2, ss_kink_max(s, a, b),
 NO_CODE(MIN, "min", 2, NULL, .means = "-max(-a, -b)", .help = "min(a, b)")
 NO_CODE(CLAMP, "clamp", 3, NULL, .means = "min(max(a, b), c)", .help = "clamp(a, low, high)")
 BY_ELEMENT(ABS_SLOPE, "abs_slope", 1, ss_kink_abs_slope(s, a), .jumps = true)
-BY_ELEMENT(RELU_SLOPE, "relu_slope", 1, ss_kink_relu_slope(s, a), .jumps = true)
+BY_ELEMENT(RELU_SLOPE, "relu_slope", 1, ss_kink_relu_slope(s, a), .jumps = true, .image = {0, 1})
 BY_ELEMENT(ROOT, "root", 1, ss_kink_norm(s, a), .jumps = true)
 BY_ELEMENT(ROOT_SLOPE, "root_slope", 1, ss_kink_norm_slope(s, a), .slope = {"-2*g*r^3"},
     .jumps = true)
@@ -92,16 +92,20 @@ BY_ELEMENT(FLOOR, "floor", 1, ss_floor(a), .jumps = true, .help = "floor(a)")
 NO_CODE(CEIL, "ceil", 1, NULL, .means = "-floor(-a)", .help = "ceil(a)")
 BY_ELEMENT(MOD, "mod", 2, a - b * ss_floor(a / b), .slope = {"g", "-g*floor(a/b)"}, .jumps = true,
     .image = {-INFINITY, INFINITY}, .may_fail = true, .help = "mod(a, b)")
-BY_ELEMENT(LESS, "<", 2, ss_truth(a < b), .jumps = true, .is_cheap = true, .help = "a < b")
-BY_ELEMENT(AT_MOST, "<=", 2, ss_truth(a <= b), .jumps = true, .is_cheap = true, .help = "a <= b")
+BY_ELEMENT(LESS, "<", 2, ss_truth(a < b), .jumps = true, .image = {0, 1}, .is_cheap = true,
+    .help = "a < b")
+BY_ELEMENT(AT_MOST, "<=", 2, ss_truth(a <= b), .jumps = true, .image = {0, 1}, .is_cheap = true,
+    .help = "a <= b")
 BY_ELEMENT(EQUAL, "==", 2, ss_truth(a == b), .jumps = true, .image = {0, 1}, .is_cheap = true,
     .help = "a == b")
 NO_CODE(GREATER, ">", 2, NULL, .means = "b < a", .help = "a > b")
 NO_CODE(AT_LEAST, ">=", 2, NULL, .means = "b <= a", .help = "a >= b")
 NO_CODE(UNEQUAL, "!=", 2, NULL, .means = "1 - (a == b)", .help = "a != b")
 NO_CODE(NOT, "not", 1, NULL, .means = "a == 0", .help = "not a")
-BY_ELEMENT(AND, "and", 2, ss_truth((a != 0) & (b != 0)), .jumps = true, .help = "a and b")
-BY_ELEMENT(OR, "or", 2, ss_truth((a != 0) | (b != 0)), .jumps = true, .help = "a or b")
+BY_ELEMENT(AND, "and", 2, ss_truth((a != 0) & (b != 0)), .jumps = true, .image = {0, 1},
+    .help = "a and b")
+BY_ELEMENT(OR, "or", 2, ss_truth((a != 0) | (b != 0)), .jumps = true, .image = {0, 1},
+    .help = "a or b")
 BY_ELEMENT(WHERE, "where", 3, ss_select(a != 0, b, c),
     .slope = {NULL, "where(a, g, 0)", "where(a, 0, g)"}, .masks = true, .is_cheap = true,
     .help = "where(test, yes, no)")

@@ -6,7 +6,8 @@
 
 /* A formula on the left becomes the one on its right. In them a and b are anything, k and l are
  * numbers, and u and v are arrays. s is an array that depends on the row, w one that does not, and
- * c is anything that does not. Sums, products and max match in either order. */
+ * c is anything that does not. x is an array that depends on a variable. Sums, products and max
+ * match in either order. */
 static const char *const spellings[][2] = {
     {"a + 0", "a"},
     {"a - 0", "a"},
@@ -55,6 +56,7 @@ static const char *const spellings[][2] = {
 
     /* Numbers are combined before they meet an array. */
     {"k*(l*u)", "k*l*u"},
+    {"x/l", "1/l*x"},
     {"-(k*u)", "-k*u"},
     {"k*u + l*u", "(k + l)*u"},
     {"k*outer(u, v)", "outer(k*u, v)"},
@@ -121,8 +123,9 @@ ss_expression *ss_build_with(ss_graph *graph, const char *formula, const ss_lett
 static bool may_stand_for(char letter, const ss_expression *e)
 {
     const bool is_array = e->sizes.rank > 0;
-    return (!strchr("kl", letter) || !is_array) && (!strchr("uvsw", letter) || is_array) &&
-           (letter != 's' || ss_is_of_row(e)) && (!strchr("wc", letter) || !ss_is_of_row(e));
+    return (!strchr("kl", letter) || !is_array) && (!strchr("uvswx", letter) || is_array) &&
+           (letter != 'x' || (e->uses & SS_USES_VARIABLES)) && (letter != 's' || ss_is_of_row(e)) &&
+           (!strchr("wc", letter) || !ss_is_of_row(e));
 }
 
 /* What is left to match. A later part may fail where an earlier one has taken the wrong order. */

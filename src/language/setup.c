@@ -289,6 +289,12 @@ static const char *obstacle(const cell_setup *s, const ss_expression *e, const c
                                              e->op == SS_OP_STOP ? "holds a variable" : what));
 }
 
+/* On numbers that dwarf its k, it is all but a kink. */
+static bool is_huber(const ss_expression *e)
+{
+    return e->op == SS_OP_HUBER && (e->uses & SS_USES_VARIABLES);
+}
+
 static void give_curvature(const cell_setup *s, ss_params *p, ss_shape *shape)
 {
     const ss_model *model = s->typed->model;
@@ -303,7 +309,8 @@ static void give_curvature(const cell_setup *s, ss_params *p, ss_shape *shape)
     shape->why_no_beta = obstacle(
         s, derived.of_beta, derived.has_kinks ? "is not smooth" : "has no bound on its curvature");
     shape->has_no_kinks = !derived.has_kinks;
-    if (derived.has_kinks && s->typed->code.rounds_kinks)
+    if (s->typed->code.rounds_kinks &&
+        (derived.has_kinks || ss_first_such(model->graph, model->f, is_huber)))
         shape->smoothing = &p->smoothing;
 }
 

@@ -34,6 +34,12 @@ def make_rows(features: int, nonzeros: int, count: int) -> tuple[Columns, Array,
     return columns, values, np.where(scores > np.median(scores), 1.0, -1.0)
 
 
+def save_rows(data: Path, columns: Columns, values: Array, labels: Array) -> None:
+    with open(data, "w") as file:
+        for label, at, numbers in zip(labels, columns.tolist(), values.tolist()):
+            print(int(label), *(f"{j + 1}:{v:.7g}" for j, v in zip(at, numbers)), file=file)
+
+
 @compiled
 def path(columns: Columns, values: Array, labels: Array, order: Columns, features: int) -> Array:
     """w is scale * v[:, 0], and v[:, 1] corrects its average."""
@@ -82,9 +88,7 @@ def compare(binary: str, row: str, rounds: int) -> tuple[float, float]:
     steps = int(BASELINE_SECONDS / theirs / trajectories)
     with tempfile.TemporaryDirectory() as name:
         data = Path(name, "rows.svm")
-        with open(data, "w") as file:
-            for label, at, numbers in zip(labels, columns.tolist(), values.tolist()):
-                print(int(label), *(f"{j + 1}:{v:.7g}" for j, v in zip(at, numbers)), file=file)
+        save_rows(data, columns, values, labels)
         fixed = min(sweep_seconds(binary, data, n, replays, 1) for _ in range(2))
         for _ in range(rounds):  # In turn, so that both meet the same noise.
             ours = min(ours, sweep_seconds(binary, data, n, replays, steps) - fixed)

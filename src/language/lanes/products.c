@@ -96,86 +96,192 @@ static void dense(dense_product p, long rows, long columns)
     }
 }
 
-/* Sparse: a few rows of the matrix meet all rows of the chunk, in blocks of columns that stay in
- * the first cache meanwhile. */
+/* The matrix times sparse rows. A few of its rows meet all rows of the chunk, in blocks of columns
+ * that stay in the first cache meanwhile. */
 
-enum { MOST_BLOCKS = 32, BLOCK_COLUMNS = 64, BLOCK_NONZEROS = 12 };
+enum { MOST_BLOCKS = 32, BLOCK_SHIFT = SS_WIDTH == 8 ? 6 : 7, BLOCK_NONZEROS = 10, LONGEST = 10 };
 
 typedef struct {
     const ss_chunk *rows;
     strided matrix;
-    ss_lanes *of_row; /* a vector of each row, which is the result or the factor */
+    ss_lanes *out;
     long length;
     int blocks;
-    int32_t cut[MOST_BLOCKS + 1][SS_CHUNK]; /* where each block starts among a row's nonzeros */
+    int32_t cut[SS_CHUNK][MOST_BLOCKS + 1]; /* where each block starts among a row's nonzeros */
 } sparse_product;
 
 static void cut_into_blocks(sparse_product *p)
 {
     const ss_chunk *c = p->rows;
-    const long by_columns = c->dim / BLOCK_COLUMNS,
-               by_nonzeros = c->start[c->count] / c->count / BLOCK_NONZEROS,
-               blocks = by_columns < by_nonzeros ? by_columns : by_nonzeros;
-    p->blocks = c->count < 3 || blocks < 1 ? 1 : blocks < MOST_BLOCKS ? (int)blocks : MOST_BLOCKS;
+    const long enough = c->count < 3 ? 1 : c->start[c->count] / c->count / BLOCK_NONZEROS;
+    int shift = BLOCK_SHIFT;
+    while ((p->blocks = ((c->dim - 1) >> shift) + 1) > MOST_BLOCKS ||
+           (p->blocks > 1 && p->blocks > enough))
+        shift++;
     for (int r = 0; r < c->count; r++) {
-        long k = c->start[r];
-        for (int block = 0; block < p->blocks; block++) {
-            for (const long j = (long)c->dim * block / p->blocks;
-                 k < c->start[r + 1] && c->column[k] < j;)
-                k++;
-            p->cut[block][r] = (int32_t)k;
-        }
-        p->cut[p->blocks][r] = (int32_t)c->start[r + 1];
+        int32_t *cut = p->cut[r];
+        memset(cut, 0, sizeof *p->cut);
+        for (long k = c->start[r], end = p->blocks > 1 ? c->start[r + 1] : 0; k < end; k++)
+            cut[(c->column[k] >> shift) + 1] = (int32_t)k + 1;
+        cut[0] = (int32_t)c->start[r];
+        cut[p->blocks] = (int32_t)c->start[r + 1];
+        for (int block = 1; block < p->blocks; block++)
+            cut[block] = cut[block] > cut[block - 1] ? cut[block] : cut[block - 1];
     }
 }
 
-SS_INLINE void sparse_tile(const sparse_product *p, long i, int tall, bool adds)
+SS_INLINE void sparse_tile(const sparse_product *p, long i, int tall)
 {
     const strided matrix = from_entry(p->matrix, i, 0);
     const int32_t *column = p->rows->column;
     const ss_lanes *nonzero = p->rows->nonzero;
     for (int block = 0; block < p->blocks; block++) {
         for (int r = 0; r < p->rows->count; r++) {
-            ss_lanes *of_row = p->of_row + r * p->length + i, held[WIDEST];
+            ss_lanes *out = p->out + r * p->length + i, sum[LONGEST];
             SS_UNROLLED
             for (int t = 0; t < tall; t++)
-                held[t] = adds || block > 0 ? of_row[t] : ss_all(0.0);
-            for (long k = p->cut[block][r], end = p->cut[block + 1][r]; k < end; k++) {
-                const ss_lanes value = nonzero[k];
-                ss_lanes *entry = from_entry(matrix, 0, column[k]).at;
+                sum[t] = block > 0 ? out[t] : ss_all(0.0);
+            for (long k = p->cut[r][block], end = p->cut[r][block + 1]; k < end; k++) {
+                const ss_lanes *entry = from_entry(matrix, 0, column[k]).at, value = nonzero[k];
                 SS_UNROLLED
-                for (int t = 0; t < tall; t++, entry += matrix.down) {
-                    if (adds)
-                        *entry = ss_fma(held[t], value, *entry);
-                    else
-                        held[t] = ss_fma(*entry, value, held[t]);
-                }
+                for (int t = 0; t < tall; t++, entry += matrix.down)
+                    sum[t] = ss_fma(*entry, value, sum[t]);
             }
             SS_UNROLLED
-            for (int t = 0; !adds && t < tall; t++)
-                of_row[t] = held[t];
+            for (int t = 0; t < tall; t++)
+                out[t] = sum[t];
         }
     }
 }
 
-SS_INLINE void sparse(const ss_chunk *rows, strided matrix, ss_lanes *of_row, long length,
-                      bool adds)
+/* Calls tile(p, i, tall) on all of `length` rows, with each `tall` a constant. */
+#define IN_TILES(tile, p, length)                                                                  \
+    for (long i = 0, left; (left = (length)-i) > 0;)                                               \
+        if (left >= LONGEST && left % 8 != 0)                                                      \
+            tile(p, i, LONGEST), i += LONGEST;                                                     \
+        else if (left >= 8)                                                                        \
+            tile(p, i, 8), i += 8;                                                                 \
+        else if (left >= 4)                                                                        \
+            tile(p, i, 4), i += 4;                                                                 \
+        else if (left >= 2)                                                                        \
+            tile(p, i, 2), i += 2;                                                                 \
+        else                                                                                       \
+            tile(p, i, 1), i++
+
+static void times_sparse(const ss_chunk *rows, strided matrix, ss_lanes *out, long length)
 {
     sparse_product p;
     p.rows = rows;
     p.matrix = matrix;
-    p.of_row = of_row;
+    p.out = out;
     p.length = length;
     cut_into_blocks(&p);
-    long i = 0;
-    for (; i + WIDEST <= length; i += WIDEST)
-        sparse_tile(&p, i, WIDEST, adds);
-    for (; i + 4 <= length; i += 4)
-        sparse_tile(&p, i, 4, adds);
-    for (; i + 2 <= length; i += 2)
-        sparse_tile(&p, i, 2, adds);
-    if (i < length)
-        sparse_tile(&p, i, 1, adds);
+    IN_TILES(sparse_tile, &p, length);
+}
+
+/* Outer products with sparse rows. Going through the chunk by columns, each entry of the matrix is
+ * loaded and stored once. */
+
+typedef struct {
+    strided matrix;
+    const ss_lanes *factor, *nonzero;
+    long columns;
+    const int32_t *end; /* of each column among the entries */
+    const struct column_entry {
+        int32_t factor, nonzero; /* where they are */
+    } * entries;
+} by_columns;
+
+SS_INLINE void column_tile(const by_columns *shared, long i, int tall)
+{
+    const by_columns p = *shared;
+    for (long j = 0, k = 0; j < p.columns; j++) {
+        if (k == p.end[j])
+            continue;
+        ss_lanes *entry = from_entry(p.matrix, i, j).at, sum[LONGEST];
+        SS_UNROLLED
+        for (int t = 0; t < tall; t++)
+            sum[t] = entry[t * p.matrix.down];
+        for (; k < p.end[j]; k++) {
+            const ss_lanes *factor = p.factor + i + p.entries[k].factor,
+                           value = p.nonzero[p.entries[k].nonzero];
+            SS_UNROLLED
+            for (int t = 0; t < tall; t++)
+                sum[t] = ss_fma(factor[t], value, sum[t]);
+        }
+        SS_UNROLLED
+        for (int t = 0; t < tall; t++)
+            entry[t * p.matrix.down] = sum[t];
+    }
+}
+
+static void add_by_columns(const ss_chunk *c, strided matrix, const ss_lanes *factor, long length)
+{
+    static ss_reused_memory for_ends, for_entries;
+    const long nonzeros = c->start[c->count];
+    const int32_t *column = c->column;
+    int32_t *next = ss_reuse(&for_ends, c->dim + 1, sizeof *next);
+    struct column_entry *entries = ss_reuse(&for_entries, nonzeros, sizeof *entries);
+    memset(next, 0, (c->dim + 1) * sizeof *next);
+    for (long k = 0; k < nonzeros; k++)
+        next[column[k] + 1]++;
+    for (long j = 1, dim = c->dim; j < dim; j++)
+        next[j] += next[j - 1];
+    for (int r = 0; r < c->count; r++)
+        for (long k = c->start[r], end = c->start[r + 1]; k < end; k++)
+            entries[next[column[k]]++] = (struct column_entry){(int32_t)(r * length), (int32_t)k};
+    const by_columns p = {matrix, factor, c->nonzero, c->dim, next, entries};
+    IN_TILES(column_tile, &p, length);
+}
+
+/* Adds v times a factor to some rows of a matrix. v has these columns, or all. */
+SS_INLINE void add_to_rows(strided matrix, const ss_lanes *factor, const long *chosen, int tall,
+                           const ss_lanes *v, const int32_t *column, long count)
+{
+    ss_lanes *row[TALL], own[TALL];
+    SS_UNROLLED
+    for (int t = 0; t < tall; t++) {
+        row[t] = from_entry(matrix, chosen[t], 0).at;
+        own[t] = factor[chosen[t]];
+    }
+    for (long k = 0; k < count; k++) {
+        const long j = column ? column[k] * matrix.across : k;
+        const ss_lanes value = v[k];
+        SS_UNROLLED
+        for (int t = 0; t < tall; t++)
+            row[t][j] = ss_fma(own[t], value, row[t][j]);
+    }
+}
+
+/* matrix += factor v'. Half of a relu's factors are 0. The last rows come first, as the product
+ * before this has left them in the cache. */
+SS_INLINE void add_one_product(strided matrix, const ss_lanes *factor, long length,
+                               const ss_lanes *v, const int32_t *column, long count)
+{
+    long chosen[TALL];
+    int waiting = 0;
+    for (long i = length - 1; i >= 0; i--) {
+        chosen[waiting] = i;
+        waiting += ss_any(factor[i] != 0);
+        if (waiting == TALL)
+            add_to_rows(matrix, factor, chosen, TALL, v, column, count);
+        waiting %= TALL;
+    }
+    if (waiting >= 2)
+        add_to_rows(matrix, factor, chosen, 2, v, column, count);
+    if (waiting % 2)
+        add_to_rows(matrix, factor, chosen + waiting - 1, 1, v, column, count);
+}
+
+static void add_sparse(const ss_chunk *c, strided matrix, const ss_lanes *factor, long length)
+{
+    if (c->start[c->count] >= c->dim && length > 2) {
+        add_by_columns(c, matrix, factor, length);
+        return;
+    }
+    for (int r = 0; r < c->count; r++)
+        add_one_product(matrix, factor + r * length, length, c->nonzero + c->start[r],
+                        c->column + c->start[r], c->start[r + 1] - c->start[r]);
 }
 
 void ss_multiply_rows(const ss_chunk *rows, ss_lanes *out, long length, const ss_lanes *matrix,
@@ -183,7 +289,7 @@ void ss_multiply_rows(const ss_chunk *rows, ss_lanes *out, long length, const ss
 {
     const long by_output = transposed ? 1 : size, by_input = transposed ? length : 1;
     if (!v && rows->column)
-        sparse(rows, (strided){(ss_lanes *)matrix, by_output, by_input}, out, length, false);
+        times_sparse(rows, (strided){(ss_lanes *)matrix, by_output, by_input}, out, length);
     else
         dense((dense_product){{v ? (ss_lanes *)v : rows->features, v ? stride : size, 1},
                               {(ss_lanes *)matrix, by_input, by_output},
@@ -227,12 +333,15 @@ void ss_add_outer_products(const ss_chunk *rows, double factor, ss_lanes *matrix
     ss_lanes *scaled = u ? weighted(rows, factor, u, u_stride, u_size)
                          : weighted(rows, factor, v, v_stride, v_size);
     if (rows->column && !(u && v)) {
-        sparse(rows, u ? (strided){matrix, v_size, 1} : (strided){matrix, 1, v_size}, scaled,
-               u ? u_size : v_size, true);
+        add_sparse(rows, u ? (strided){matrix, v_size, 1} : (strided){matrix, 1, v_size}, scaled,
+                   u ? u_size : v_size);
         return;
     }
     const strided left = {u ? scaled : rows->features, 1, u_size},
                   right = u ? without_missing_rows(rows, v, v_stride, v_size)
                             : (strided){scaled, v_size, 1};
-    dense((dense_product){left, right, matrix, v_size, rows->count, true}, u_size, v_size);
+    if (rows->count == 1)
+        add_one_product((strided){matrix, v_size, 1}, left.at, u_size, right.at, NULL, v_size);
+    else
+        dense((dense_product){left, right, matrix, v_size, rows->count, true}, u_size, v_size);
 }
