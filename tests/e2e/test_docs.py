@@ -3,7 +3,7 @@
 A block whose first line is a comment that holds only a file name is saved under that name. Other
 sh and python blocks are run, in order. Every yaml block must be a whole sweep. Anything that is not
 to be run goes in a text or console block, but a console block of `fit` or `table` must be what
-it prints.
+it prints, with or without the notes after the table.
 """
 
 import os
@@ -31,6 +31,12 @@ INTERPRETERS = {"sh": ["bash", "-e", "-o", "pipefail", "-c"], "python": [sys.exe
 def blocks(page):
     for indent, language, text in BLOCK.findall(page.read_text()):
         yield language, re.sub(f"^{indent}", "", text, flags=re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def run_block(language, text):
@@ -66,14 +72,17 @@ def test_blocks_work(page):
             run_block(language, text)
         elif text.startswith(("$ saddlesweep fit ", "$ saddlesweep table ")):
             line, shown = text.removeprefix("$ ").split("\n", 1)
-            assert run_block("sh", line) == shown
+            printed = run_block("sh", line)
+            assert shown in (printed, printed.partition("\n\n")[0] + "\n"), printed
     # Only now, since a later block may make the data file or the plug-in that a sweep names.
     for name in sweeps:
         saddlesweep("check", name)
 
 
 @each_page
-def test_links_lead_to_files(page):
+def test_links_lead_to_files_and_headings(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', prose)
+    targets = [(page.parent / (name or page.name), anchor) for name, anchor in links]
+    assert [(path, anchor) for path, anchor in targets
+            if not path.exists() or anchor and anchor not in anchors(path)] == []
