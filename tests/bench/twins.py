@@ -29,7 +29,7 @@ UPDATES = {
     "sgda": dict(update="v = v - h*P(v)"),
     "eg": dict(update="u = proj(v - h*P(v))\ndraw\nv = v - h*P(u)", batch="full"),
 }
-SECONDS = 1.0
+SECONDS = 0.6
 
 
 def twin_of(sweep: timing.Sweep) -> timing.Sweep:
@@ -46,7 +46,7 @@ def seconds(binary: str, sweep: timing.Sweep, steps: int) -> float:
 
 def ratio(binary: str, built_in: timing.Sweep, rounds: int) -> float:
     """The twin's speed over the built-in's."""
-    sweeps = [dict(sweep, measures=["euclidean_stability"], shortcuts=dict(settling=False))
+    sweeps = [dict(sweep, measures=["euclidean_stability"], shortcuts=dict(stopping=False))
               for sweep in (built_in, twin_of(built_in))]
     fixed = [min(seconds(binary, sweep, 1) for _ in range(3)) for sweep in sweeps]
     steps, took = 16, 0.0
