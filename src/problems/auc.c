@@ -21,7 +21,13 @@ static const ss_key keys[] = {
 
 /* A sample's share of positives is seldom exactly p. In a larger ball, the saddle point can profit
  * from that by giving all rows the same score. */
-static const ss_default defaults[] = {{NULL, "radius", "3", .when = SS_UNDER_AUTO_SCALE}, {0}};
+static const ss_default defaults[] = {
+    {NULL, "radius", "3", .when = SS_UNDER_AUTO_SCALE},
+    /* f is quadratic, so beta tells the step without a pilot. */
+    {"sgda", "step", "2/(beta + 2*mu*t)", .when = SS_UNDER_AUTO_SCALE},
+    {"sgda", "step_y", "2/(beta + 2*mu*t)", .when = SS_UNDER_AUTO_SCALE},
+    {0},
+};
 
 enum { A, B, ALPHA, TERMS };
 

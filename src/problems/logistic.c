@@ -19,6 +19,9 @@ static const ss_default defaults[] = {
     {NULL, "radius_x", "16", .when = SS_UNDER_AUTO_SCALE},
     {NULL, "penalty", NULL, .when = SS_UNDER_AUTO_SCALE, .with = "radius_x"},
     {NULL, "penalty", "70.4", .when = SS_UNDER_AUTO_SCALE},
+    /* These follow both moduli, and so need no pilot, which is slow where y is as wide as x. */
+    {"sgda", "step", "1/(1 + mu*t)", .when = SS_UNDER_AUTO_SCALE},
+    {"sgda", "step_y", "1/(64*beta + mu*t)", .when = SS_UNDER_AUTO_SCALE},
     {0},
 };
 
