@@ -25,14 +25,12 @@ SS_INLINE double ss_total(ss_lanes a)
 {
     SS_UNROLLED
     for (int half = SS_WIDTH / 2; half > 0; half /= 2) {
-        ss_mask opposite = {0};
+        double opposite[SS_WIDTH]; /* GCC 15 warns about a vector that is set lane by lane here. */
         SS_UNROLLED
         for (int lane = 0; lane < SS_WIDTH; lane++)
-            opposite[lane] = lane ^ half;
-        ss_lanes other = {0};
-        SS_UNROLLED
-        for (int lane = 0; lane < SS_WIDTH; lane++)
-            other[lane] = a[opposite[lane]];
+            opposite[lane] = a[lane ^ half];
+        ss_lanes other;
+        memcpy(&other, opposite, sizeof other);
         a += other;
     }
     return a[0];
