@@ -35,9 +35,9 @@ static void put_number(yaml_emitter_t *out, const char *key, int number)
     put_text(out, text, false);
 }
 
-typedef enum { BLOCK_MAP, INLINE_MAP, BLOCK_LIST, INLINE_LIST } bracket;
+typedef enum { BLOCK_MAP, INLINE_MAP, BLOCK_LIST, INLINE_LIST } collection_style;
 
-static void begin(yaml_emitter_t *out, const char *key, bracket kind)
+static void begin(yaml_emitter_t *out, const char *key, collection_style kind)
 {
     yaml_event_t event;
     if (key)
