@@ -256,6 +256,13 @@ static void take_mean_output(ss_ensemble *e, ss_lanes *point)
     }
 }
 
+/* Those of the samples then serve every range, and a pool would need its own. */
+static bool keeps_hessians(const ss_ensemble *e)
+{
+    const ss_context *context = e->function.context;
+    return ss_prefers_hessian(context->instance, context->domain.dim, context->instance->source.n);
+}
+
 /* Without another player, the mean is one risk on the pooled rows. So it is, up to a constant, for
  * a quadratic on the population, at the mean of the outputs; and on its samples, up to a linear
  * term. */
@@ -268,7 +275,7 @@ static ss_function *simplest_form(ss_ensemble *e, ss_lanes *point, ss_arena *are
         return &e->population->function;
     }
     if (e->population || !e->function.term || e->function.is_off_population ||
-        (instance->y_size > 0 && !ss_has_affine_field(instance)))
+        (instance->y_size > 0 && !ss_has_affine_field(instance)) || keeps_hessians(e))
         return &e->function;
     ss_context *own = ss_arena_copy(arena, context, 1, sizeof *context);
     own->arena = arena;
