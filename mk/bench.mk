@@ -27,6 +27,7 @@ bench: $(BUILD)/saddlesweep $(BUILD)/peak | $(BUILD)/farm_messages bench-headlin
 	$(BENCH_PYTHON) tests/bench/training.py $<
 	$(BENCH_PYTHON) tests/bench/methods.py $<
 	$(BENCH_PYTHON) tests/bench/classifier.py $<
+	$(BENCH_PYTHON) tests/bench/exact.py $<
 	$(BENCH_PYTHON) tests/bench/limits.py $^
 	$(BENCH_PYTHON) tests/bench/farm.py $<
 	$(BENCH_PYTHON) tests/bench/commands.py $<
