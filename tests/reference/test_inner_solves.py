@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from harness import saddlesweep, write_sweep
 from numpy.linalg import norm
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import linprog, minimize, minimize_scalar
 from scipy.special import logsumexp
 
 from .compare import inspect, model_of, read, results, samples_of
@@ -165,6 +165,18 @@ def test_hidden_kinks_among_too_many_coordinates_leave_numbers_absent():
                     "replays": 1})
     for name in ["risk", *STABILITIES]:
         assert np.isnan(file[name][0]).all() and np.isfinite(file[name][1]).all(), name
+
+
+def test_at_a_hidden_kink_shrinking_ridges_lead_to_the_least_norm():
+    """The hinge alone is a linear program. Twin columns may share their weight in any way."""
+    keys = {**HingeGame(dim=2, mu=0).keys, "coupling": 0}
+    np.savetxt("rows.csv", np.loadtxt("rows.csv", delimiter=",")[:, [0, 0, 1, 2]], delimiter=",")
+    unit = inspect(keys, {"name": "esp"}, n=20, replays=0)
+    margins = unit["sample"][:, 1:3] * unit["sample"][:, 3:]
+    w = linprog(np.r_[0, 0, np.ones(20)], A_ub=-np.c_[margins, np.eye(20)], b_ub=-np.ones(20),
+                bounds=[(None, None)] * 2 + [(0, None)] * 20).x
+    error = norm(unit["x"][0] - [w[0] / 2, w[0] / 2, w[1]])
+    assert error <= 1e-4 and error <= unit["output_tolerance"] < np.inf
 
 
 def test_a_nearly_flat_loss_is_followed_to_the_boundary():
