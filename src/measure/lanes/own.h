@@ -11,6 +11,6 @@ typedef struct ss_own_measures ss_own_measures;
 ss_own_measures *ss_own_measures_new(const ss_terms *terms, ss_mask diverged, ss_arena *arena);
 
 /* On the rows that it is of, or on each unit's fold. */
-ss_lanes ss_own_measure(ss_own_measures *own, const ss_variable *measure, bool on_fold);
+ss_lanes ss_own_measure(ss_own_measures *own, const ss_variable *variable, bool on_fold);
 
 #endif
