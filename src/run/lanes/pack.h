@@ -4,7 +4,7 @@
 
 #include "run/engine.h"
 
-ss_pack *ss_pack_new(const ss_cell *cell, const ss_plan *plan, const ss_trajectory *lanes,
+ss_pack *ss_pack_new(const ss_cell *given, const ss_plan *plan, const ss_trajectory *lanes,
                      int count, ss_interrupt *interrupt, ss_arena *arena);
 int64_t ss_pack_advance(ss_pack *pack, int64_t until, int64_t most, ss_error *error);
 void ss_pack_read(ss_pack *pack, double *const *outputs, ss_run_totals *totals);
