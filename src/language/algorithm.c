@@ -50,7 +50,8 @@ static void derive_promises(const ss_update *u, ss_algorithm *a)
 {
     bool reached[SS_MOST_NODES] = {0};
     ss_reach_segments(u->first, reached);
-    a->autonomous = !reached[u->input[SS_RUN_T]->id];
+    /* A run stops once its iterate rests, but state such as a counter could move it again. */
+    a->autonomous = !reached[u->input[SS_RUN_T]->id] && u->start->effect_count == 0;
     ss_reach_segments(u->start, reached);
     for (int id = 0; id < u->graph->count; id++)
         a->is_random |= reached[id] && u->graph->nodes[id]->op == SS_OP_NORMAL;

@@ -137,8 +137,10 @@ void ss_listing_write(const ss_listing *l, int *vectors, FILE *out)
         else
             fprintf(out, "work + at%d;\n", i);
     }
-    for (const struct ss_listed_line *line = l->lines; line < l->lines + l->count; line++)
+    for (int i = 0; i < l->count; i++) {
+        const struct ss_listed_line *line = &l->lines[i];
         if (!line->only_if || line->only_if->is_used)
             fprintf(out, "%*s%s\n", 4 * (line->depth + 1), "", line->text);
+    }
     fprintf(out, "}\n\n");
 }

@@ -349,7 +349,8 @@ static void write_chunk_gradient(problem_writer *w)
         call_outer_sum(w, m, &parts.items[i], &parts.needed[2 * i]);
     ss_end_pass(m);
     ss_emit_outputs(m, adding, count);
-    for (const outer_sum *sum = parts.items; sum < parts.items + parts.count; sum++) {
+    for (int i = 0; i < parts.count; i++) {
+        const outer_sum *sum = &parts.items[i];
         for (int k = 0; k < 2; k++)
             if (sum->operand[k].buffer)
                 ss_use_buffer(&m->listing, sum->operand[k].buffer, 0);
@@ -393,10 +394,14 @@ static bool is_small(const ss_model *model)
     enum { MOST_NODES = 80 };
     bool reached[SS_MOST_NODES] = {0};
     int count = 0;
+    ss_expression *const *nodes = model->graph->nodes;
+    for (int id = 0; id <= model->f->id; id++) /* What is inside a constant takes no code. */
+        reached[id] = ss_is_constant(nodes[id]);
     ss_reach(model->f, reached);
     for (int id = 0; id <= model->f->id; id++)
-        count += reached[id] && !ss_is_constant(model->graph->nodes[id]);
-    return count <= MOST_NODES && !ss_first_such(model->graph, model->f, is_large);
+        if (reached[id] && !ss_is_constant(nodes[id]))
+            count += is_large(nodes[id]) ? MOST_NODES + 1 : 1;
+    return count <= MOST_NODES;
 }
 
 static void write_problem(problem_writer *w)

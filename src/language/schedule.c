@@ -63,12 +63,14 @@ static unsigned free_placeholders(const ss_emitter *m)
     return SS_USES_ANY_PLACEHOLDER & ~m->open_repeats;
 }
 
+/* A `repeat` that is of no row may still have passes over the rows inside it. */
 static need_list inputs_of(ss_emitter *m, const ss_expression *e)
 {
+    const unsigned changing = free_placeholders(m) | (SS_USES_ROW & ~e->uses);
     need_list inputs = {0};
     for (int k = 0; k < e->count && !m->place[e->id].text; k++) {
         if (e->op == SS_OP_REPEAT && k == 1)
-            add_invariants(m, (need){e->operand[k], false}, free_placeholders(m),
+            add_invariants(m, (need){e->operand[k], false}, changing,
                            SS_NEW(m->listing.arena, bool, e->id), &inputs);
         else
             append(m, &inputs, operand_need(m, e, k));

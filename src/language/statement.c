@@ -75,6 +75,8 @@ static void read_target(statement_reader *r, ss_statement *s)
     if (r->parser.next->kind != SS_LEXEME_NAME)
         ss_expected(&r->parser, "a name");
     const ss_syntax *target = s->target = ss_parse_operand(&r->parser);
+    if (r->parser.text->mistake)
+        return;
     const bool is_variable = s->kind == SS_MIN || s->kind == SS_MAX;
     const bool has_more = is_variable
                               ? ss_is_call(target, "[]") && target->count <= 3

@@ -149,8 +149,10 @@ static void add_effect(update_reader *r, ss_expression *value, ss_expression *va
 static ss_segment *begin_segment(update_reader *r)
 {
     const int batch = r->segment ? r->segment->last_batch + 1 : 0;
-    r->segment = SS_NEW(r->update->graph->text->arena, ss_segment, 1);
-    r->segment->first_batch = r->segment->last_batch = batch;
+    ss_arena *arena = r->update->graph->text->arena;
+    r->segment = SS_NEW(arena, ss_segment, 1);
+    *r->segment =
+        (ss_segment){SS_NEW(arena, ss_effect, 0), .first_batch = batch, .last_batch = batch};
     return r->segment;
 }
 
