@@ -60,6 +60,7 @@ UPDATES = [
     ("if t > 1: g = P(v)\nv = v - h*{g}", "no value here"),
     ("m = {m}/2 + P(v)\nv = v - h*m", "declare it with `state`"),
     ("v = v - h*{grad(f, v)}", "gradient is P(v)"),
+    ("{.}x = 1", "expected a name"),
     ("{t} = 1\nv = v/t", "the run's own"),
     ("g = {eps}\nv = v - h*P(v)", "'eps' is never used"),
     ("g = P(v)", "no line moves the iterate"),

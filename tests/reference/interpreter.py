@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from .duals import FUNCTIONS, Dual, by_element, parts, plain
+from .duals import FUNCTIONS, Dual, by_element, parts
 from .problems import share_right
 
 # Loosest first. Those that end with a blank stand before one operand.
@@ -88,6 +88,12 @@ def gradient(function, at, level):
     return by_element(slope)(own)
 
 
+def mean_of_rows(a):
+    if isinstance(a, Dual):
+        return Dual(mean_of_rows(a.value), mean_of_rows(a.slope), a.level)
+    return np.mean(np.atleast_2d(a), -1, keepdims=True)
+
+
 def area_under_roc(scores, labels):
     areas = [share_right(np.subtract.outer(score[label > 0], score[label < 0]))
              for score, label in zip(*np.broadcast_arrays(scores, labels))]
@@ -121,8 +127,7 @@ class Typed:
     def mean(self, tree, names):
         """Outside a measure, it keeps the value of the first run, which is on the population."""
         if self.in_measure or tree not in self.means:
-            value = by_element(lambda a: np.mean(np.atleast_2d(plain(a)), 1, keepdims=True))(
-                self.value(tree, names))
+            value = by_element(mean_of_rows)(self.value(tree, names))
             return value if self.in_measure else self.means.setdefault(tree, value)
         return self.means[tree]
 

@@ -45,6 +45,8 @@ OF_MATRICES = {
 # $G is a function to a number, and $S one to the same shape.
 INNER_STEPS = ["grad($G, $A)", "repeat($S, $A, 2)", "repeat($S, $A, steps)",
                "stop(repeat($S, $A, 3))", "stop(repeat($S, $A, steps))"]
+NESTED_STEPS = ["grad($G, u)", "repeat($S, u, 2)", "u*repeat($S, $A, 1)",
+                "stop(repeat($S, u, steps))"]
 OF_MEASURES = ["$A - E($A)", "E($A*E($N))", "E($A)*E($N > $C)"]
 DRAWS = """draw s = normal(dim)/2
 draw label = sign(normal() + s[1])
@@ -79,22 +81,34 @@ class Program:
             self.of_row.update(K=["push"], M=["tilt"])
         else:
             self.of_row["N"] += ["group", "(group/E(group == 1 or s[1] > 0))"]
+        self.add_constants()
         getattr(self, kind)(seed)
-        self.lines.append("f = weight*b + " + " + ".join(self.terms))
+        self.lines.append("f = " + " + ".join(self.terms))
         self.add_measures()
         self.text = "\n".join(self.lines)
 
+    def add_constants(self):
+        """These are computed without compiling them."""
+        usual = self.forms, self.shapes, self.leaves
+        self.forms, self.shapes = SMALL + forms_of({None: INNER_STEPS}), "NDK"
+        self.leaves = self.everywhere = {"N": ["label", "weight"], "D": ["s", "cos(s)"],
+                                         "K": ["(s[1..k] + 0.3)"]}
+        means = [f"E(sin({self.expression('N', 0.5)}))" for _ in range(5)]
+        self.terms.append(self.define("", " + ".join(means)) + "*weight*b")
+        self.forms, self.shapes, self.leaves = usual
+        self.everywhere = self.leaves
+
     def linear(self, seed):
-        self.add_lines(self.random.sample(SMALL, 2), 0.1)
+        self.add_lines(self.random.sample(SMALL, 1), 0.1)
         self.declare("max", "q", "groups")
         self.leaves["N"] += ["(w's)", "(label*w'(s + z))", "q[group]", "label"]
         self.forms, self.shapes = PLAIN, "N"
-        self.add_lines([(None, "w's*$N"), *self.random.sample(PLAIN, 2)], 0.1)
+        self.add_lines([(None, "w's*$N"), *self.random.sample(PLAIN, 2)], 0)
         self.forms, self.shapes = SMALL, "NDK"
 
     def small(self, seed):
         self.take_rows()
-        self.add_lines([("N", "tanh(s + $D)'$D"), *self.random.sample(SMALL, 4)], 0.1)
+        self.add_lines([("N", "(s*z)'$D"), *self.random.sample(SMALL, 3)], 0.1)
 
     def large(self, seed):
         self.declare("min", "A", "k, dim")
@@ -123,7 +137,7 @@ class Program:
             shape = shape or self.random.choice(self.shapes)
             name = self.define("", f"sin({self.filled(shape, form, nesting)})")
             self.leaves[shape].append(name)
-            self.terms.append(name if shape == "N" else f"sum({name})/3")
+            self.terms.append(name if shape == "N" else f"sum({name})")
 
     def add_measures(self):
         self.take_rows()
@@ -134,7 +148,13 @@ class Program:
         self.forms = [form for form in self.forms if form[1] not in INNER_STEPS]
         self.forms += forms_of({None: OF_MEASURES * 10})
         self.lines.append("measure of_means = " + self.filled("N", "$D1'E($D1*E($N))", 0.5))
+        self.add_steps_over_rows()
         self.lines.append(f"measure area = auc(sin(range(dim))'s*{self.constant()} + w's - E(w's))")
+
+    def add_steps_over_rows(self):
+        loss = self.define("(u)", f"E(sin(u's + {self.random.choice(self.leaves['N'])})) + u'z")
+        step = self.define("(u)", f"u - grad({loss}, u)*E(label*u's)")
+        self.lines.append(f"measure tuned = label*s'repeat({step}, w, steps)")
 
     def constant(self):
         return f"{self.random.uniform(0.1, 0.9):.5f}"
@@ -144,7 +164,10 @@ class Program:
         self.leaves = {**self.everywhere, shape: self.everywhere[shape][-3:] + ["u"] * 3}
         if shape != "N":
             self.leaves["N"] = self.leaves["N"] + ["(sum(u)/4)"]
-        body = f"sin(0.7*u + {self.expression(shape, 2 * nesting)})"
+        is_nested = self.random.random() < 2 * nesting
+        inside = (self.filled(shape, self.random.choice(NESTED_STEPS), nesting / 4) if is_nested
+                  else self.expression(shape, 2 * nesting))
+        body = f"sin(0.7*u + {inside})"
         self.leaves = callers
         return self.define("(u)", body if keeps_shape or shape == "N" else f"sum({body})")
 

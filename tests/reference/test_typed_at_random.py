@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import saddlesweep, write_sweep
+from harness import records, saddlesweep, write_sweep
 
 from .compare import read, results, samples_of
 from .duals import FUNCTIONS
@@ -21,7 +21,7 @@ NUMBERS = range(int(FIRST), int(END) + 1) if FIRST else range(int(END))
 KINDS = ["large", "small", "linear"]
 KEYS = {"k": 3, "steps": 2, "weight": 0.4}
 DIM, ROWS, SEEDS, REPLAYS, STEP, T = 7, 90, 3, 2, 0.02, 2
-MEASURES = ["by_row", "of_means", "area"]
+MEASURES = ["by_row", "of_means", "tuned", "area"]
 BY_VALUE = "u = proj(v - h*P(v)); v = u + f(u)*h"
 ENTRIES = [
     {"name": "sgda", "batch": 1}, {"name": "sgda", "batch": 5}, {"name": "sgda", "batch": "full"},
@@ -104,6 +104,14 @@ def test_a_random_program(number):
     for share, n in (1, 70 if seed % 2 else 5), (0.2, 5 if seed % 2 else 70):
         write_rows("rows.txt", share)
         check(text, {"data": "rows.txt", "scale": "none"}, n)
+
+
+@pytest.mark.parametrize("kind, said", zip(KINDS, ["taken", "no kernel", "would not pay"]))
+def test_each_kind_is_compiled_in_its_own_way(kind, said):
+    sweep = {"problem": {"define": Program(kind, 0).text, **KEYS, "dim": DIM, "rows": ROWS},
+             "n": 5, "seeds": 1, "algorithms": [{"name": "sgda", "step": STEP}]}
+    (cell,) = records("plan", write_sweep(sweep), "--explain")
+    assert said in cell["batch_products"]
 
 
 def test_the_usual_programs_differentiate_every_function():

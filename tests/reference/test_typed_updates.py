@@ -117,6 +117,12 @@ def test_a_shipped_method(label):
         check(problem, {**entry, **keys}, update, ["gradients"])
 
 
+def test_a_run_goes_on_while_only_its_state_changes():
+    entry = {"update": "state k = 0\nk = k + 1\nv = v + (k > 4990)", "batch": "full", "step": 1,
+             "iterations": 5000}
+    assert inspect({"name": "quadratic", "dim": 1}, entry, n=2, replays=0)["x"] == 10
+
+
 def test_state_survives_checkpoints():
     entries = [{**SHIPPED[label], "epochs": 20000, "agents": 2}
                for label in ("tiada", "storm", "langevin")]
