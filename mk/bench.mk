@@ -23,6 +23,7 @@ bench: $(BUILD)/saddlesweep $(BUILD)/peak | $(BUILD)/farm_messages bench-headlin
 	$(BENCH_PYTHON) tests/bench/compare.py $< --random $(SHAPES)
 	$(BENCH_PYTHON) tests/bench/typed.py $< $(if $(filter avx512,$(PATHS)),--also avx2)
 	$(BENCH_PYTHON) tests/bench/typed.py $< --random 20
+	$(BENCH_PYTHON) tests/bench/typed_against_jax.py $<
 	$(BENCH_PYTHON) tests/bench/twins.py $<
 	$(BENCH_PYTHON) tests/bench/training.py $<
 	$(BENCH_PYTHON) tests/bench/methods.py $<
