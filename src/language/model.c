@@ -17,6 +17,7 @@ typedef struct {
     ss_model *model;
     const ss_statement *statement; /* in hand */
     int randoms;
+    int repeat_depths; /* that the lines other than measures have taken */
 } model_reader;
 
 /* The names of a file's row */
@@ -107,7 +108,7 @@ static ss_expression *auc(model_reader *r, const ss_syntax *call)
     ss_expression *score = ss_meaning(&r->scope, call->operand[0]),
                   *sign = ss_meaning(&r->scope,
                                      &(ss_syntax){SS_SYNTAX_NAME, "label", .span = call->span});
-    if (!ss_is_measure(r->statement) || r->scope.binders > 0)
+    if (!ss_is_measure(r->statement) || r->scope.binders > r->repeat_depths)
         return ss_graph_mistake(graph, "auc can stand only in a measure, outside grad and repeat");
     if (score->sizes.rank > 0 || sign->sizes.rank > 0)
         return ss_graph_mistake(graph, "auc needs one number of each row, and its label");
@@ -130,7 +131,7 @@ static ss_expression *in_order(model_reader *r, ss_expression *e)
     if (e->uses & SS_USES_ANY_PLACEHOLDER)
         return e;
     order->items =
-        ss_arena_grow(r->model->graph->text->arena, order->items, order->count, sizeof e);
+        ss_arena_grow(r->model->graph->text->arena, order->items, order->count, sizeof(void *));
     return order->items[order->count++] = e;
 }
 
@@ -307,6 +308,17 @@ static void read_statement(model_reader *r, const ss_statement *s)
         declare_measure(r, s);
 }
 
+/* In a measure, a mean inside a `repeat` may hold another of an earlier line. Their placeholders
+ * must differ. */
+static void pass_over_depths(model_reader *r)
+{
+    const ss_graph *graph = r->model->graph;
+    for (int id = 0; id < graph->count; id++)
+        if (graph->nodes[id]->op == SS_OP_REPEAT && graph->nodes[id]->index >= r->repeat_depths)
+            r->repeat_depths = graph->nodes[id]->index + 1;
+    r->scope.binders = r->repeat_depths;
+}
+
 /* The order of nodes decides that of sums and of random numbers. So measures come last, each with
  * the names before its line, and adding one changes no bit of the rest. */
 static void read_statements(model_reader *r, const ss_statement *first)
@@ -315,6 +327,7 @@ static void read_statements(model_reader *r, const ss_statement *first)
     for (const ss_statement *s = first; s && !text->mistake; s = s->next)
         if (!ss_is_measure(s))
             read_statement(r, s);
+    pass_over_depths(r);
     ss_definition *all = r->scope.last;
     for (const ss_statement *s = first; s && !text->mistake; s = s->next) {
         if (!ss_is_measure(s))

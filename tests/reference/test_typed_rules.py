@@ -75,6 +75,19 @@ def test_kinks_branches_and_spelling():
         np.testing.assert_allclose(file[f"m{i}"][1], value, 1e-14, err_msg=text)
 
 
+def test_steps_over_all_rows_may_hold_steps_of_each_row():
+    text = """min w[dim] from 1
+              halved(u) = u/2
+              moved = repeat(halved, s, 2)
+              f = w'moved
+              step(u) = u - E(u'moved*moved)
+              measure own = sum(repeat(step, w, 3)) + 0*auc(f)"""
+    unit = inspect({"define": text, **ROWS}, NO_MOVE, 5, replays=0)
+    moved = unit["population"][:, :-1] / 4
+    step = np.eye(3) - moved.T @ moved / len(moved)
+    assert_agree(unit, {"own": np.linalg.matrix_power(step, 3).sum()}, 1e-14)
+
+
 def test_a_linear_model_ignores_the_branch_that_no_row_takes():
     text = "min w[dim], b from -1\nf = where(abs(label) > 2, log(b)*w's, b*(w's + label))"
     unit = inspect({"define": text, **ROWS}, ONE_STEP, 5, replays=0)
