@@ -11,6 +11,11 @@ SS_INLINE ss_lanes ss_truth(ss_mask mask)
     return (ss_lanes)(mask & (ss_mask)ss_all(1.0));
 }
 
+SS_INLINE ss_mask ss_is_nan(ss_lanes a)
+{
+    return ~(a <= (double)INFINITY);
+}
+
 SS_INLINE ss_lanes ss_floor(ss_lanes a)
 {
     const ss_lanes size = ss_abs(a), sign = (ss_lanes)((ss_mask)a & INT64_MIN);
@@ -89,7 +94,7 @@ SS_INLINE ss_lanes ss_argmax(const ss_lanes *v, long size)
     for (long j = 0; j < size; j++) {
         position = ss_select(v[j] > largest, (double)(j + 1), position);
         largest = ss_max(largest, v[j]);
-        is_nan |= v[j] != v[j];
+        is_nan |= ss_is_nan(v[j]);
     }
     return ss_select(is_nan, (double)NAN, position);
 }

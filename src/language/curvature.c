@@ -15,8 +15,8 @@ typedef struct {
 } matrix_bounds;
 
 typedef struct {
-    ss_interval range; /* of each element */
-    double length;     /* bounds the 2-norm */
+    ss_bounds range; /* of each element */
+    double length;   /* bounds the 2-norm */
     double count;
     uint32_t variables;           /* that it depends on, among those in hand */
     matrix_bounds gram, up, down; /* J'J, U and D */
@@ -52,7 +52,7 @@ static void add_to(matrix_bounds *sum, const matrix_bounds *term, double least, 
 }
 
 /* Adds the Hessians of an operand, each element's times a number within the weights. */
-static void add_weighted(facts *f, const facts *operand, ss_interval weight, const ss_expression *e)
+static void add_weighted(facts *f, const facts *operand, ss_bounds weight, const ss_expression *e)
 {
     const bool is_lost = operand->up.most > 0 && operand->down.most > 0;
     add_to(&f->up, &operand->up, weight.low, weight.high, operand->up.cause);
@@ -62,7 +62,7 @@ static void add_weighted(facts *f, const facts *operand, ss_interval weight, con
 }
 
 /* Adds J'BJ, for a B whose eigenvalues are within `bend`. */
-static void add_bend(facts *f, const facts *operand, ss_interval bend, const ss_expression *e)
+static void add_bend(facts *f, const facts *operand, ss_bounds bend, const ss_expression *e)
 {
     add_to(&f->up, &operand->gram, bend.low, bend.high, e);
     add_to(&f->down, &operand->gram, -bend.high, -bend.low, e);
@@ -73,7 +73,7 @@ static void add_cross(facts *f, const facts *a, const facts *b, double size, con
 {
     const double most = times(size, sqrt(times(a->gram.most, b->gram.most))) *
                         (a->variables & b->variables ? 2 : 1);
-    add_bend(f, &(facts){.gram.most = most}, (ss_interval){-1, 1}, e);
+    add_bend(f, &(facts){.gram.most = most}, (ss_bounds){-1, 1}, e);
 }
 
 /* Adds an operand's Jacobian, times a matrix whose singular values are from `least` to `most`. */
@@ -97,9 +97,9 @@ static void give_up(facts *f, const ss_expression *e)
     f->has_kinks = true;
 }
 
-static ss_interval scaled(ss_interval a, double factor)
+static ss_bounds scaled(ss_bounds a, double factor)
 {
-    return (ss_interval){a.low * factor, a.high * factor};
+    return (ss_bounds){a.low * factor, a.high * factor};
 }
 
 /* A number as the array that repeats it. */
@@ -109,7 +109,7 @@ static facts repeated(const facts *operand, double count)
         return *operand;
     facts f = {operand->range, operand->length * sqrt(count), .count = count};
     add_slope(&f, operand, sqrt(count), sqrt(count));
-    add_weighted(&f, operand, (ss_interval){count, count}, NULL);
+    add_weighted(&f, operand, (ss_bounds){count, count}, NULL);
     return f;
 }
 
@@ -140,7 +140,7 @@ static void by_element(analysis *a, ss_expression *e, facts *f)
     const ss_function_row *row = &ss_functions[e->op];
     ss_graph *graph = a->model->graph;
     facts operand[SS_MOST_OPERANDS] = {0};
-    ss_interval range[SS_MOST_OPERANDS] = {0};
+    ss_bounds range[SS_MOST_OPERANDS] = {0};
     for (int k = 0; k < e->count; k++) {
         operand[k] = repeated(facts_of(a, e->operand[k]), f->count);
         range[k] = operand[k].range;
@@ -155,7 +155,7 @@ static void by_element(analysis *a, ss_expression *e, facts *f)
             give_up(f, e);
             return;
         }
-        const ss_interval slope = ss_interval_of(graph, row->slope[k], range, f->range);
+        const ss_bounds slope = ss_interval_of(graph, row->slope[k], range, f->range);
         double steepest = ss_magnitude(slope);
         if (e->op == SS_OP_MULTIPLY && e->operand[k]->sizes.rank == 0)
             steepest = operand[!k].length / sqrt(f->count);
@@ -173,8 +173,7 @@ static void by_element(analysis *a, ss_expression *e, facts *f)
 static void product(const facts *a, const facts *b, ss_expression *e, facts *f)
 {
     const double terms = e->op == SS_OP_OUTER ? 1 : b->count;
-    f->range =
-        scaled(ss_image_of(SS_OP_MULTIPLY, (ss_interval[3]){a->range, b->range}, NULL), terms);
+    f->range = scaled(ss_image_of(SS_OP_MULTIPLY, (ss_bounds[3]){a->range, b->range}, NULL), terms);
     f->length = times(a->length, b->length);
     add_slope(f, a, 0, b->length);
     add_slope(f, b, 0, a->length);
@@ -182,18 +181,18 @@ static void product(const facts *a, const facts *b, ss_expression *e, facts *f)
     add_weighted(f, b, scaled(a->range, f->count * terms / b->count), e);
     if (a == b && e->op == SS_OP_DOT) {
         f->range.low = 0;
-        add_bend(f, a, (ss_interval){2, 2}, e);
+        add_bend(f, a, (ss_bounds){2, 2}, e);
     } else {
         add_cross(f, a, b, sqrt(f->count), e);
     }
 }
 
 /* A convex function of an array that grows by no more than the array moves. */
-static void reduction(const facts *v, ss_interval slope, double bend, ss_expression *e, facts *f)
+static void reduction(const facts *v, ss_bounds slope, double bend, ss_expression *e, facts *f)
 {
     add_slope(f, v, 0, 1);
     add_weighted(f, v, slope, e);
-    add_bend(f, v, (ss_interval){0, bend}, e);
+    add_bend(f, v, (ss_bounds){0, bend}, e);
     f->has_kinks |= v->variables && isinf(bend);
 }
 
@@ -205,7 +204,7 @@ static bool are_in_hand(const analysis *a, const ss_expression *e)
 static void of_array(analysis *a, ss_expression *e, facts *f)
 {
     const facts *v = facts_of(a, e->operand[0]);
-    const ss_interval share = {0, 1};
+    const ss_bounds share = {0, 1};
     switch (e->op) {
     case SS_OP_FILL:
         *f = repeated(v, f->count);
@@ -214,11 +213,11 @@ static void of_array(analysis *a, ss_expression *e, facts *f)
         f->range = scaled(v->range, v->count);
         f->length = v->length * sqrt(v->count);
         add_slope(f, v, 0, sqrt(v->count));
-        add_weighted(f, v, (ss_interval){1, 1}, e);
+        add_weighted(f, v, (ss_bounds){1, 1}, e);
         break;
     case SS_OP_NORM:
-        f->range = (ss_interval){0, v->length};
-        reduction(v, (ss_interval){-(v->range.low < 0), v->range.high > 0}, INFINITY, e, f);
+        f->range = (ss_bounds){0, v->length};
+        reduction(v, (ss_bounds){-(v->range.low < 0), v->range.high > 0}, INFINITY, e, f);
         break;
     case SS_OP_LARGEST:
     case SS_OP_LOGSUMEXP:
@@ -230,13 +229,13 @@ static void of_array(analysis *a, ss_expression *e, facts *f)
         f->range = share;
         f->length = 1;
         add_slope(f, v, 0, 0.5);
-        add_weighted(f, v, (ss_interval){-1, 1}, e);
+        add_weighted(f, v, (ss_bounds){-1, 1}, e);
         add_bend(f, v, SS_ANY_NUMBER, e);
         break;
     default: /* an entry or a slice */
         f->range = v->range;
         if (e->op == SS_OP_SHIFT && f->count > v->count)
-            f->range = (ss_interval){fmin(v->range.low, 0), fmax(v->range.high, 0)};
+            f->range = (ss_bounds){fmin(v->range.low, 0), fmax(v->range.high, 0)};
         f->length = v->length;
         reduction(v, share, 0, e, f);
         if (are_in_hand(a, e->operand[1]))
@@ -249,9 +248,9 @@ static void of_constant(analysis *a, ss_expression *e, facts *f)
     SS_SCRATCH(scratch);
     double *values = SS_NEW(&scratch, double, f->count), squares = 0;
     ss_evaluate(a->evaluator, e, values);
-    f->range = (ss_interval){INFINITY, -INFINITY};
+    f->range = (ss_bounds){INFINITY, -INFINITY};
     for (long j = 0; j < (long)f->count; j++) {
-        f->range = (ss_interval){fmin(f->range.low, values[j]), fmax(f->range.high, values[j])};
+        f->range = (ss_bounds){fmin(f->range.low, values[j]), fmax(f->range.high, values[j])};
         squares += values[j] * values[j];
     }
     f->range = isnan(squares) ? SS_ANY_NUMBER : f->range;
@@ -262,8 +261,8 @@ static void of_variable(analysis *a, const ss_expression *e, facts *f)
 {
     const ss_typed_variable *v = &a->model->variables[e->index];
     if (v->set == SS_BOX)
-        f->range = (ss_interval){ss_evaluate_number(a->evaluator, v->limit[0]),
-                                 ss_evaluate_number(a->evaluator, v->limit[1])};
+        f->range = (ss_bounds){ss_evaluate_number(a->evaluator, v->limit[0]),
+                               ss_evaluate_number(a->evaluator, v->limit[1])};
     if (v->set == SS_BALL)
         f->length = ss_evaluate_number(a->evaluator, v->limit[0]);
     if (v->set == SS_SIMPLEX)
@@ -283,12 +282,12 @@ static void of_piece(analysis *a, const ss_expression *e, facts *f)
     } else if (e->index == SS_FEATURES_PIECE) {
         f->length = rows->largest_norm;
     } else if (e->index == SS_GROUP_PIECE) {
-        f->range = (ss_interval){0, rows->groups - 1};
+        f->range = (ss_bounds){0, rows->groups - 1};
     } else {
-        f->range = a->model->labels == SS_SIGNS ? (ss_interval){-1, 1} : (ss_interval){NAN, NAN};
+        f->range = a->model->labels == SS_SIGNS ? (ss_bounds){-1, 1} : (ss_bounds){NAN, NAN};
         for (int i = 0; i < rows->count; i++)
-            f->range = (ss_interval){fmin(f->range.low, ss_row_label(rows, i)),
-                                     fmax(f->range.high, ss_row_label(rows, i))};
+            f->range = (ss_bounds){fmin(f->range.low, ss_row_label(rows, i)),
+                                   fmax(f->range.high, ss_row_label(rows, i))};
     }
 }
 
@@ -302,7 +301,7 @@ static void find_facts(analysis *a, ss_expression *e, facts *f)
     else if (op == SS_OP_PIECE)
         of_piece(a, e, f);
     else if (op == SS_OP_UNIFORM)
-        f->range = (ss_interval){0, 1};
+        f->range = (ss_bounds){0, 1};
     else if (op == SS_OP_DOT || op == SS_OP_PRODUCT || op == SS_OP_TRANSPOSED || op == SS_OP_OUTER)
         product(facts_of(a, e->operand[0]), facts_of(a, e->operand[1]), e, f);
     else if (ss_functions[op].by_element)
@@ -321,7 +320,7 @@ static const facts *facts_of(analysis *a, ss_expression *e)
     *f = (facts){SS_ANY_NUMBER, INFINITY, .count = (double)ss_count_of(a->evaluator, e->sizes)};
     find_facts(a, e, f);
     f->length = fmin(f->length, sqrt(f->count) * ss_magnitude(f->range));
-    f->range = (ss_interval){fmax(f->range.low, -f->length), fmin(f->range.high, f->length)};
+    f->range = (ss_bounds){fmax(f->range.low, -f->length), fmin(f->range.high, f->length)};
     return f;
 }
 

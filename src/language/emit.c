@@ -86,7 +86,7 @@ static const char *constant_text(ss_emitter *m, ss_expression *e)
     while (k < *count && (*items)[k] != e)
         k++;
     if (k == *count) {
-        *items = ss_arena_grow(m->graph->text->arena, *items, (*count)++, sizeof e);
+        *items = ss_arena_grow(m->graph->text->arena, *items, (*count)++, sizeof(ss_expression *));
         (*items)[k] = e;
     }
     return ss_text_of(m, is_array ? "p->array[%d]" : "p->number[%d]", k);

@@ -21,6 +21,8 @@ struct ss_evaluator {
     ss_leaf_values leaves;
     const ss_rows *rows;
     ss_random *random;
+    const double *z; /* the row in hand; NULL while one is drawn */
+    int dim;
     held_value *of;                 /* by id */
     const ss_expression **changing; /* those that are known and not constant */
     int changing_count;
@@ -93,12 +95,21 @@ const double *ss_assume_value(ss_evaluator *v, ss_expression *e, const double *n
 
 void ss_assume_row(ss_evaluator *v, const double *z, int dim)
 {
-    const ss_model *m = v->model;
-    const double *next = z;
     ss_forget_values(v, SS_USES_ROW);
-    for (int i = 0; i < m->piece_count; i++)
-        if (m->pieces[i])
-            next = ss_assume_value(v, m->pieces[i], m->is_drawn || i == 0 ? next : z + dim + i - 1);
+    v->z = z;
+    v->dim = dim;
+}
+
+/* A piece is read only if it is needed, as the features seldom are in a mean. */
+static void take_piece(ss_evaluator *v, int index, held_value *out)
+{
+    const ss_model *m = v->model;
+    long start = m->is_drawn || index == 0 ? 0 : v->dim + index - 1;
+    for (int i = 0; m->is_drawn && i < index; i++)
+        start += ss_count_of(v, m->pieces[i]->sizes);
+    const held_value *drawn = v->z ? NULL : value_of(v, m->drawn[index]);
+    for (long j = 0; j < out->count; j++)
+        out->numbers[j] = drawn ? drawn->numbers[j] : ss_all(v->z[start + j]);
 }
 
 /* Student's t is by Bailey's form of the Box-Muller method. */
@@ -119,6 +130,17 @@ static void draw(ss_evaluator *v, const ss_expression *e, held_value *out)
     }
 }
 
+/* Over the row before it. Clearing all the features of a wide row would take far longer. */
+static void spread_row(const ss_rows *rows, int i, double *z)
+{
+    for (int64_t k = i ? rows->start[i - 1] : 0; k < rows->start[i + 1]; k++)
+        z[rows->column[k]] = k < rows->start[i] ? 0 : rows->nonzero[k];
+    if (rows->label)
+        z[rows->dim] = rows->label[i];
+    if (rows->group)
+        z[rows->dim + 1] = rows->group[i];
+}
+
 /* A mean inside this one would move on through the rows, so those are taken first. */
 static void take_mean(ss_evaluator *v, const ss_expression *e, held_value *out)
 {
@@ -130,7 +152,7 @@ static void take_mean(ss_evaluator *v, const ss_expression *e, held_value *out)
     double *z = SS_NEW(&scratch, double, v->rows->width);
     for (int i = 0; i < v->rows->count; i++) {
         if (!v->rows->values)
-            ss_row_copy(v->rows, i, z);
+            spread_row(v->rows, i, z);
         ss_assume_row(v, v->rows->values ? ss_dense_row(v->rows, i) : z, v->rows->dim);
         const held_value *term = value_of(v, e->operand[0]);
         for (long j = 0; j < out->count; j++)
@@ -209,7 +231,7 @@ static void compute(ss_evaluator *v, const ss_expression *e, held_value *out)
                                                      : v->leaves.input[e->index]);
         break;
     case SS_OP_PIECE:
-        copy(out, value_of(v, v->model->drawn[e->index]));
+        take_piece(v, e->index, out);
         break;
     case SS_OP_RANGE:
         for (long j = 0; j < out->count; j++)
@@ -260,6 +282,7 @@ void ss_draw_anew(ss_evaluator *v, ss_draw_order order, ss_random *random)
 {
     ss_forget_values(v, SS_USES_RANDOM | SS_USES_ROW);
     v->random = random;
+    v->z = NULL;
     for (int i = 0; i < order.count; i++)
         value_of(v, order.items[i]);
 }

@@ -39,7 +39,7 @@ void ss_hold_stops(ss_evaluator *evaluator, ss_expression *e);
 /* Draws the random numbers of a row or of a start anew. */
 void ss_draw_anew(ss_evaluator *evaluator, ss_draw_order order, ss_random *random);
 
-/* Takes the pieces from a row as the core holds it. */
+/* Takes the pieces from a row as the core holds it, which must last until the next. */
 void ss_assume_row(ss_evaluator *evaluator, const double *z, int dim);
 
 #endif

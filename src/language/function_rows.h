@@ -86,7 +86,7 @@ BY_ELEMENT(ROOT_SLOPE, "root_slope", 1, ss_kink_norm_slope(s, a), .slope = {"-2*
     .jumps = true)
 
 /* Steps */
-BY_ELEMENT(SIGN, "sign", 1, ss_select(a == a, ss_truth(a > 0) - ss_truth(a < 0), a), .jumps = true,
+BY_ELEMENT(SIGN, "sign", 1, ss_select(ss_is_nan(a), a, ss_truth(a > 0) - ss_truth(a < 0)), .jumps = true,
     .help = "sign(a)")
 BY_ELEMENT(FLOOR, "floor", 1, ss_floor(a), .jumps = true, .help = "floor(a)")
 NO_CODE(CEIL, "ceil", 1, NULL, .means = "-floor(-a)", .help = "ceil(a)")
@@ -111,7 +111,7 @@ BY_ELEMENT(WHERE, "where", 3, ss_select(a != 0, b, c),
     .help = "where(test, yes, no)")
 
 /* b, which is a multiple of a, but 0 where that is 0 times NaN or infinity. */
-BY_ELEMENT(GUARD, "guard", 2, ss_select((a == 0) & (b != b), 0.0, b),
+BY_ELEMENT(GUARD, "guard", 2, ss_select((a == 0) & ss_is_nan(b), 0.0, b),
     .slope = {NULL, "where(b == b, g, 0)"}, .masks = true)
 BY_ELEMENT(STOP, "stop", 1, a, .is_cheap = true, .help = "stop(a)")
 

@@ -16,7 +16,7 @@ enum { SS_MOST_OPERANDS = 3 };
 
 typedef struct {
     double low, high;
-} ss_interval;
+} ss_bounds;
 
 /* What the code of an OF_ARRAYS row sees. */
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
     /* The second derivatives by each operand, and the size of that by the first two, as intervals.
      * NULL is 0. */
     const char *bend[SS_MOST_OPERANDS], *cross;
-    ss_interval image; /* where its ends cannot show that, or NaN gives a number; else {0, 0} */
+    ss_bounds image; /* where its ends cannot show that, or NaN gives a number; else {0, 0} */
     bool has_kink, jumps;
 
     bool is_cheap;    /* Computing it again costs less than keeping it. */

@@ -9,15 +9,15 @@
 typedef struct {
     double at[6];
     int count;
-} candidates;
+} trial_points;
 
 /* A zero has the sign of the side that it is approached from. The points at 1 and -1 are finite
  * where the ends are not, to tell NaN outside a domain from that of 0 times infinity. */
-static candidates candidates_in(ss_interval a)
+static trial_points candidates_in(ss_bounds a)
 {
     if (a.low == a.high)
-        return (candidates){{a.low}, 1};
-    candidates c = {{a.low == 0 ? 0.0 : a.low, a.high == 0 ? -0.0 : a.high}, 2};
+        return (trial_points){{a.low}, 1};
+    trial_points c = {{a.low == 0 ? 0.0 : a.low, a.high == 0 ? -0.0 : a.high}, 2};
     static const double inner[] = {-1, -0.0, 0.0, 1};
     for (int i = 0; i < SS_COUNT(inner); i++)
         if (a.low < inner[i] && inner[i] < a.high)
@@ -25,7 +25,7 @@ static candidates candidates_in(ss_interval a)
     return c;
 }
 
-static bool is_irregular_at(const double *at, const ss_interval *operand, int count, double value)
+static bool is_irregular_at(const double *at, const ss_bounds *operand, int count, double value)
 {
     bool is_ordinary = false, is_inner_zero = false;
     for (int k = 0; k < count; k++) {
@@ -37,14 +37,14 @@ static bool is_irregular_at(const double *at, const ss_interval *operand, int co
     return isnan(value) ? is_ordinary : isinf(value) && is_inner_zero;
 }
 
-ss_interval ss_image_of(ss_op op, const ss_interval operand[SS_MOST_OPERANDS], bool *is_regular)
+ss_bounds ss_image_of(ss_op op, const ss_bounds operand[SS_MOST_OPERANDS], bool *is_regular)
 {
     const ss_function_row *row = &ss_functions[op];
-    candidates of[SS_MOST_OPERANDS];
+    trial_points of[SS_MOST_OPERANDS];
     int combinations = 1;
     for (int k = 0; k < row->count; k++)
         combinations *= (of[k] = candidates_in(operand[k])).count;
-    ss_interval image = {NAN, NAN};
+    ss_bounds image = {NAN, NAN};
     /* Between two exponents lie whole ones, of either parity. */
     bool is_irregular =
         op == SS_OP_POWER && operand[0].low < 0 && operand[1].low != operand[1].high;
@@ -53,7 +53,7 @@ ss_interval ss_image_of(ss_op op, const ss_interval operand[SS_MOST_OPERANDS], b
         for (int k = 0, rest = i; k < row->count; rest /= of[k++].count)
             at[k] = of[k].at[rest % of[k].count];
         const double value = ss_function_value(op, at);
-        image = (ss_interval){fmin(image.low, value), fmax(image.high, value)};
+        image = (ss_bounds){fmin(image.low, value), fmax(image.high, value)};
         is_irregular |= row->may_fail && is_irregular_at(at, operand, row->count, value);
     }
     if (is_irregular && is_regular)
@@ -65,24 +65,24 @@ ss_interval ss_image_of(ss_op op, const ss_interval operand[SS_MOST_OPERANDS], b
 
 typedef struct {
     ss_graph *graph;
-    const ss_interval *operand;
-    ss_interval result;
+    const ss_bounds *operand;
+    ss_bounds result;
 } formula_values;
 
-static ss_interval interval_of(const formula_values *v, const ss_syntax *syntax)
+static ss_bounds interval_of(const formula_values *v, const ss_syntax *syntax)
 {
     if (syntax->kind == SS_SYNTAX_NUMBER)
-        return (ss_interval){syntax->number, syntax->number};
+        return (ss_bounds){syntax->number, syntax->number};
     if (syntax->kind == SS_SYNTAX_NAME)
-        return *syntax->name == 'i'   ? (ss_interval){INFINITY, INFINITY}
-               : *syntax->name == 'g' ? (ss_interval){1, 1}
+        return *syntax->name == 'i'   ? (ss_bounds){INFINITY, INFINITY}
+               : *syntax->name == 'g' ? (ss_bounds){1, 1}
                : *syntax->name == 'r' ? v->result
                                       : v->operand[*syntax->name - 'a'];
-    ss_interval operand[SS_MOST_OPERANDS] = {0};
+    ss_bounds operand[SS_MOST_OPERANDS] = {0};
     for (int k = 0; k < syntax->count; k++)
         operand[k] = interval_of(v, syntax->operand[k]);
     if (ss_is_call(syntax, "between"))
-        return (ss_interval){operand[0].low, operand[1].high};
+        return (ss_bounds){operand[0].low, operand[1].high};
     for (ss_op op = 0; op < SS_OPS; op++) {
         const ss_function_row *row = &ss_functions[op];
         if (row->by_element && row->count == syntax->count && ss_is_call(syntax, row->name))
@@ -91,10 +91,10 @@ static ss_interval interval_of(const formula_values *v, const ss_syntax *syntax)
     return SS_ANY_NUMBER;
 }
 
-ss_interval ss_interval_of(ss_graph *graph, const char *formula,
-                           const ss_interval operand[SS_MOST_OPERANDS], ss_interval result)
+ss_bounds ss_interval_of(ss_graph *graph, const char *formula,
+                         const ss_bounds operand[SS_MOST_OPERANDS], ss_bounds result)
 {
     if (!formula)
-        return (ss_interval){0, 0};
+        return (ss_bounds){0, 0};
     return interval_of(&(formula_values){graph, operand, result}, ss_own_formula(graph, formula));
 }

@@ -59,7 +59,7 @@ ss_buffer *ss_buffer_new(ss_listing *l, const char *count, int row_loop)
 {
     ss_buffer *buffer = SS_NEW(l->arena, ss_buffer, 1);
     *buffer = (ss_buffer){l->buffer_count, count, row_loop, .born = l->count, .died = l->count};
-    l->buffers = ss_arena_grow(l->arena, l->buffers, l->buffer_count, sizeof buffer);
+    l->buffers = ss_arena_grow(l->arena, l->buffers, l->buffer_count, sizeof(ss_buffer *));
     return l->buffers[l->buffer_count++] = buffer;
 }
 

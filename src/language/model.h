@@ -64,8 +64,8 @@ typedef struct {
     uint64_t hash;
 } ss_model;
 
-/* The key behind `n`, which no sweep gives. */
-#define SS_SAMPLE_SIZE_KEY "sample_size"
+/* The key behind `n`, which no text can name. */
+#define SS_SAMPLE_SIZE_KEY "_n"
 
 /* `given` has the sweep's keys of the problem, and ends with NULL. Look at the text for a mistake.
  */

@@ -269,7 +269,8 @@ typedef struct {
 
 static void need(problem_writer *w, gradient_parts *parts, ss_expression *e)
 {
-    parts->needed = ss_arena_grow(w->arena, parts->needed, parts->needed_count, sizeof e);
+    parts->needed =
+        ss_arena_grow(w->arena, parts->needed, parts->needed_count, sizeof(ss_expression *));
     parts->needed[parts->needed_count++] = ss_lower(w->graph, e);
 }
 

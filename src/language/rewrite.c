@@ -62,7 +62,7 @@ static const char *const spellings[][2] = {
     {"k*outer(u, v)", "outer(k*u, v)"},
 
     /* A row meets the variables in a plain product, where it can. */
-    {"dot(w, k*s)", "k*dot(w, s)"},
+    {"dot(w, k*u)", "k*dot(w, u)"},
     {"dot(w, s + u)", "dot(w, s) + dot(w, u)"},
     {"dot(w, s - u)", "dot(w, s) - dot(w, u)"},
     {"dot(w, u - s)", "dot(w, u) - dot(w, s)"},

@@ -21,7 +21,7 @@ bool ss_same_sizes(ss_sizes a, ss_sizes b)
 const char *ss_spelling(const ss_graph *graph, const ss_expression *e)
 {
     return e->op == SS_OP_NUMBER ? ss_arena_printf(graph->text->arena, "%.15g", e->number)
-           : e->name             ? e->name
+           : e->name             ? e->name + (*e->name == '_')
                                  : ss_quote(graph->text, e->span);
 }
 

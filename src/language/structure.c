@@ -207,8 +207,8 @@ static ss_expression *stand_in_for(linear_search *s, ss_expression *term)
     ss_linear_form *form = s->form;
     ss_graph *graph = s->model->graph;
     const int k = form->term_count++;
-    form->term = ss_arena_grow(graph->text->arena, form->term, k, sizeof term);
-    form->stand_in = ss_arena_grow(graph->text->arena, form->stand_in, k, sizeof term);
+    form->term = ss_arena_grow(graph->text->arena, form->term, k, sizeof(ss_expression *));
+    form->stand_in = ss_arena_grow(graph->text->arena, form->stand_in, k, sizeof(ss_expression *));
     form->term[k] = term;
     return form->stand_in[k] = ss_stand_in(graph, SS_OP_INPUT, SS_ROW_INPUTS + k, term);
 }

@@ -109,7 +109,7 @@ static bool check_own_keys(reader *r, const ss_node *node, const ss_key *own)
     for (const ss_key *key = own; key && key->name; key++)
         if (ss_is_reserved_key(key->name))
             return ss_node_refuse(node, r->error,
-                                  "the sweep file has its own use for the key '%s', so the %s must "
+                                  "the sweep file has its own use for the key '%s', so `%s` must "
                                   "call it something else",
                                   key->name, node->key);
     return true;

@@ -134,6 +134,7 @@ def test_ctrl_c_lets_the_ranks_save_their_work():
     with subprocess.Popen(
         [sys.executable, "-c", script], env={**os.environ, "PYTHONPATH": str(ROOT / "analysis")},
         stderr=subprocess.PIPE, text=True, start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's & ignores it.
     ) as python:
         while not Path("sweep.h5").exists() and python.poll() is None:
             time.sleep(0.02)
