@@ -53,18 +53,18 @@ ss_emitter *ss_emitter_new(ss_graph *graph, ss_constant_list *constants, ss_aren
 #define ss_text_of(emitter, ...) ss_arena_printf((emitter)->listing.arena, __VA_ARGS__)
 
 /* Says where a leaf is: the C for a number or for element j, or the address of an array. */
-void ss_bind_text(ss_emitter *emitter, const ss_expression *e, const char *text);
-void ss_bind_address(ss_emitter *emitter, const ss_expression *e, const char *address);
-void ss_bind_size(ss_emitter *emitter, ss_expression *size, const char *text);
+void ss_bind_text(ss_emitter *m, const ss_expression *e, const char *text);
+void ss_bind_address(ss_emitter *m, const ss_expression *e, const char *address);
+void ss_bind_size(ss_emitter *m, ss_expression *size, const char *text);
 
 /* Refuses code that would take minutes to compile. */
 void ss_require_few_lines(ss_graph *graph, int lines);
 
 /* Forgets all that has been computed since `done_count` was this. */
-void ss_forget_since(ss_emitter *emitter, int done_count);
+void ss_forget_since(ss_emitter *m, int done_count);
 
 /* The C for the number of elements. */
-const char *ss_count_text(ss_emitter *emitter, ss_sizes sizes);
+const char *ss_count_text(ss_emitter *m, ss_sizes sizes);
 
 /* The statement `before VALUE after;`, for a number or for each element j. */
 typedef struct {
@@ -74,18 +74,18 @@ typedef struct {
 
 /* A leaf is never read after one of these may have written over it. In a pass, they are for each
  * row r. */
-void ss_emit_outputs(ss_emitter *emitter, const ss_output_statement *outputs, int count);
+void ss_emit_outputs(ss_emitter *m, const ss_output_statement *outputs, int count);
 
 /* Computes a number, outside a pass, and gives the C for it. */
-const char *ss_emit_number(ss_emitter *emitter, ss_expression *e);
+const char *ss_emit_number(ss_emitter *m, ss_expression *e);
 
 /* A loop over the chunks of `rows`, which also takes the means in these expressions. Those of them
  * that depend on the row can be asked for until it ends. */
-void ss_begin_pass(ss_emitter *emitter, ss_expression *const *needed, int count);
-void ss_end_pass(ss_emitter *emitter);
+void ss_begin_pass(ss_emitter *m, ss_expression *const *needed, int count);
+void ss_end_pass(ss_emitter *m);
 
 /* Computes a value for all rows of the chunk. */
-void ss_emit_for_chunk(ss_emitter *emitter, ss_expression *e);
+void ss_emit_for_chunk(ss_emitter *m, ss_expression *e);
 
 /* Where the chunk's values of it are, as "ADDRESS, STRIDE"; for the features, "NULL, 0". */
 typedef struct {
@@ -93,6 +93,6 @@ typedef struct {
     ss_buffer *buffer; /* to be used again if the text is; or NULL */
 } ss_chunk_operand;
 
-ss_chunk_operand ss_chunk_operand_of(ss_emitter *emitter, const ss_expression *e);
+ss_chunk_operand ss_chunk_operand_of(ss_emitter *m, const ss_expression *e);
 
 #endif

@@ -19,27 +19,27 @@ ss_evaluator *ss_evaluator_new(const ss_model *model, const ss_leaf_values *leav
 
 /* NULL, or the first of the graph's conditions that fails, in words. Nothing else may be asked of
  * an evaluator that has one. */
-const char *ss_unmet_condition(const ss_evaluator *evaluator, ss_span *place);
+const char *ss_unmet_condition(const ss_evaluator *v, ss_span *place);
 
-long ss_count_of(ss_evaluator *evaluator, ss_sizes sizes);
-double ss_evaluate_number(ss_evaluator *evaluator, ss_expression *e);
+long ss_count_of(ss_evaluator *v, ss_sizes sizes);
+double ss_evaluate_number(ss_evaluator *v, ss_expression *e);
 
 /* Returns where its numbers end. */
-double *ss_evaluate(ss_evaluator *evaluator, ss_expression *e, double *out);
+double *ss_evaluate(ss_evaluator *v, ss_expression *e, double *out);
 
 /* Takes these numbers for the expression. Returns where they end. */
-const double *ss_assume_value(ss_evaluator *evaluator, ss_expression *e, const double *numbers);
+const double *ss_assume_value(ss_evaluator *v, ss_expression *e, const double *numbers);
 
 /* Forgets the values that use any of this. */
-void ss_forget_values(ss_evaluator *evaluator, unsigned uses);
+void ss_forget_values(ss_evaluator *v, unsigned uses);
 
 /* Computes each `stop` in the expression, and never forgets it until this is called with NULL. */
-void ss_hold_stops(ss_evaluator *evaluator, ss_expression *e);
+void ss_hold_stops(ss_evaluator *v, ss_expression *root);
 
 /* Draws the random numbers of a row or of a start anew. */
-void ss_draw_anew(ss_evaluator *evaluator, ss_draw_order order, ss_random *random);
+void ss_draw_anew(ss_evaluator *v, ss_draw_order order, ss_random *random);
 
 /* Takes the pieces from a row as the core holds it, which must last until the next. */
-void ss_assume_row(ss_evaluator *evaluator, const double *z, int dim);
+void ss_assume_row(ss_evaluator *v, const double *z, int dim);
 
 #endif

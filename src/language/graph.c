@@ -36,7 +36,7 @@ static ss_expression **slot_of(ss_graph *graph, const ss_expression *e)
 {
     const identity key = identity_of(e);
     for (uint64_t at = XXH3_64bits(&key, sizeof key);; at++) {
-        ss_expression **slot = &graph->table[at % SS_COUNT(graph->table)];
+        ss_expression **slot = &graph->table[at % SS_TABLE_SLOTS];
         const identity other = *slot ? identity_of(*slot) : key;
         if (memcmp(&key, &other, sizeof key) == 0)
             return slot;

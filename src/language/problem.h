@@ -20,8 +20,8 @@ typedef struct {
 ss_typed_problem *ss_translate_problem(ss_text *text, const char *const *given,
                                        ss_translation *translation);
 
-/* `code` is the symbol ss_typed_code of the compiled source. With NULL there are no kernels. */
-const ss_problem *ss_typed_problem_with(ss_typed_problem *typed, const void *code);
+/* `compiled` is the symbol ss_typed_code of the compiled source. With NULL there are no kernels. */
+const ss_problem *ss_typed_problem_with(ss_typed_problem *typed, const void *compiled);
 
 /* Frees what it has kept outside the arena. */
 void ss_typed_problem_free(ss_typed_problem *typed);

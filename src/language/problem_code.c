@@ -102,7 +102,7 @@ static void bind_row(const problem_writer *w, ss_emitter *m, const char *label, 
                             ss_text_of(m, "(rows->features + r * rows->dim + %s)", start));
         else if (piece)
             ss_bind_text(m, piece, ss_text_of(m, "ss_z(z, %s + %s)", start, index_of(piece)));
-        if (model->is_drawn && !model->has_label)
+        if (piece && model->is_drawn && !model->has_label)
             start = ss_text_of(m, "%s + %s", start, ss_count_text(m, piece->sizes));
     }
 }

@@ -142,7 +142,7 @@ static bool operands_match(const match_list *m, bool swapped, ss_letters *letter
     const int count = m->e->count;
     match_list parts[SS_MOST_OPERANDS];
     for (int k = 0; k < count; k++)
-        parts[k] = (match_list){m->pattern->operand[k], m->e->operand[swapped ? 1 - k : k],
+        parts[k] = (match_list){m->pattern->operand[k], m->e->operand[swapped ? count - 1 - k : k],
                                 k + 1 < count ? &parts[k + 1] : m->next};
     return matches(count ? parts : m->next, letters);
 }
@@ -221,7 +221,7 @@ ss_expression *ss_simplified(ss_graph *graph, ss_expression node)
     }
     if (ss_functions[node.op].shapes && node.count > 0 && node.operand[0]->op == SS_OP_JOIN)
         return ss_graph_mistake(graph, "this cannot take a whole point u; give it u.x or u.y");
-    if (node.op == SS_OP_DOT && node.operand[0]->id > node.operand[1]->id)
+    if (node.op == SS_OP_DOT && node.count == 2 && node.operand[0]->id > node.operand[1]->id)
         node = (ss_expression){SS_OP_DOT, {node.operand[1], node.operand[0]}, .index = 0};
     return ss_node_of(graph, node);
 }

@@ -269,7 +269,7 @@ static int rows_at_once(const cell_setup *s, bool is_sparse)
 {
     enum { MOST_LANES = 1 << 19 };
     const ss_graph *graph = s->typed->model->graph;
-    long largest = MOST_LANES / SS_CHUNK;
+    long largest = 1;
     for (int id = 0; id < graph->count; id++) {
         const ss_expression *e = graph->nodes[id];
         const bool is_kept =
@@ -277,7 +277,7 @@ static int rows_at_once(const cell_setup *s, bool is_sparse)
         const long count = is_kept ? ss_count_of(s->evaluator, e->sizes) : 0;
         largest = count > largest ? count : largest;
     }
-    return largest < MOST_LANES ? (int)(MOST_LANES / largest) : 1;
+    return (int)fmin(fmax((double)MOST_LANES / (double)largest, 1), SS_CHUNK);
 }
 
 static const char *obstacle(const cell_setup *s, const ss_expression *e, const char *what)

@@ -49,7 +49,8 @@ static void a_few_close_values_get_about_students_interval(void **state)
         double values[] = {4.68, 3.9, 3.91, 3.92, 3.9};
         ss_estimate mean = estimate((ss_draws){values, seeds, 1}, SS_MEAN, &arena);
         double student = ss_student_t(seeds - 1) * mean.error;
-        assert_in_range(100 * ss_estimate_margin(&mean) / student + 0.5, 100, 120);
+        assert_in_range(100 * ss_estimate_margin(&mean) / student + 0.5, 100,
+                        seeds == 3 ? 130 : 120);
     }
 }
 

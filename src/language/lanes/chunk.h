@@ -17,10 +17,10 @@ typedef struct {
 void *ss_reuse(ss_reused_memory *memory, size_t count, size_t size);
 
 /* Rows `first` to `first` + `count` - 1. Only `merges` lets a row's position change. */
-void ss_chunk_of_batch(ss_chunk *rows, const ss_params *p, const ss_batch *batch, int first,
-                       int count, bool merges);
-void ss_chunk_of_row(ss_chunk *rows, const ss_params *p, const ss_row *z);
+void ss_chunk_of_batch(ss_chunk *c, const ss_params *p, const ss_batch *batch, int first, int count,
+                       bool merges);
+void ss_chunk_of_row(ss_chunk *c, const ss_params *p, const ss_row *z);
 
-bool ss_next_chunk(ss_chunk *rows, bool needs_dense_features);
+bool ss_next_chunk(ss_chunk *c, bool needs_dense_features);
 
 #endif

@@ -65,7 +65,7 @@ typedef struct {
 
 SS_INLINE int ss_group_size(int parts)
 {
-    return parts == 2 ? SS_WIDTH / 2 : SS_WIDTH < 4 ? SS_WIDTH : 4;
+    return parts == 2 ? SS_WIDTH / 2 : SS_WIDTH == 2 ? 2 : 4;
 }
 
 ss_transposed ss_transposed_new(int dim, int parts, ss_arena *arena);
