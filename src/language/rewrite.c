@@ -144,7 +144,7 @@ static bool operands_match(const match_list *m, bool swapped, ss_letters *letter
     for (int k = 0; k < count; k++)
         parts[k] = (match_list){m->pattern->operand[k], m->e->operand[swapped ? count - 1 - k : k],
                                 k + 1 < count ? &parts[k + 1] : m->next};
-    return matches(count ? parts : m->next, letters);
+    return matches(count > 0 ? parts : m->next, letters);
 }
 
 static bool matches(const match_list *m, ss_letters *letters)

@@ -59,10 +59,7 @@ class Row:
 
 def random_rows(count: int, seed: int) -> list[Row]:
     rng = random.Random(seed)
-
-    def size(low: int, high: int) -> int:
-        return round(math.exp(rng.uniform(math.log(low), math.log(high))))
-
+    size = timing.sizes_from(rng)
     rows = []
     for number in range(count):
         problem, algorithm = list(STEP)[number % len(STEP)]

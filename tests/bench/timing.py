@@ -1,14 +1,16 @@
 """Times the whole program, as a user runs it, by the CPU time of its process."""
 
 import json
+import math
 import os
+import random
 import statistics
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 Sweep = dict[str, Any]
 
@@ -52,6 +54,11 @@ def start_up_seconds(binary: str) -> float:
 def work_seconds(binary: str, sweep: Sweep, repeats: int = 1) -> float:
     """Sampling, running, measuring and writing: all but the start-up of an empty sweep."""
     return min(run_cost(binary, sweep).seconds for _ in range(repeats)) - start_up_seconds(binary)
+
+
+def sizes_from(rng: random.Random) -> Callable[[int, int], int]:
+    """Draws between two ends, evenly on a log scale."""
+    return lambda low, high: round(math.exp(rng.uniform(math.log(low), math.log(high))))
 
 
 def summary(ratios: list[float]) -> str:
