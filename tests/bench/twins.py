@@ -29,7 +29,7 @@ UPDATES = {
     "sgda": dict(update="v = v - h*P(v)"),
     "eg": dict(update="u = proj(v - h*P(v))\ndraw\nv = v - h*P(u)", batch="full"),
 }
-SECONDS = 0.6
+SECONDS = 1.0
 
 
 def twin_of(sweep: timing.Sweep) -> timing.Sweep:
@@ -49,11 +49,12 @@ def ratio(binary: str, built_in: timing.Sweep, rounds: int) -> float:
     sweeps = [dict(sweep, measures=["euclidean_stability"], shortcuts=dict(stopping=False))
               for sweep in (built_in, twin_of(built_in))]
     fixed = [min(seconds(binary, sweep, 1) for _ in range(3)) for sweep in sweeps]
+    wanted = max(SECONDS, 2 * fixed[0])  # or the noise of reading a large file would swamp it
     steps, took = 16, 0.0
-    while took < SECONDS / 8:
+    while took < wanted / 4:
         steps *= 4
         took = seconds(binary, sweeps[0], steps) - fixed[0]
-    steps = int(steps * SECONDS / took)
+    steps = int(steps * wanted / took)
     times = [[seconds(binary, sweep, steps) for sweep in sweeps] for _ in range(rounds)]
     theirs, ours = (min(column) - start for column, start in zip(zip(*times), fixed))
     return float(theirs / ours)
