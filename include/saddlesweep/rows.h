@@ -51,19 +51,27 @@ static inline const double *ss_dense_row(const ss_rows *rows, int64_t i)
     return rows->values + i * rows->width;
 }
 
-/* Writes the `width` numbers of row i, however it is held. */
-static inline void ss_row_copy(const ss_rows *rows, int64_t i, double *z)
+/* Writes sparse row i over a z that is zero but in the columns of row `old`. Clearing all the
+ * features of a wide row would take far longer. */
+static inline void ss_row_spread(const ss_rows *rows, int64_t i, int64_t old, double *z)
 {
-    for (int j = 0; j < rows->width; j++)
-        z[j] = rows->values ? ss_dense_row(rows, i)[j] : 0;
-    if (rows->values)
-        return;
+    for (int64_t k = rows->start[old]; k < rows->start[old + 1]; k++)
+        z[rows->column[k]] = 0;
     for (int64_t k = rows->start[i]; k < rows->start[i + 1]; k++)
         z[rows->column[k]] = rows->nonzero[k];
     if (rows->label)
         z[rows->dim] = rows->label[i];
     if (rows->group)
         z[rows->dim + 1] = rows->group[i];
+}
+
+/* Writes the `width` numbers of row i, however it is held. */
+static inline void ss_row_copy(const ss_rows *rows, int64_t i, double *z)
+{
+    for (int j = 0; j < rows->width; j++)
+        z[j] = rows->values ? ss_dense_row(rows, i)[j] : 0;
+    if (!rows->values)
+        ss_row_spread(rows, i, i, z);
 }
 
 #endif

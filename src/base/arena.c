@@ -110,6 +110,11 @@ void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size)
     return count ? memcpy(larger, items, count * size) : larger;
 }
 
+void ss_leave_to_arena(void *item)
+{
+    (void)item;
+}
+
 void ss_arena_free(ss_arena *arena)
 {
     struct ss_arena_block *block = arena->newest;

@@ -29,6 +29,9 @@ void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 /* Leaves the arena empty and usable, unless it lay in its own memory, as it may. */
 void ss_arena_free(ss_arena *arena);
 
+/* For tdestroy, on a tree whose items are in an arena. */
+void ss_leave_to_arena(void *item);
+
 /* Solvers take and free the same large arrays over and over. By default the C library would return
  * them to the system each time, and faulting them in again takes longer than the solve. */
 void ss_keep_freed_memory(void);

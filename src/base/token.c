@@ -55,6 +55,12 @@ const char *ss_show_mistake(const ss_text *text)
                            printable(at - before, before + after, text->arena), before, "", carets);
 }
 
+const char *ss_mistake_under(const ss_text *text, const char *key)
+{
+    return ss_arena_printf(text->arena, "line %d of %s: %s", ss_line_of(text, text->place), key,
+                           ss_show_mistake(text));
+}
+
 static bool is_digit(char c)
 {
     return isdigit((unsigned char)c);

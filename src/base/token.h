@@ -30,6 +30,9 @@ int ss_line_of(const ss_text *text, ss_span span);
 /* The mistake, then its line with carets under its place. */
 const char *ss_show_mistake(const ss_text *text);
 
+/* The same, after the number of that line in the text of this key. */
+const char *ss_mistake_under(const ss_text *text, const char *key);
+
 typedef enum {
     SS_LEXEME_END,
     SS_LEXEME_LINE_END,

@@ -18,8 +18,7 @@ bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_
     ss_typed_problem *problem = is_problem ? ss_translate_problem(text, given, &made) : NULL;
     ss_algorithm *algorithm = is_problem ? NULL : ss_translate_algorithm(text, given, &made);
     if (!problem && !algorithm)
-        return ss_refuse(error, "line %d of %s: %s", ss_line_of(text, text->place),
-                         is_problem ? "define" : "update", ss_show_mistake(text));
+        return ss_refuse(error, "%s", ss_mistake_under(text, is_problem ? "define" : "update"));
     *typed = (ss_typed){NULL, algorithm, problem, made.hash};
     if (problem) {
         const void *code = compiled(made.source, "ss_typed_code", error);

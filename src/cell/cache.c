@@ -37,17 +37,12 @@ ss_cache *ss_cache_new(ss_data_loader *load, void *context)
     return cache;
 }
 
-static void leave_to_arena(void *item)
-{
-    (void)item;
-}
-
 void ss_cache_free(ss_cache *cache)
 {
     if (!cache)
         return;
     ss_arena_free(&cache->last_block.arena);
-    tdestroy(cache->entries, leave_to_arena);
+    tdestroy(cache->entries, ss_leave_to_arena);
     ss_arena arena = cache->arena;
     ss_arena_free(&arena);
 }

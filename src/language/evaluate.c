@@ -130,29 +130,18 @@ static void draw(ss_evaluator *v, const ss_expression *e, held_value *out)
     }
 }
 
-/* Over the row before it. Clearing all the features of a wide row would take far longer. */
-static void spread_row(const ss_rows *rows, int i, double *z)
-{
-    for (int64_t k = i ? rows->start[i - 1] : 0; k < rows->start[i + 1]; k++)
-        z[rows->column[k]] = k < rows->start[i] ? 0 : rows->nonzero[k];
-    if (rows->label)
-        z[rows->dim] = rows->label[i];
-    if (rows->group)
-        z[rows->dim + 1] = rows->group[i];
-}
-
 /* A mean inside this one would move on through the rows, so those are taken first. */
 static void take_mean(ss_evaluator *v, const ss_expression *e, held_value *out)
 {
     SS_SCRATCH(scratch);
     ss_expression *const *nodes = v->model->graph->nodes;
     for (int id = 0; id < e->id; id++)
-        if (nodes[id]->op == SS_OP_POPULATION_MEAN && nodes[id]->lowered == nodes[id])
+        if (ss_is_lowered_mean(nodes[id]))
             value_of(v, nodes[id]);
     double *z = SS_NEW(&scratch, double, v->rows->width);
     for (int i = 0; i < v->rows->count; i++) {
         if (!v->rows->values)
-            spread_row(v->rows, i, z);
+            ss_row_spread(v->rows, i, i ? i - 1 : 0, z);
         ss_assume_row(v, v->rows->values ? ss_dense_row(v->rows, i) : z, v->rows->dim);
         const held_value *term = value_of(v, e->operand[0]);
         for (long j = 0; j < out->count; j++)

@@ -132,14 +132,9 @@ const ss_problem *ss_typed_problem_with(ss_typed_problem *typed, const void *com
     return &typed->problem;
 }
 
-static void leave_to_arena(void *item)
-{
-    (void)item;
-}
-
 void ss_typed_problem_free(ss_typed_problem *typed)
 {
-    tdestroy(typed->interned, leave_to_arena);
+    tdestroy(typed->interned, ss_leave_to_arena);
     ss_arena_free(&typed->of_rows.arena);
     ss_arena_free(&typed->of_start.arena);
 }

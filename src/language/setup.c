@@ -42,8 +42,7 @@ static const char *refusal(ss_typed_problem *typed, ss_span place, const char *c
 {
     SS_SCRATCH(scratch);
     const ss_text text = {typed->model->graph->text->bytes, &scratch, cause, place};
-    return lasting(typed, ss_arena_printf(&scratch, "line %d of define: %s",
-                                          ss_line_of(&text, place), ss_show_mistake(&text)));
+    return lasting(typed, ss_mistake_under(&text, "define"));
 }
 
 static const char *refusal_of(ss_typed_problem *typed, const ss_evaluator *evaluator)
@@ -63,11 +62,6 @@ static ss_leaf_values leaves_of(const ss_typed_params *p)
     return leaves;
 }
 
-static bool is_lowered_mean(const ss_expression *e)
-{
-    return e->op == SS_OP_POPULATION_MEAN && e->lowered == e;
-}
-
 static ss_evaluator *evaluator_for(const ss_params *params, ss_kept_evaluator *kept)
 {
     const ss_typed_params *p = (const ss_typed_params *)params;
@@ -82,7 +76,7 @@ static ss_evaluator *evaluator_for(const ss_params *params, ss_kept_evaluator *k
     kept->evaluator = ss_evaluator_new(p->typed->model, &leaves, NULL, &kept->arena);
     const double *mean = p->means;
     for (int id = 0; mean && id < graph->count; id++)
-        if (is_lowered_mean(graph->nodes[id]))
+        if (ss_is_lowered_mean(graph->nodes[id]))
             mean = ss_assume_value(kept->evaluator, graph->nodes[id], mean);
     return kept->evaluator;
 }
@@ -232,11 +226,11 @@ static const double *means_of(const cell_setup *s)
     const ss_graph *graph = s->typed->model->graph;
     long count = 0;
     for (int id = 0; id < graph->count; id++)
-        if (is_lowered_mean(graph->nodes[id]))
+        if (ss_is_lowered_mean(graph->nodes[id]))
             count += ss_count_of(s->evaluator, graph->nodes[id]->sizes);
     double *means = SS_NEW(s->scratch, double, count), *end = means;
     for (int id = 0; id < graph->count; id++)
-        if (is_lowered_mean(graph->nodes[id]))
+        if (ss_is_lowered_mean(graph->nodes[id]))
             end = ss_evaluate(s->evaluator, graph->nodes[id], end);
     return count ? interned(s->typed, means, count * sizeof *means) : NULL;
 }

@@ -4,7 +4,6 @@ A row is problem:algorithm:dim:n:replays. The baseline is charged for its solver
 saddlesweep for its whole process, less the start-up of an empty sweep.
 """
 
-import argparse
 import math
 import os
 import random
@@ -110,12 +109,7 @@ def compare(binary: str, row: Row, paths: list[str | None], rounds: int) -> list
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary")
-    parser.add_argument("rows", nargs="*", default=ROWS)
-    parser.add_argument("--random", type=int, metavar="COUNT", help="draw this many rows instead")
-    parser.add_argument("--seed", type=int, default=int(time.time()))
-    parser.add_argument("--also", metavar="CPU", help="time this CPU path too, such as avx2")
+    parser = timing.parser_of_rows(__doc__, ROWS)
     parser.add_argument("--rounds", type=int, default=3, help="of which the best counts")
     given = parser.parse_args()
     rows = [Row.parse(text) for text in given.rows]

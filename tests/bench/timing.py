@@ -1,5 +1,6 @@
 """Times the whole program, as a user runs it, by the CPU time of its process."""
 
+import argparse
 import json
 import math
 import os
@@ -7,6 +8,7 @@ import random
 import statistics
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -54,6 +56,16 @@ def start_up_seconds(binary: str) -> float:
 def work_seconds(binary: str, sweep: Sweep, repeats: int = 1) -> float:
     """Sampling, running, measuring and writing: all but the start-up of an empty sweep."""
     return min(run_cost(binary, sweep).seconds for _ in range(repeats)) - start_up_seconds(binary)
+
+
+def parser_of_rows(description: str | None, rows: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("binary")
+    parser.add_argument("rows", nargs="*", default=rows)
+    parser.add_argument("--random", type=int, metavar="COUNT", help="draw this many rows instead")
+    parser.add_argument("--seed", type=int, default=int(time.time()))
+    parser.add_argument("--also", metavar="CPU", help="time this CPU path too, such as avx2")
+    return parser
 
 
 def sizes_from(rng: random.Random) -> Callable[[int, int], int]:

@@ -18,15 +18,7 @@ static void init_blender(ss_blender *blender, const ss_lane_samples *samples, ss
 static const double *spread_row(ss_blender *blender, int slot, const ss_rows *rows, int32_t id)
 {
     double *row = blender->spread[slot];
-    const int32_t old = blender->spread_id[slot];
-    for (int64_t k = rows->start[old]; k < rows->start[old + 1]; k++)
-        row[rows->column[k]] = 0;
-    for (int64_t k = rows->start[id]; k < rows->start[id + 1]; k++)
-        row[rows->column[k]] = rows->nonzero[k];
-    if (rows->label)
-        row[rows->dim] = rows->label[id];
-    if (rows->group)
-        row[rows->dim + 1] = rows->group[id];
+    ss_row_spread(rows, id, blender->spread_id[slot], row);
     blender->spread_id[slot] = id;
     return row;
 }
