@@ -1,11 +1,13 @@
 #include "farm/job.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 typedef struct {
     int count;
+    bool lack_a_diverged_one;
     size_t x_length, y_length;
     double numbers[]; /* x, y and their errors; then come the seeds */
 } solutions_block;
@@ -52,7 +54,7 @@ bool ss_job_pack_solutions(const ss_job *job, const ss_task *task, int x_size, i
     size_t size = sizeof(solutions_block) + (x_length + y_length + count) * sizeof(double) +
                   count * sizeof *done.seeds;
     solutions_block *block = ss_arena_alloc(arena, size, 1);
-    *block = (solutions_block){done.count, x_length, y_length};
+    *block = (solutions_block){done.count, done.lack_a_diverged_one, x_length, y_length};
     if (count) {
         void *end = mempcpy(block->numbers, done.x, x_length * sizeof(double));
         end = mempcpy(end, done.y, y_length * sizeof(double));
@@ -67,7 +69,12 @@ ss_solutions ss_unpack_solutions(ss_payload packed_solutions)
 {
     const solutions_block *block = packed_solutions.bytes;
     const double *x = block->numbers, *y = x + block->x_length, *errors = y + block->y_length;
-    return (ss_solutions){block->count, (const int32_t *)(errors + block->count), x, y, errors};
+    return (ss_solutions){block->count,
+                          (const int32_t *)(errors + block->count),
+                          x,
+                          y,
+                          errors,
+                          block->lack_a_diverged_one};
 }
 
 ss_payload ss_pack_weak_results(const ss_solutions *solutions, const double values[SS_WEAK_VALUES],
@@ -75,7 +82,9 @@ ss_payload ss_pack_weak_results(const ss_solutions *solutions, const double valu
 {
     size_t seed_bytes = solutions->count * sizeof *solutions->seeds;
     weak_block *block = ss_arena_alloc(arena, sizeof *block + seed_bytes, 1);
-    memcpy(block->values, values, sizeof block->values);
+    /* The seeds that are left would be a biased choice. */
+    for (int i = 0; i < SS_WEAK_VALUES; i++)
+        block->values[i] = solutions->lack_a_diverged_one ? NAN : values[i];
     block->count = solutions->count;
     memcpy(block->seeds, solutions->seeds, seed_bytes);
     return (ss_payload){block, sizeof *block + seed_bytes};

@@ -31,6 +31,7 @@ typedef struct {
     const int32_t *seeds;
     const double *x, *y;  /* count by x_size, count by y_size */
     const double *errors; /* bounds on their distances from the exact outputs */
+    bool lack_a_diverged_one;
 } ss_solutions;
 
 #endif

@@ -90,9 +90,12 @@ static void time_weak_measures(timer *self, const ss_cell *cell, const ss_result
             return;
     const double *zeros = SS_NEW(self->arena, double, results->count);
     const int x = ss_find_variable(variables, "x"), y = ss_find_variable(variables, "y");
-    const ss_solutions solutions = {results->count, ss_results_seeds(results),
+    const ss_solutions solutions = {results->count,
+                                    ss_results_seeds(results),
                                     ss_results_values(results, x, 0),
-                                    y < 0 ? zeros : ss_results_values(results, y, 0), zeros};
+                                    y < 0 ? zeros : ss_results_values(results, y, 0),
+                                    zeros,
+                                    false};
     double values[SS_WEAK_VALUES];
     const double start = ss_cpu_seconds();
     if (!ss_weak_measures(cell, &solutions, (ss_poller){has_time, self}, values))
@@ -157,7 +160,7 @@ static double time_one_measure(timer *self, const ss_cell *cell, const char *nam
     const int32_t seed = 0;
     const double *zeros =
         SS_NEW(self->arena, double, cell->instance.x_size + cell->instance.y_size);
-    const ss_solutions origin = {1, &seed, zeros, zeros, zeros};
+    const ss_solutions origin = {1, &seed, zeros, zeros, zeros, false};
     ss_bundle *bundle = ss_bundle_new(&brief, &seed, 1, (ss_poller){has_time, self});
     ss_bundle_give(bundle, &origin);
     const timing t = advance(self, &brief, bundle, INFINITY);

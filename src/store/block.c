@@ -174,6 +174,10 @@ bool ss_weak_is_current(const ss_weak *weak, const ss_grid *grid, const int8_t *
 {
     if (weak->seeds == 0)
         return false;
+    const bool has_diverged = memchr(cell_status, SS_DIVERGED, grid->seed_count);
+    for (int i = 0; has_diverged && i < SS_WEAK_VALUES; i++)
+        if (!isnan(weak->values[i]))
+            return false;
     SS_SCRATCH(scratch);
     int32_t *seeds = SS_NEW(&scratch, int32_t, grid->seed_count);
     int count = 0;

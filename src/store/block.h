@@ -55,7 +55,8 @@ typedef struct {
 
 ss_weak ss_weak_of(const double values[SS_WEAK_VALUES], const int32_t *seeds, int count);
 
-/* Whether they are whole, and are of exactly the done ones among a cell's units. */
+/* Whether they are whole, and are of exactly the done ones among a cell's units. Beside a
+ * diverged unit they must be absent. */
 bool ss_weak_is_current(const ss_weak *weak, const ss_grid *grid, const int8_t *cell_status);
 
 #endif

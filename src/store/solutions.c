@@ -39,7 +39,7 @@ bool ss_file_get_solutions(const ss_file *file, ss_unit_set units, int x_size, i
         {ss_find_bookkeeping(schema->variables, "output_tolerance"), 1,
          SS_NEW(arena, double, most)}};
     int32_t *seeds = SS_NEW(arena, int32_t, most);
-    *solutions = (ss_solutions){0, seeds, parts[0].values, parts[1].values, parts[2].values};
+    *solutions = (ss_solutions){0, seeds, parts[0].values, parts[1].values, parts[2].values, false};
 
     ss_unit_block block = ss_block_new(
         schema, (int)fmin(most, ss_block_capacity(schema, SS_PIECE_BYTES)), true, &scratch);
@@ -54,6 +54,7 @@ bool ss_file_get_solutions(const ss_file *file, ss_unit_set units, int x_size, i
             if (seed != *wanted)
                 continue;
             wanted++;
+            solutions->lack_a_diverged_one |= block.status[unit] == SS_DIVERGED;
             if (block.status[unit] == SS_DONE &&
                 (parts->variable < 0 || schema->holdings[block.holding[unit]][parts->variable])) {
                 take_solution(parts, solutions->count, &block, unit);

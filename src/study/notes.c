@@ -17,7 +17,10 @@ const char *const ss_note_texts[SS_NOTES] = {
                         "sweep into a new file, since the solves of release 0.1.0 were rougher",
     [SS_NOTE_ROUNDED] =
         "no value where rounding swamps it for some seed: scale the data, or take a smaller radius",
+    [SS_NOTE_DIVERGED] = "no value where some seed diverged: take a shorter step",
     [SS_NOTE_REPLAY_DIVERGED] = "no value where a replay diverged: take a shorter step",
+    [SS_NOTE_NOT_FINITE] = "no value where it is infinite or undefined for some seed, as when a "
+                           "formula overflows or no row is left unseen",
     [SS_NOTE_NOT_RECORDED] = "no value where the measure was not recorded for some seed: name it "
                              "in measures and run again",
     [SS_NOTE_WEAK_MISSING] = "no value where a weak measure is not of exactly these seeds: keep "
@@ -31,9 +34,7 @@ const char *const ss_note_texts[SS_NOTES] = {
         "no interval where all seeds agree, since further seeds could still differ",
     [SS_NOTE_SAMPLED] = "a sampled stability is a lower estimate of the supremum",
     [SS_NOTE_UNFINISHED] = "some units are pending or failed: run again to continue",
-    [SS_NOTE_DIVERGED] =
-        "some units diverged and are left out, which flatters the rest: take a shorter step",
-    [SS_NOTE_UNDEFINED] = "the measure is undefined for some seeds, which are left out: a score on "
+    [SS_NOTE_UNDEFINED] = "the score is undefined for some seeds, which are left out: a score on "
                           "unseen rows needs a smaller n",
     [SS_NOTE_LOCAL] = "a sup or inf is local, not certified",
     [SS_NOTE_FINITE] = "the sample covers much of a finite population, so gaps and rates may not "

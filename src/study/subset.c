@@ -65,7 +65,8 @@ static ss_note note_on_absence(const ss_variable *measure, unsigned flags)
     case SS_FLAG_NOT_MEASURED:
         return SS_NOTE_NOT_RECORDED;
     case SS_FLAG_UNDEFINED:
-        return SS_NOTE_UNDEFINED;
+        /* A score may lack the rows to count, but any other measure may have overflowed. */
+        return measure->kind == SS_SCORE ? SS_NOTE_UNDEFINED : SS_NOTE_NOT_FINITE;
     default:
         /* The units' flags do not cover the solves of a weak measure itself. */
         if (measure->extent == SS_PER_CELL)

@@ -19,8 +19,8 @@ typedef struct {
 ss_subset ss_subset_of(int cell);
 
 typedef struct {
-    ss_draws draws; /* all missing if a done unit has a gap, as the rest would be a biased choice */
-    ss_notes notes; /* on gaps, undefined and local values, and units that are not done */
+    ss_draws draws;    /* all missing after a gap or a divergence, as the rest would be biased */
+    ss_notes notes;    /* on gaps, undefined and local values, and units that are not done */
     double resolution; /* below which a value may be nothing but the error of its solves */
     ss_sampling_errors sampling; /* without errors, unless ss_query_read has found some */
 } ss_reading;

@@ -107,3 +107,32 @@ def test_a_simplex_has_no_radius_to_blame():
     run_sweep({"problem": problem, "n": 20, "seeds": 4, "measures": ["risk"], "algorithms": [gda]})
     assert stored("out.h5", "projected_share").min() > 0.5
     assert not any("radius" in row["notes"] for row in table("out.h5", "risk"))
+
+
+def test_the_seeds_that_survive_a_divergence_give_no_value():
+    """A step multiplies w - 1 by 1 - a, so a run diverges just if its one row has a above 2."""
+    problem = {"define": "draw a = where(uniform() < 0.2, 5, 1)\nmin w\nf = a/2*(w - 1)^2",
+               "rows": 50}
+    sweep = {"problem": problem, "n": 1, "seeds": 24, "replays": 0,
+             "measures": ["risk", "weak_risk"],
+             "algorithms": [{"name": "gda", "step": [1, 0.01], "iterations": 600}]}
+    first_diverged = np.argmax(stored(run_sweep(sweep, out="all.h5"), "status")[0, 0] == 2)
+    assert first_diverged >= 2
+    path = run_sweep({**sweep, "seeds": int(first_diverged)})
+    assert np.isfinite(stored(path, "weak_risk")).all()
+    run_sweep({**sweep, "seeds": int(first_diverged) + 1})
+    for file in path, "all.h5":
+        assert np.isnan(stored(file, "weak_risk")).ravel().tolist() == [True, False]
+        long, short = table(file, "risk")
+        assert long["value"] is None and "diverged" in long["notes"] and short["value"] > 0
+    assert table(path, "risk", "--tune", "step", "--by", "risk")[0]["value"] is None
+
+
+def test_a_measure_that_overflows_for_some_seeds_has_no_value():
+    problem = {"define": "draw a = normal()\nmin w\nf = (w - a)^2\nmeasure m = exp(1e6*w)",
+               "rows": 50}
+    path = run_sweep({"problem": problem, "n": 1, "seeds": 12, "replays": 0, "measures": ["m"],
+                      "algorithms": ["esp"]})
+    assert 0 < np.isnan(stored(path, "m")).sum() == (stored(path, "x") > 0).sum() < 12
+    (row,) = table(path, "m")
+    assert row["value"] is None and "infinite" in row["notes"]
