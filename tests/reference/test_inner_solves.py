@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from harness import saddlesweep, write_sweep
 from numpy.linalg import norm
-from scipy.optimize import linprog, minimize, minimize_scalar
+from scipy.optimize import brentq, linprog, minimize, minimize_scalar
 from scipy.special import logsumexp
 
 from .compare import inspect, model_of, read, results, samples_of
@@ -177,6 +177,23 @@ def test_at_a_hidden_kink_shrinking_ridges_lead_to_the_least_norm():
                 bounds=[(None, None)] * 2 + [(0, None)] * 20).x
     error = norm(unit["x"][0] - [w[0] / 2, w[0] / 2, w[1]])
     assert error <= 1e-4 and error <= unit["output_tolerance"] < np.inf
+
+
+def saddle_of_one_row(a):
+    """Of least norm, at mu = 0. Where no |x_j| is above lasso/coupling, y = 0 is best."""
+    cap, size = 0.2, abs(a)
+    if cap * size.sum() < 1:  # y is then pulled out to its sphere, if |a| > 1
+        return np.sign(a) * cap + (1 - cap * size.sum()) * a / (a @ a), 10 * a / norm(a)
+    level = brentq(lambda level: size @ np.minimum(level * size, cap) - 1, 0, 1e6, xtol=1e-15)
+    return np.sign(a) * np.minimum(level * size, cap), 0 * a
+
+
+@pytest.mark.parametrize("seed, is_unique", [(8, True), (3, False)])
+def test_a_game_with_kinks_and_no_modulus_has_the_least_norm_and_a_true_bound(seed, is_unique):
+    unit = inspect(HingeGame(5, 0, shown=1).keys, {"name": "esp"}, n=1, seed=seed, replays=0)
+    x, y = saddle_of_one_row(unit["sample"][0, :-1] * unit["sample"][0, -1])
+    assert y.any() == is_unique
+    assert norm(np.r_[unit["x"][0] - x, unit["y"][0] - y]) <= unit["output_tolerance"] < 1e-4
 
 
 def test_a_nearly_flat_loss_is_followed_to_the_boundary():

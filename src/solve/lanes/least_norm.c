@@ -8,6 +8,7 @@
 
 /* As shares of the smoothness. */
 static const double RIDGES[] = {1e-4, 1e-6, 1e-8, 1e-10}, PROBING_RIDGES[] = {1e-12, 1e-15};
+static const double CONFIRMING_RIDGE = 1e-8;
 
 /* As shares of the point's norm: a move that may not be in proportion, and one that shows f too
  * flat. */
@@ -139,6 +140,24 @@ void ss_find_least_norm(const ss_vi *vi, bool for_point, ss_mask lanes, ss_lanes
     if (ss_any(at_kink) && ss_vi_least_modulus(vi) == 0 && for_point)
         follow_ridges(vi, at_kink, shortest, &found);
     lanes &= found.point_error < c->point_error;
+    ss_take_certificate(lanes, c, &found);
+    ss_assign_where(lanes, point, shortest, size);
+}
+
+void ss_confirm_least_norm(const ss_vi *vi, ss_mask lanes, ss_lanes *point, ss_certificate *c)
+{
+    SS_SCRATCH(arena);
+    const int size = ss_vi_domain(vi)->size;
+    const ss_vi ridged = with_ridge(vi, CONFIRMING_RIDGE);
+    ss_lanes *shortest = ss_arena_copy(&arena, point, size, sizeof *point);
+    ss_solve_convex(&ridged, lanes, shortest);
+    lanes &= ~(distance(vi, shortest, point) <= SOFT * ss_norm(point, size) + c->point_error);
+    if (!ss_any(lanes))
+        return;
+    ss_certificate found = *c;
+    follow_ridges(vi, lanes, shortest, &found);
+    lanes &= ~ss_is_finite(found.point_error) |
+             (distance(vi, shortest, point) > SAFETY * found.point_error + c->point_error);
     ss_take_certificate(lanes, c, &found);
     ss_assign_where(lanes, point, shortest, size);
 }

@@ -11,4 +11,9 @@
 void ss_find_least_norm(const ss_vi *vi, bool for_point, ss_mask lanes, ss_lanes *point,
                         ss_certificate *certificate);
 
+/* For a saddle point from path following. How it rounds off one player's kinks and walls pulls on
+ * the other as hard as its ridge does, so of many solutions it may end on a longer one. */
+void ss_confirm_least_norm(const ss_vi *vi, ss_mask lanes, ss_lanes *point,
+                           ss_certificate *certificate);
+
 #endif

@@ -48,9 +48,13 @@ static ss_solution solution_of(const ss_certificate *c, ss_mask lanes, ss_mask l
 static ss_certificate solve_convex(const ss_vi *vi, ss_aim aim, ss_mask lanes, ss_lanes *point)
 {
     /* From 0, Newton's method mostly leads to the solution of least norm by itself. */
-    if (aim == SS_FOR_POINT && ss_vi_least_modulus(vi) == 0)
+    const bool needs_least_norm = aim == SS_FOR_POINT && ss_vi_least_modulus(vi) == 0;
+    if (needs_least_norm)
         ss_vi_go_to_origin(vi, lanes, point);
     ss_certificate c = ss_solve_convex(vi, lanes, point);
+    const ss_mask from_path = lanes & c.is_estimate & ss_is_finite(c.point_error);
+    if (needs_least_norm && vi->first != vi->last && ss_any(from_path))
+        ss_confirm_least_norm(vi, from_path, point, &c);
     const ss_mask loose = lanes & c.settled & ~c.is_estimate & (wanted_error(&c, aim) > LOOSE);
     if (ss_any(loose))
         ss_find_least_norm(vi, aim == SS_FOR_POINT, loose, point, &c);

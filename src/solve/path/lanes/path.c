@@ -261,7 +261,9 @@ static void solve_lane(const ss_vi *vi, int lane, ss_lanes *point, ss_certificat
     if (!isfinite(p.best_error))
         return;
     const double error = p.best_error + FIELD_ROUNDING * p.length;
-    c->point_error[lane] = error <= CONVERGED * p.length ? error : INFINITY;
+    /* What the sups over y leave is noise, in which two stages can agree by chance. */
+    const double margin = vi->first == vi->last ? 1 : SAFETY;
+    c->point_error[lane] = error <= CONVERGED * p.length ? margin * error : INFINITY;
     c->value_error[lane] = value_error(&p, error);
     c->residual[lane] = error * p.slope / p.length;
     c->held[lane] = -p.is_held;
