@@ -5,7 +5,8 @@
 #include "base/error.h"
 
 /* Called every few milliseconds, with a phrase such as "creating the result file" and a share from
- * 0 to 1. Returning false stops the work, with SS_STOPPED and nothing lost. `tell` may be NULL. */
+ * 0 to 1; or once, with NaN, before a wait of unknown length. Returning false stops the work, with
+ * SS_STOPPED and nothing lost. `tell` may be NULL. */
 typedef struct {
     bool (*tell)(void *context, const char *doing, double share);
     void *context;

@@ -127,6 +127,22 @@ static int skip_blanks(const char *bytes, int at, bool in_brackets)
     }
 }
 
+static bool is_binary_operator(const ss_lexeme *token)
+{
+    return *token->spelling && strchr("+-*/^", *token->spelling);
+}
+
+/* An operator at either end of a line was meant to join it to another. */
+static void check_line_break(ss_text *text, const ss_lexeme *before, const ss_lexeme *after)
+{
+    const ss_lexeme *beside = before->kind == SS_LEXEME_LINE_END  ? after
+                              : after->kind == SS_LEXEME_LINE_END ? before
+                                                                  : NULL;
+    if (beside && is_binary_operator(beside))
+        ss_mistake(text, beside->span,
+                   "a line goes on only while a bracket is open; put ( ) around the expression");
+}
+
 const ss_lexeme *ss_lexemes_of(ss_text *text)
 {
     ss_lexeme *tokens = NULL;
@@ -134,6 +150,8 @@ const ss_lexeme *ss_lexemes_of(ss_text *text)
         tokens = ss_arena_grow(text->arena, tokens, count, sizeof *tokens);
         ss_lexeme *token = &tokens[count];
         *token = read_token(text, skip_blanks(text->bytes, at, open > 0));
+        if (count > 0)
+            check_line_break(text, token - 1, token);
         if (text->mistake || token->kind == SS_LEXEME_END) {
             *token = (ss_lexeme){SS_LEXEME_END, "", .span = {at, at}};
             return tokens;

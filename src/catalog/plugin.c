@@ -90,15 +90,15 @@ static bool check_algorithm(const ss_algorithm *a, ss_error *error)
            check_common(a->name, a->keys, a->params_size, error);
 }
 
-static const void *load(const char *path, bool is_problem, const char **source, ss_arena *arena,
-                        ss_error *error)
+static const void *load(const char *path, bool is_problem, const char **source,
+                        ss_progress progress, ss_arena *arena, ss_error *error)
 {
     static const struct {
         const char *symbol, *type, *phrase;
     } kinds[] = {{"ss_plugin_algorithm", "ss_algorithm", "an algorithm"},
                  {"ss_plugin_problem", "ss_problem", "a problem"}};
     *source = ss_plugin_source(path, arena, error);
-    void *handle = *source ? ss_plugin_build(path, *source, error) : NULL;
+    void *handle = *source ? ss_plugin_build(path, *source, progress, error) : NULL;
     if (!handle)
         return NULL;
     const void *found = dlsym(handle, kinds[is_problem].symbol);
@@ -114,14 +114,14 @@ static const void *load(const char *path, bool is_problem, const char **source, 
     return NULL;
 }
 
-const ss_problem *ss_plugin_load_problem(const char *path, const char **source, ss_arena *arena,
-                                         ss_error *error)
+const ss_problem *ss_plugin_load_problem(const char *path, const char **source,
+                                         ss_progress progress, ss_arena *arena, ss_error *error)
 {
-    return load(path, true, source, arena, error);
+    return load(path, true, source, progress, arena, error);
 }
 
-const ss_algorithm *ss_plugin_load_algorithm(const char *path, const char **source, ss_arena *arena,
-                                             ss_error *error)
+const ss_algorithm *ss_plugin_load_algorithm(const char *path, const char **source,
+                                             ss_progress progress, ss_arena *arena, ss_error *error)
 {
-    return load(path, false, source, arena, error);
+    return load(path, false, source, progress, arena, error);
 }

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,7 @@ typedef struct {
     const char *compiler; /* and its own flags, separated by spaces */
     const char *headers;  /* include/saddlesweep */
     uint64_t hash;        /* of all that goes into the objects */
+    ss_progress progress;
     ss_arena *arena;
 } build;
 
@@ -187,7 +189,9 @@ static void *build_in(const build *b, const char *folder, bool for_all_paths, ss
     compilation all[SS_CPU_PATHS] = {0}, *own = &all[ss_cpu()];
     if (!start(b, folder, ss_cpu(), own, error))
         return NULL;
-    ss_error ignored;
+    ss_error ignored; /* A request to stop is met at the first cell. */
+    ss_progress_tell(b->progress, ss_arena_printf(b->arena, "compiling %s", b->path), NAN,
+                     &ignored);
     for (ss_cpu_path cpu = 0; for_all_paths && cpu < SS_CPU_PATHS; cpu++)
         if (cpu != ss_cpu() && ss_cpu_flags(cpu) && !ss_plugin_is_cached(object_in(b, folder, cpu)))
             start(b, folder, cpu, &all[cpu], &ignored);
@@ -234,7 +238,7 @@ static bool check_arithmetic(const build *b, void *handle, ss_error *error)
                      b->path, b->compiler);
 }
 
-void *ss_plugin_build(const char *path, const char *source, ss_error *error)
+void *ss_plugin_build(const char *path, const char *source, ss_progress progress, ss_error *error)
 {
     SS_SCRATCH(arena);
     const char *paths = ss_environment("SADDLESWEEP_PLUGIN_PATHS", "all");
@@ -243,8 +247,12 @@ void *ss_plugin_build(const char *path, const char *source, ss_error *error)
                      paths);
         return NULL;
     }
-    build b = {path ? path : "the code of the typed text", source, !path,
-               ss_environment("CC", "cc"), .arena = &arena};
+    build b = {path ? path : "the code of the typed text",
+               source,
+               !path,
+               ss_environment("CC", "cc"),
+               .progress = progress,
+               .arena = &arena};
     b.headers = ss_path_installed("include/saddlesweep", &arena, error);
     if (!b.headers || !hash_inputs(&b, error))
         return NULL;

@@ -5,14 +5,14 @@
 
 #include <dlfcn.h>
 
-static void *compiled(const char *source, const char *symbol, ss_error *error)
+static void *compiled(const char *source, const char *symbol, ss_progress progress, ss_error *error)
 {
-    void *handle = ss_plugin_build(NULL, source, error);
+    void *handle = ss_plugin_build(NULL, source, progress, error);
     return handle ? dlsym(handle, symbol) : NULL;
 }
 
-bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_typed *typed,
-                   ss_error *error)
+bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_progress progress,
+                   ss_typed *typed, ss_error *error)
 {
     ss_translation made = {0};
     ss_typed_problem *problem = is_problem ? ss_translate_problem(text, given, &made) : NULL;
@@ -21,11 +21,12 @@ bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_
         return ss_refuse(error, "%s", ss_mistake_under(text, is_problem ? "define" : "update"));
     *typed = (ss_typed){NULL, algorithm, problem, made.hash};
     if (problem) {
-        const void *code = compiled(made.source, "ss_typed_code", error);
+        const void *code = compiled(made.source, "ss_typed_code", progress, error);
         typed->problem = ss_typed_problem_with(problem, code);
         return code;
     }
     if (!algorithm->update)
-        algorithm->update = (void (*)(ss_run *))compiled(made.source, "ss_typed_update", error);
+        algorithm->update =
+            (void (*)(ss_run *))compiled(made.source, "ss_typed_update", progress, error);
     return algorithm->update;
 }

@@ -3,6 +3,7 @@
 #ifndef SS_CATALOG_TYPED_H
 #define SS_CATALOG_TYPED_H
 
+#include "base/progress.h"
 #include "language/problem.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 
 /* `given` has the keys of the sweep, and ends with NULL. If the text has a mistake, that is also
  * the error. */
-bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_typed *typed,
-                   ss_error *error);
+bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_progress progress,
+                   ss_typed *typed, ss_error *error);
 
 #endif

@@ -68,9 +68,12 @@ static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_bind
     if (!check_path(r, node, node->text))
         return false;
     const char *path = ss_path_beside(r->sweep->path, node->text, r->arena), *source;
-    if (is_problem
-            ? !(binding->problem = ss_plugin_load_problem(path, &source, r->arena, r->error))
-            : !(binding->algorithm = ss_plugin_load_algorithm(path, &source, r->arena, r->error)))
+    const ss_progress progress = r->sweep->progress;
+    if (is_problem)
+        binding->problem = ss_plugin_load_problem(path, &source, progress, r->arena, r->error);
+    else
+        binding->algorithm = ss_plugin_load_algorithm(path, &source, progress, r->arena, r->error);
+    if (!binding->problem && !binding->algorithm)
         return ss_node_blame(node, r->error);
     *identity = ss_setting_of("plugin", ss_choice_of_plugin(node->text, source), r->arena);
     return true;
@@ -92,7 +95,8 @@ static bool bind_typed(reader *r, const ss_node *node, bool is_problem, ss_bindi
     ss_text *text =
         ss_arena_copy(r->arena, &(ss_text){node->text, .arena = r->arena}, 1, sizeof *text);
     ss_typed typed = {0};
-    const bool is_loaded = ss_load_typed(text, is_problem, given, &typed, r->error);
+    const bool is_loaded =
+        ss_load_typed(text, is_problem, given, r->sweep->progress, &typed, r->error);
     r->sweep->typed = is_problem ? typed.to_free : r->sweep->typed;
     ss_node at = *node;
     if (text->mistake && node->text_line)

@@ -19,7 +19,7 @@ typedef struct {
     int override_count;
     const ss_stored_grid *stored; /* of the result file that the sweep continues, or NULL */
     bool refuse_plugins;          /* so that nothing is compiled or run */
-    ss_progress progress;         /* of each pass over the cells */
+    ss_progress progress;         /* of compiling, and of each pass over the cells */
 } ss_sweep_source;
 
 typedef struct ss_sweep ss_sweep;

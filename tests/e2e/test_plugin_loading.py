@@ -175,3 +175,9 @@ def test_comments_and_blanks_make_no_other_plugin():
     grown = run_sweep({**sweep_of(), "seeds": 2})
     assert_is_gda(grown)
     assert "For the reviewers" in xarray.load_dataset(grown).attrs["plugin_sources"]
+
+
+def test_a_run_says_when_it_compiles():
+    sweep = write_sweep(sweep_of())
+    assert saddlesweep("run", sweep).stderr.startswith("compiling mine.c\n")
+    assert "compiling" not in saddlesweep("run", sweep).stderr

@@ -26,6 +26,8 @@ PROBLEMS = [
     (W + "g(a, b) = a*b\nf = {g(w's)}", "1 argument to g(a, b)"),
     (W + "g(a) = {g(a)}\nf = g(w's)", "no function 'g' is defined before"),
     (W + "f = exp{(}w's\nmeasure m = 1", "lacks its ')'"),
+    (W + "f = w's\n  {+} |w|^2", "goes on only while a bracket is open"),
+    (W + "f = w's {-}\n  |w|^2", "put ( ) around"),
     (W + "f = 2{w}'s", "an operator"),
     (W + "f = 0 < w's {<} 1", "do not chain"),
     (W + "f = {1.2.3}*w's", "not a well-formed number"),

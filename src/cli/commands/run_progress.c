@@ -55,8 +55,13 @@ static void show_state(display *self, const char *text)
 static void preparing(void *context, const char *doing, double share)
 {
     SS_SCRATCH(scratch);
-    if (is_due(context))
-        show_state(context, ss_arena_printf(&scratch, "%s: %.0f%%", doing, floor(100 * share)));
+    display *self = context;
+    if (isnan(share)) {
+        self->next_line = self->began; /* There will be no later call to show it in. */
+        show_state(self, doing);
+    } else if (is_due(self)) {
+        show_state(self, ss_arena_printf(&scratch, "%s: %.0f%%", doing, floor(100 * share)));
+    }
 }
 
 static const char *time_left(const ss_run_estimate *estimate, ss_arena *arena)
