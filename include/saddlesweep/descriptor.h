@@ -264,6 +264,10 @@ typedef struct {
     bool is_descent_ascent;
 
     bool takes_no_step_in_y; /* so that a `step_y` is refused */
+
+    /* Beside `autonomous`: once the iterate rests, nothing in its vectors or numbers can move it
+     * again, as a counter could. Without this a run stops only when all of them rest to the bit. */
+    bool stays_at_rest;
 } ss_algorithm;
 
 #endif

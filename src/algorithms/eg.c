@@ -17,5 +17,6 @@ const ss_algorithm SS_EXPORT = {
     .has_midpoint = true,
     .extrapolates = true,
     .autonomous = true,
+    .stays_at_rest = true,
     .isotropic = true,
 };

@@ -25,5 +25,6 @@ const ss_algorithm SS_EXPORT = {
     .vectors = 2,
     .step = "1/(4*beta)",
     .autonomous = true,
+    .stays_at_rest = true,
     .isotropic = true,
 };

@@ -25,6 +25,7 @@ bool ss_load_typed(ss_text *text, bool is_problem, const char *const *given, ss_
         typed->problem = ss_typed_problem_with(problem, code);
         return code;
     }
+    algorithm->stays_at_rest = algorithm->autonomous; /* It then has no `state`. */
     if (!algorithm->update)
         algorithm->update =
             (void (*)(ss_run *))compiled(made.source, "ss_typed_update", progress, error);

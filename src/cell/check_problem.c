@@ -271,7 +271,7 @@ ss_findings ss_check_problem(const ss_instance *instance, ss_effort effort, ss_a
     };
     int count = 7;
     all[1].why_absent = instance->shape.why_no_mu[SS_X];
-    all[2].why_absent = instance->shape.why_no_mu[SS_Y];
+    all[2].why_absent = instance->y_size > 0 ? instance->shape.why_no_mu[SS_Y] : "there is no y";
     all[3].why_absent = instance->shape.why_no_beta;
     all[count++] = ss_claim_at_most("lanes", 0, e.crosstalk, 0, "f in one lane depends on another");
     if (instance->shape.isotropic && instance->shortcuts)

@@ -113,3 +113,26 @@ def test_the_spelling_of_a_default_step_does_not_change_it():
     first = load(run_sweep(sweep, out="first.h5"))
     again = load(run_sweep(sweep, "--set", "algorithms.mine.step=1/(4*beta + mu)"))
     np.testing.assert_array_equal(first.algorithm_step_first, again.algorithm_step_first)
+
+
+def test_a_run_at_rest_waits_for_a_counter():
+    """Long after it has converged, the last update adds 1 to the gradient."""
+    kick = "if (!j) run->numbers[0] += 1; g->at[j] += ss_select(run->numbers[0] == 9000, 1.0, 0.0)"
+    entry = {**algorithm(kick, ".autonomous = true, .numbers = 1"), "step": 0.25, "output": "last"}
+    entries = [{**entry, "label": str(count), "iterations": count} for count in (8999, 9000)]
+    x = load(run_sweep({**sweep_of(QUADRATIC, None), "algorithms": entries})).x.values
+    np.testing.assert_allclose(x[1] - x[0], -0.25, atol=1e-12)
+
+
+def test_a_run_that_only_crosses_the_solution_goes_on():
+    """Strides of 0.1 reach 0.3 but for rounding, at every odd t, and are at 0.2 in between."""
+    entry = {"update": "v = v - h*sign(P(v))", "batch": "full", "step": 0.1}
+    entries = [{**entry, "label": str(count), "iterations": count} for count in (9000, 9001)]
+    problem = {"define": "min w\nf = (w - 0.3)^2"}
+    x = load(run_sweep({**sweep_of(problem, None), "algorithms": entries})).x.values
+    np.testing.assert_allclose(x[:, 0, 0, 0], [0.2, 0.3], atol=1e-12)
+
+
+def test_check_asks_for_no_modulus_of_a_missing_y():
+    rows = records("check", write_sweep(sweep_of({"name": "classifier", "rows": 20}, "esp")))
+    assert [row["verdict"] for row in rows if row["claim"] == "mu_y"] == ["there is no y"]

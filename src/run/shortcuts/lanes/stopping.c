@@ -55,11 +55,11 @@ static ss_mask unchanged_lanes(const ss_stopping *s)
     return unchanged;
 }
 
-/* The lanes in which `point`, and `averaged` too, are certainly close to the saddle point. This is
- * the error bound of strongly monotone problems, at a step of 1/beta:
- * |v - saddle| <= 2 beta/mu |v - Proj(v - P(v)/beta)|. */
-static ss_mask converged_lanes(ss_function *function, const ss_lanes *point,
-                               const ss_lanes *averaged, ss_lanes *scratch)
+/* The lanes in which `point`, and all within `spread` of it, are certainly close to the saddle
+ * point. This is the error bound of strongly monotone problems, at a step of 1/beta: |v - saddle|
+ * <= 2 beta/mu |v - Proj(v - P(v)/beta)|. */
+static ss_mask converged_lanes(ss_function *function, const ss_lanes *point, ss_lanes spread,
+                               ss_lanes *scratch)
 {
     const ss_domain *domain = &function->context->domain;
     const ss_constants *c = &function->context->instance->shape.constants;
@@ -73,7 +73,7 @@ static ss_mask converged_lanes(ss_function *function, const ss_lanes *point,
     ss_lanes norm = ss_norm(point, domain->size);
     ss_lanes error =
         2 * beta / mu * (ss_distance(point, scratch, domain->size) + DBL_EPSILON * norm);
-    return error + ss_distance(point, averaged, domain->size) <= CLOSE * norm;
+    return error + spread <= CLOSE * norm;
 }
 
 /* The lanes whose point is where it was one update ago, and at an earlier time, but for a drift
@@ -114,14 +114,26 @@ static ss_mask lanes_at_rest(const ss_stopping *s)
     return at_rest;
 }
 
+static bool stays_at_rest(const ss_algorithm *algorithm)
+{
+    return algorithm->stays_at_rest || algorithm->vectors + algorithm->numbers == 0;
+}
+
 ss_mask ss_stopping_settle(ss_stopping *s, ss_mask running, const ss_lanes *total)
 {
     ss_run_state *r = s->core;
     const ss_lanes *iterate = r->run.iterate->at;
     if (r->sum && r->counts.averaged != r->run.t) /* A spared update counts as one term. */
         return (ss_mask){0};
-    ss_mask lanes = unchanged_lanes(s) | lanes_at_rest(s);
-    lanes |= converged_lanes(ss_run_objective(r), iterate, r->sum ? r->sum : iterate, s->before);
+    ss_mask lanes = unchanged_lanes(s);
+    if (stays_at_rest(r->method->algorithm)) {
+        lanes |= lanes_at_rest(s);
+        /* A method of fixed strides may land on the saddle point, and leave it again. */
+        const ss_lanes spread =
+            ss_max(ss_distance(iterate, s->before, r->run.size),
+                   ss_distance(iterate, r->sum ? r->sum : iterate, r->run.size));
+        lanes |= converged_lanes(ss_run_objective(r), iterate, spread, s->before);
+    }
     lanes &= running;
     ss_assign_where(lanes, s->aside[ITERATE], iterate, r->run.size);
     if (r->sum) {
