@@ -59,7 +59,7 @@ def objects(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fetch", [unpack, clone])
-def test_runs_a_plugin_without_its_sources(fetch, objects):
+def test_runs_a_plugin_and_a_typed_problem_without_its_sources(fetch, objects):
     commit = fetch("source")
     stage = Path("staging area").resolve()
     shutil.copytree(objects, "source/build", copy_function=shutil.copy)
@@ -70,11 +70,12 @@ def test_runs_a_plugin_without_its_sources(fetch, objects):
     program = prefix / "bin/saddlesweep"
     assert commit in call(program, "--version")
 
-    sweep = prefix / "share/saddlesweep/jobs/group-robust.yaml"
     smaller = ["--set", "n=[10,20,40,80]", "--set", "seeds=8", "--set", "algorithms=[esp]"]
-    call(program, "run", sweep, *smaller, "-o", "out.h5", XDG_CACHE_HOME=str(Path.cwd() / "cache"))
-    assert "esp" in call(program, "fit", "out.h5")
-    call(program, "plot", "out.h5", "-o", "figures")
+    for name in "group-robust", "group-dro-typed":
+        call(program, "run", prefix / f"share/saddlesweep/jobs/{name}.yaml", *smaller,
+             "-o", f"{name}.h5", XDG_CACHE_HOME=str(Path.cwd() / "cache"))
+        assert "esp" in call(program, "fit", f"{name}.h5")
+    call(program, "plot", "group-robust.h5", "-o", "figures")
     assert any(figure.read_bytes().startswith(b"\x89PNG") for figure in files_in("figures"))
 
 
