@@ -107,8 +107,8 @@ static void a_target_is_named_or_last_and_never_scaled(void **state)
         "a,y,b\n2,-7.5,0\n0,20,3\n",
         "Target;a;b\n-7,5;2;0\n20;0;3\n",
         "-7.5 1:2\n20 2:3\n",
-        "@relation r\n@attribute a real\n@attribute b real\n@attribute c "
-        "real\n@data\n2,0,-7.5\n0,3,20",
+        ("@relation r\n@attribute a real\n@attribute b real\n@attribute c real\n"
+         "@data\n2,0,-7.5\n0,3,20"),
     };
     for (int i = 0; i < SS_COUNT(forms); i++)
         EXPECT_ROWS(forms[i], SCALED(SS_SCALE_UNIT, .labels = SS_TARGETS), 3, 1, 0, -7.5, 0, 1, 20);
@@ -129,8 +129,8 @@ static void classes_are_numbered_in_the_order_of_their_values(void **state)
         "1.5,10\n2,-1\n4,9\n3,10\n5,9\n8,9\n",
         "class,x\npear,1.5\nApple,2\nfig,4\npear,3\nfig,5\nfig,8\n",
         "10 1:1.5\n-1 1:2\n9 1:4\n10 1:3\n9 1:5\n9 1:8\n",
-        "@relation r\n@attribute x real\n@attribute c {z,b,B,unused}\n@data\n"
-        "1.5,z\n2,B\n4,b\n3,z\n5,b\n8,b\n",
+        ("@relation r\n@attribute x real\n@attribute c {z,b,B,unused}\n@data\n"
+         "1.5,z\n2,B\n4,b\n3,z\n5,b\n8,b\n"),
     };
     SS_SCRATCH(arena);
     for (int i = 0; i < SS_COUNT(forms); i++) {
