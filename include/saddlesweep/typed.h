@@ -20,21 +20,29 @@ struct ss_params {
 
 enum { SS_CHUNK = 64 };
 
-/* Some rows of a batch, with one in each lane: rows that no lane has both of are merged. */
+/* A vector of each row of a chunk, as products read it. */
+typedef struct {
+    int count;
+    long size;
+    const void *numbers; /* doubles if `is_shared`, which take less of the cache; otherwise lanes */
+    bool is_shared;
+    long stride;           /* from one dense vector to the next */
+    const int32_t *column; /* of sparse ones, as in ss_rows; otherwise NULL */
+    const long *start;
+} ss_row_vectors;
+
+/* Some rows of a batch, with one in each lane. Rows that no lane has both of may be merged. */
 typedef struct {
     int count, most;
     int first; /* how many rows came before these */
     int dim;
     ss_lanes weight[SS_CHUNK], label[SS_CHUNK], group[SS_CHUNK];
-    ss_lanes *features; /* count by dim; of sparse rows, only if they are asked for */
-
-    /* Of sparse rows, as in ss_rows; otherwise NULL. */
-    int32_t *column;
-    ss_lanes *nonzero;
+    const ss_lanes *features; /* count by dim, if they are asked for */
+    ss_row_vectors for_products;
     long start[SS_CHUNK + 1];
 
-    /* What is added to a gradient's `out`, in x and in y. `out` may be the point itself, if all the
-     * rows fit in one chunk. */
+    /* A gradient is multiplied by these, in x and in y. It is then written to `out`, or added if
+     * that is the point itself, for which all the rows must fit in one chunk. */
     double factor[SS_SIDES];
 
     /* They are those of the batch from `begin` to `end` - 1, or else z. */
@@ -55,7 +63,7 @@ SS_INLINE void ss_add_to(ss_lanes *sum, double factor, ss_lanes term)
     *sum = ss_fma(factor, term, *sum);
 }
 
-/* It writes a number for each row or one for them all, or adds to a gradient. */
+/* It writes a number for each row, one for them all, or a gradient. */
 typedef void ss_of_rows(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_chunk *rows,
                         ss_lanes *out);
 
@@ -72,9 +80,10 @@ struct ss_typed_library {
     void (*multiply)(const ss_chunk *rows, ss_lanes *out, long length, const ss_lanes *matrix,
                      bool transposed, const ss_lanes *v, long stride, long size);
 
-    /* matrix += factor times the weighted sum of u v'. */
-    void (*add_outer)(const ss_chunk *rows, double factor, ss_lanes *matrix, const ss_lanes *u,
-                      long u_stride, long u_size, const ss_lanes *v, long v_stride, long v_size);
+    /* Writes or adds factor times the weighted sum of u v'. */
+    void (*outer)(const ss_chunk *rows, double factor, ss_lanes *matrix, bool adds,
+                  const ss_lanes *u, long u_stride, long u_size, const ss_lanes *v, long v_stride,
+                  long v_size);
 
     /* In lane 0, from pairs of a score and a weight that has the sign of the label. */
     ss_lanes (*area_under_roc)(const ss_lanes *pairs, int count);

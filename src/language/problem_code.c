@@ -256,7 +256,7 @@ static void write_values(problem_writer *w, ss_emitter *m, ss_expression *e, con
  * to the result, and of sparse features only at their nonzeros. */
 typedef struct {
     int variable;
-    bool is_negated;
+    bool is_negated, is_first; /* of its variable */
     ss_chunk_operand operand[2];
     const char *call;
 } outer_sum;
@@ -272,6 +272,12 @@ static void need(problem_writer *w, gradient_parts *parts, ss_expression *e)
     parts->needed =
         ss_arena_grow(w->arena, parts->needed, parts->needed_count, sizeof(ss_expression *));
     parts->needed[parts->needed_count++] = ss_lower(w->graph, e);
+}
+
+/* They are listed one variable after the other. */
+static bool has_outer_sum(const gradient_parts *parts, int variable)
+{
+    return parts->count > 0 && parts->items[parts->count - 1].variable == variable;
 }
 
 /* Returns what is left of the sum without them. */
@@ -293,6 +299,7 @@ static ss_expression *take_outer_sums(problem_writer *w, ss_expression *e, outer
           (op == SS_OP_MULTIPLY && factor[!k] == s && !factor[k]->sizes.rank)) ||
         !ss_is_of_row(factor[0]) || !ss_is_of_row(factor[1]) || factor[0] == factor[1])
         return e;
+    as.is_first = !has_outer_sum(parts, as.variable);
     parts->items = ss_arena_grow(w->arena, parts->items, parts->count, sizeof as);
     parts->items[parts->count++] = as;
     need(w, parts, factor[k]);
@@ -312,8 +319,9 @@ static void call_outer_sum(problem_writer *w, ss_emitter *m, outer_sum *sum,
     for (int k = 0; k < 2; k++)
         sum->operand[k] = ss_chunk_operand_of(m, factor[k]);
     sum->call =
-        ss_text_of(m, "p->library->add_outer(rows, %srows->factor[%d], %s, %s, %s, %s, %s);",
-                   sum->is_negated ? "-" : "", v->side, in_result(m, v), sum->operand[0].text,
+        ss_text_of(m, "p->library->outer(rows, %srows->factor[%d], %s, %s, %s, %s, %s, %s);",
+                   sum->is_negated ? "-" : "", v->side, in_result(m, v),
+                   sum->is_first ? "out == x || rows->first > 0" : "true", sum->operand[0].text,
                    ss_count_text(m, factor[0]->sizes), sum->operand[1].text,
                    ss_count_text(m, factor[1]->sizes));
     ss_say(&m->listing, "if (out != x) %s", sum->call);
@@ -329,9 +337,14 @@ static void write_chunk_gradient(problem_writer *w)
     gradient_parts parts = {0};
     int count = 0;
     gradients_of(w, ss_build(w->graph, "mean(a)", model->f), rest);
-    for (int i = 0; i < model->variable_count; i++)
-        rest[i] =
-            rest[i] ? take_outer_sums(w, rest[i], (outer_sum){.variable = i}, 0, &parts) : NULL;
+    for (int i = 0; i < model->variable_count; i++) {
+        const ss_typed_variable *v = &model->variables[i];
+        if (rest[i])
+            rest[i] = take_outer_sums(w, rest[i], (outer_sum){.variable = i}, 0, &parts);
+        if (!has_outer_sum(&parts, i))
+            ss_say(&m->listing, "if (out != x) memset(%s, 0, %s * sizeof *out);", in_result(m, v),
+                   ss_count_text(m, v->leaf->sizes));
+    }
     for (int i = 0; i < model->variable_count; i++) {
         const ss_typed_variable *v = &model->variables[i];
         if (!rest[i] || ss_is_number(rest[i], 0))

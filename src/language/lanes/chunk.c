@@ -34,10 +34,20 @@ void ss_chunk_of_row(ss_chunk *c, const ss_params *p, const ss_row *z)
     c->tags = p->tags;
 }
 
+static ss_lanes *room_for_features(ss_chunk *c)
+{
+    static ss_reused_memory memory;
+    ss_lanes *features = ss_reuse(&memory, (size_t)c->most * c->dim, sizeof *features);
+    c->features = features;
+    return features;
+}
+
 static void take_z(ss_chunk *c)
 {
+    ss_lanes *features = room_for_features(c);
     for (int j = 0; j < c->dim; j++)
-        c->features[j] = ss_z(*c->z, j);
+        features[j] = ss_z(*c->z, j);
+    c->for_products = (ss_row_vectors){1, c->dim, features, .stride = c->dim};
     c->weight[0] = ss_all(1.0);
     c->label[0] = c->tags > 0 ? ss_label(*c->z) : ss_all(0.0);
     c->group[0] = c->tags > 1 ? ss_z(*c->z, c->dim + 1) : ss_all(0.0);
@@ -52,30 +62,26 @@ typedef struct {
     ss_mask lanes[SS_WIDTH];
 } merger;
 
-static merger merge_next(ss_chunk *c, int r)
+static void merge_next(ss_chunk *c, int r, merger *m)
 {
     const ss_rows *rows = c->batch->rows;
-    merger m = {0};
+    m->count = 0;
     c->weight[r] = ss_all(0.0);
-    for (; c->next < c->end && (m.count == 0 || c->merges); c->next++) {
+    for (; c->next < c->end && (m->count == 0 || c->merges); c->next++) {
         const ss_lanes weight = ss_batch_weight(c->batch, c->next);
-        const ss_mask lanes = weight != 0;
-        if (ss_any(lanes & (c->weight[r] != 0)))
+        if (ss_any((weight != 0) & (c->weight[r] != 0)))
             break;
-        if (c->merges && !ss_any(lanes))
+        if (c->merges && !ss_any(weight != 0))
             continue;
+        const int64_t id = m->id[m->count] = ss_batch_id(c->batch, c->next);
+        const ss_mask lanes = m->lanes[m->count] = m->count ? weight != 0 : ~(ss_mask){0};
         c->weight[r] += weight;
-        m.id[m.count] = ss_batch_id(c->batch, c->next);
-        m.lanes[m.count] = m.count ? lanes : ~(ss_mask){0};
         if (c->tags > 0)
-            c->label[r] =
-                ss_select(m.lanes[m.count], ss_row_label(rows, m.id[m.count]), c->label[r]);
+            c->label[r] = ss_select(lanes, ss_row_label(rows, id), c->label[r]);
         if (c->tags > 1)
-            c->group[r] =
-                ss_select(m.lanes[m.count], ss_row_group(rows, m.id[m.count]), c->group[r]);
-        m.count++;
+            c->group[r] = ss_select(lanes, ss_row_group(rows, id), c->group[r]);
+        m->count++;
     }
-    return m;
 }
 
 static void take_dense(const ss_rows *rows, const merger *m, ss_lanes *restrict out)
@@ -89,11 +95,30 @@ static void take_dense(const ss_rows *rows, const merger *m, ss_lanes *restrict 
     }
 }
 
-/* The columns that any of them uses, in order. Returns where they end. */
-static long take_merged(ss_chunk *c, const merger *m, long end)
+static void take_all_dense(ss_chunk *c, const merger *merged, bool needs_dense_features)
+{
+    static ss_reused_memory memory;
+    const ss_rows *rows = c->batch->rows;
+    const long dim = c->dim;
+    ss_row_vectors *v = &c->for_products;
+    if (needs_dense_features || !v->is_shared) {
+        ss_lanes *features = room_for_features(c);
+        for (int r = 0; r < c->count; r++)
+            take_dense(rows, &merged[r], features + r * dim);
+        v->numbers = features;
+    }
+    if (v->is_shared) {
+        double *features = ss_reuse(&memory, c->count * dim, sizeof *features);
+        for (int r = 0; r < c->count; r++)
+            memcpy(features + r * dim, ss_dense_row(rows, merged[r].id[0]), dim * sizeof *features);
+        v->numbers = features;
+    }
+}
+
+/* The columns that any of them uses, in order. Returns how many. */
+static long take_merged(const ss_rows *rows, const merger *m, int32_t *column, ss_lanes *nonzero)
 {
     static ss_reused_memory for_spread, for_used; /* Both are left zero. */
-    const ss_rows *rows = c->batch->rows;
     const long words = rows->dim / 64 + 1;
     ss_lanes *spread = ss_reuse(&for_spread, rows->dim, sizeof *spread);
     uint64_t *used = ss_reuse(&for_used, words, sizeof *used);
@@ -107,25 +132,31 @@ static long take_merged(ss_chunk *c, const merger *m, long end)
         }
         free_lanes &= ~lanes;
     }
+    long count = 0;
     for (long word = 0; word < words; word++) {
-        for (; used[word]; used[word] &= used[word] - 1, end++) {
+        for (; used[word]; used[word] &= used[word] - 1, count++) {
             const long j = 64 * word + __builtin_ctzll(used[word]);
-            c->column[end] = (int32_t)j;
-            c->nonzero[end] = spread[j];
+            column[count] = (int32_t)j;
+            nonzero[count] = spread[j];
             spread[j] = ss_all(0.0);
         }
     }
-    return end;
+    return count;
 }
 
-static long take_sparse(ss_chunk *c, const merger *m, long end)
+/* Puts its entries from `end` on, and returns where they then end. */
+static long take_sparse(const ss_chunk *c, const merger *m, int32_t *column, void *nonzero,
+                        long end)
 {
     const ss_rows *rows = c->batch->rows;
     if (m->count > 1)
-        return take_merged(c, m, end);
+        return end + take_merged(rows, m, column + end, (ss_lanes *)nonzero + end);
     const int64_t first = rows->start[m->id[0]], count = rows->start[m->id[0] + 1] - first;
-    memcpy(c->column + end, rows->column + first, count * sizeof *c->column);
-    ss_set_all_lanes(c->nonzero + end, rows->nonzero + first, (int)count);
+    memcpy(column + end, rows->column + first, count * sizeof *column);
+    if (c->for_products.is_shared)
+        memcpy((double *)nonzero + end, rows->nonzero + first, count * sizeof(double));
+    else
+        ss_set_all_lanes((ss_lanes *)nonzero + end, rows->nonzero + first, (int)count);
     return end + count;
 }
 
@@ -133,45 +164,45 @@ static void take_all_sparse(ss_chunk *c, const merger *merged, bool needs_dense_
 {
     static ss_reused_memory for_columns, for_nonzeros;
     const int64_t *start = c->batch->rows->start;
+    ss_row_vectors *v = &c->for_products;
     size_t most = 1;
     for (int r = 0; r < c->count; r++)
         for (int i = 0; i < merged[r].count; i++)
             most += start[merged[r].id[i] + 1] - start[merged[r].id[i]];
-    c->column = ss_reuse(&for_columns, most, sizeof *c->column);
-    c->nonzero = ss_reuse(&for_nonzeros, most, sizeof *c->nonzero);
+    int32_t *column = ss_reuse(&for_columns, most, sizeof *column);
+    void *nonzero = ss_reuse(&for_nonzeros, most, sizeof(ss_lanes));
     c->start[0] = 0;
     for (int r = 0; r < c->count; r++)
-        c->start[r + 1] = take_sparse(c, &merged[r], c->start[r]);
-    for (int r = 0; needs_dense_features && r < c->count; r++) {
-        ss_lanes *row = c->features + (long)r * c->dim;
+        c->start[r + 1] = take_sparse(c, &merged[r], column, nonzero, c->start[r]);
+    v->numbers = nonzero;
+    v->column = column;
+    v->start = c->start;
+    ss_lanes *row = needs_dense_features ? room_for_features(c) : NULL;
+    for (int r = 0; row && r < c->count; r++, row += c->dim) {
         ss_clear(row, c->dim);
         for (long k = c->start[r]; k < c->start[r + 1]; k++)
-            row[c->column[k]] = c->nonzero[k];
+            row[column[k]] = ss_number_at(nonzero, v->is_shared, k);
     }
 }
 
 bool ss_next_chunk(ss_chunk *c, bool needs_dense_features)
 {
-    static ss_reused_memory for_features;
     merger merged[SS_CHUNK];
     int count = 0;
+    bool is_shared = true;
     while (!c->z && count < c->most && c->next < c->end) {
-        merged[count] = merge_next(c, count);
+        merge_next(c, count, &merged[count]);
+        is_shared &= merged[count].count <= 1;
         count += merged[count].count > 0;
     }
     if (c->z ? c->next > 0 : count == 0)
         return false;
-    const bool is_sparse = !c->z && c->batch->rows->start;
-    if (!is_sparse || needs_dense_features)
-        c->features = ss_reuse(&for_features, (size_t)c->most * c->dim, sizeof(ss_lanes));
     c->first += c->count;
     c->count = count;
-    c->column = NULL;
+    c->for_products = (ss_row_vectors){count, c->dim, .is_shared = is_shared, .stride = c->dim};
     if (c->z)
         take_z(c);
-    else if (is_sparse)
-        take_all_sparse(c, merged, needs_dense_features);
-    for (int r = 0; !is_sparse && r < count; r++)
-        take_dense(c->batch->rows, &merged[r], c->features + (long)r * c->dim);
+    else
+        (c->batch->rows->start ? take_all_sparse : take_all_dense)(c, merged, needs_dense_features);
     return true;
 }

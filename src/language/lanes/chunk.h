@@ -23,4 +23,10 @@ void ss_chunk_of_row(ss_chunk *c, const ss_params *p, const ss_row *z);
 
 bool ss_next_chunk(ss_chunk *c, bool needs_dense_features);
 
+/* Of the numbers of an ss_row_vectors. */
+SS_INLINE ss_lanes ss_number_at(const void *numbers, bool is_shared, long k)
+{
+    return is_shared ? ss_all(((const double *)numbers)[k]) : ((const ss_lanes *)numbers)[k];
+}
+
 #endif

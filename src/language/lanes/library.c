@@ -27,11 +27,22 @@ static void batch_values(const ss_params *p, const ss_lanes *x, const ss_lanes *
     values(p->code->values, p, x, y, batch, first, count, out);
 }
 
-static void add_gradient(const ss_params *p, const ss_lanes *at, int x_size, const ss_batch *batch,
-                         const double factor[SS_SIDES], ss_lanes *out)
+/* Merged rows are fewer, but their features take a number for each lane. */
+static bool lanes_differ_much(const ss_batch *batch)
 {
+    int others = 0;
+    for (int i = 0; batch->weight && i < batch->count; i++)
+        others += batch->weight[i][0] == 0;
+    return 6 * others > batch->count;
+}
+
+static void batch_pass(const ss_params *p, const ss_lanes *at, int x_size, const ss_batch *batch,
+                       const double factor[SS_SIDES], ss_lanes *scratch, ss_lanes *out)
+{
+    (void)scratch;
     ss_chunk rows;
-    ss_chunk_of_batch(&rows, p, batch, 0, batch->count, true);
+    const bool must_fit = out == at && batch->count > p->rows_at_once;
+    ss_chunk_of_batch(&rows, p, batch, 0, batch->count, must_fit || lanes_differ_much(batch));
     memcpy(rows.factor, factor, sizeof rows.factor);
     p->code->gradient(p, at, at + x_size, &rows, out);
 }
@@ -39,14 +50,13 @@ static void add_gradient(const ss_params *p, const ss_lanes *at, int x_size, con
 static void batch_gradient(const ss_params *p, const ss_lanes *at, int x_size,
                            const ss_batch *batch, ss_lanes *scratch, ss_lanes *out)
 {
-    (void)scratch;
-    add_gradient(p, at, x_size, batch, (double[]){1, -1}, out);
+    batch_pass(p, at, x_size, batch, (double[]){1, -1}, scratch, out);
 }
 
 static void batch_step(const ss_params *p, ss_lanes *point, int x_size, const ss_batch *batch,
                        const double factor[SS_SIDES])
 {
-    add_gradient(p, point, x_size, batch, factor, point);
+    batch_pass(p, point, x_size, batch, factor, NULL, point);
 }
 
 static ss_lanes value(const ss_params *p, const ss_lanes *x, const ss_lanes *y, const ss_row *z)
@@ -62,12 +72,10 @@ static ss_lanes value(const ss_params *p, const ss_lanes *x, const ss_lanes *y, 
 static unsigned pass(const ss_params *p, const ss_row *z, const ss_pass *pass)
 {
     static ss_reused_memory memory;
-    const int size = p->x_size + p->y_size;
-    ss_lanes *gradient = ss_reuse(&memory, size, sizeof *gradient);
+    ss_lanes *gradient = ss_reuse(&memory, p->x_size + p->y_size, sizeof *gradient);
     ss_chunk rows;
     ss_chunk_of_row(&rows, p, z);
     rows.factor[SS_X] = rows.factor[SS_Y] = 1;
-    ss_clear(gradient, size);
     p->code->gradient(p, pass->at, pass->at + p->x_size, &rows, gradient);
     ss_sink sink = ss_sink_of_pass(pass, pass->base, pass->out, pass->sum != NULL);
     for (int j = 0; j < p->x_size; j++)
@@ -111,5 +119,5 @@ static const struct ss_kernels kernels = {value, pass, batch_values, batch_gradi
                                           .batch_step = batch_step};
 
 const struct ss_typed_library SS_OF_THIS_PATH(ss_typed_library) = {
-    SS_WIDTH,       &kernels, workspace, ss_next_chunk, ss_multiply_rows, ss_add_outer_products,
+    SS_WIDTH,       &kernels, workspace, ss_next_chunk, ss_multiply_rows, ss_outer_products,
     area_under_roc, values,   compute};
