@@ -80,6 +80,13 @@ SS_INLINE ss_lanes ss_softplus(ss_lanes x)
     return ss_max(x, 0.0) + (ss_log(sum) + (small - (sum - 1)) / sum);
 }
 
+/* 1/(1 + exp(-x)). It is the slope of ss_softplus, with which it shares an exp. */
+SS_INLINE ss_lanes ss_sigmoid(ss_lanes x)
+{
+    const ss_lanes small = ss_exp(-ss_abs(x));
+    return ss_select(x > 0.0, 1.0, small) / (1 + small);
+}
+
 /* With x = k log(2)/2 + r, the first term's tanh is (2^k - 1)/(2^k + 1), and the second's is a few
  * terms of Lambert's continued fraction. The addition theorem joins them in one division. */
 SS_INLINE ss_lanes ss_tanh(ss_lanes x)

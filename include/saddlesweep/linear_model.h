@@ -71,13 +71,16 @@ enum { SS_TILE = 8 };
 
 typedef struct {
     const ss_rows *rows;
+    int count; /* without the repeats */
     int64_t id[SS_TILE];
     const double *row[SS_TILE];
 } ss_tile;
 
 SS_INLINE ss_tile ss_tile_at(const ss_batch *batch, int first)
 {
-    ss_tile tile = {.rows = batch->rows};
+    ss_tile tile;
+    tile.rows = batch->rows;
+    tile.count = first + SS_TILE < batch->count ? SS_TILE : batch->count - first;
     SS_UNROLLED
     for (int r = 0; r < SS_TILE; r++) {
         int i = first + r < batch->count ? first + r : batch->count - 1;
@@ -91,7 +94,7 @@ SS_INLINE void ss_tile_scores(const ss_tile *tile, const ss_lanes *w, ss_lanes s
 {
     const ss_rows *rows = tile->rows;
     if (rows->start) {
-        for (int r = 0; r < SS_TILE; r++) {
+        for (int r = 0; r < tile->count; r++) {
             const int64_t *start = rows->start + tile->id[r];
             score[r] = ss_sparse_dot(w, rows->column + *start, rows->nonzero + *start,
                                      (int)(start[1] - *start));
@@ -116,24 +119,36 @@ SS_INLINE void ss_known_scores(const ss_batch *batch, int first, ss_lanes score[
         score[r] = batch->score[first + r < batch->count ? first + r : first];
 }
 
-/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. */
-SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_lanes factor[SS_TILE], ss_lanes *sum)
+SS_INLINE void ss_add_dense_rows(const ss_tile *tile, int count, const ss_lanes *factor,
+                                 bool is_first, ss_lanes *restrict sum)
+{
+    for (long j = 0, dim = tile->rows->dim; j < dim; j++) {
+        ss_lanes total = is_first ? ss_all(0.0) : sum[j];
+        SS_UNROLLED
+        for (int r = 0; r < count; r++)
+            total = ss_fma(factor[r], tile->row[r][j], total);
+        sum[j] = total;
+    }
+}
+
+/* Adds the rows, each times its factor, one after the other so that tiling changes no bit. The
+ * first tile starts the sum. */
+SS_INLINE void ss_tile_add(const ss_tile *tile, const ss_lanes factor[SS_TILE], bool is_first,
+                           ss_lanes *sum)
 {
     const ss_rows *rows = tile->rows;
     if (rows->start) {
-        for (int r = 0; r < SS_TILE; r++) {
+        for (int j = 0; is_first && j < rows->dim; j++)
+            sum[j] = ss_all(0.0);
+        for (int r = 0; r < tile->count; r++) {
             const int64_t *start = rows->start + tile->id[r];
             ss_sparse_add(sum, factor[r], rows->column + *start, rows->nonzero + *start,
                           (int)(start[1] - *start));
         }
-        return;
-    }
-    for (long j = 0, dim = rows->dim; j < dim; j++) {
-        ss_lanes total = sum[j];
-        SS_UNROLLED
-        for (int r = 0; r < SS_TILE; r++)
-            total = ss_fma(factor[r], tile->row[r][j], total);
-        sum[j] = total;
+    } else if (tile->count > SS_TILE / 2) {
+        ss_add_dense_rows(tile, SS_TILE, factor, is_first, sum);
+    } else {
+        ss_add_dense_rows(tile, SS_TILE / 2, factor, is_first, sum);
     }
 }
 
@@ -144,7 +159,7 @@ static __attribute__((flatten)) void ss_batch_scores(const ss_lanes *w, const ss
     for (int i = 0; i < batch->count; i += SS_TILE) {
         ss_tile tile = ss_tile_at(batch, i);
         ss_tile_scores(&tile, w, score);
-        for (int r = 0; r < SS_TILE && i + r < batch->count; r++)
+        for (int r = 0; r < tile.count; r++)
             scores[i + r] = score[r];
     }
 }
@@ -199,7 +214,7 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
     const int dim = batch->restricted_dim ? batch->restricted_dim : batch->rows->dim;
     ss_lanes term[TERMS], by_term[TERMS], sum_by_term[TERMS] = {{0}}, score[SS_TILE];
     terms(&p, at, at + x_size, dim, term);
-    for (int j = 0; j < dim; j++)
+    for (int j = 0; (batch->restricted_dim || batch->count == 0) && j < dim; j++)
         scratch[j] = ss_all(0.0);
     for (int i = 0; i < batch->count; i += SS_TILE) {
         ss_tile tile = ss_tile_at(batch, i);
@@ -207,9 +222,10 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
             ss_known_scores(batch, i, score);
         else
             ss_tile_scores(&tile, at, score);
-        SS_UNROLLED
-        for (int r = 0; r < SS_TILE; r++) {
-            ss_lanes weight = i + r < batch->count ? ss_batch_weight(batch, i + r) : ss_all(0.0);
+        for (int r = tile.count; r < SS_TILE; r++)
+            score[r] = ss_all(0.0);
+        for (int r = 0; r < tile.count; r++) {
+            const ss_lanes weight = ss_batch_weight(batch, i + r);
             score[r] = ss_weighted(
                 weight, slopes(&p, score[r], term, SS_CLASS_AT(tile.rows, tile.id[r]), by_term));
             SS_UNROLLED
@@ -217,7 +233,7 @@ static __attribute__((flatten)) void ss_batch_gradient(const ss_params *shared, 
                 sum_by_term[k] += ss_weighted(weight, by_term[k]);
         }
         if (!batch->restricted_dim)
-            ss_tile_add(&tile, score, scratch);
+            ss_tile_add(&tile, score, i == 0, scratch);
     }
     ss_chain_kernel(shared, at, x_size, dim, scratch, sum_by_term, out);
 }

@@ -49,7 +49,7 @@ BY_ELEMENT(COS, "cos", 1, ss_cos(ss_angle(a)), .slope = {"-g*sin(a)"}, .bend = {
     .help = "cos(a)")
 BY_ELEMENT(TANH, "tanh", 1, ss_tanh(a), .slope = {"g*(1 - r^2)"}, .bend = {"between(-0.77, 0.77)"},
     .help = "tanh(a)")
-BY_ELEMENT(SIGMOID, "sigmoid", 1, 1 / (1 + ss_exp(-a)), .slope = {"g*r*(1 - r)"},
+BY_ELEMENT(SIGMOID, "sigmoid", 1, ss_sigmoid(a), .slope = {"g*r*(1 - r)"},
     .bend = {"between(-0.1, 0.1)"}, .help = "sigmoid(a)")
 BY_ELEMENT(SOFTPLUS, "softplus", 1, ss_softplus(a), .slope = {"g*sigmoid(a)"},
     .bend = {"between(0, 0.25)"}, .help = "softplus(a)")
