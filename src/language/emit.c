@@ -70,10 +70,18 @@ bool ss_is_by_element(const ss_expression *e)
            (ss_functions[e->op].by_element || e->op == SS_OP_FILL || e->op == SS_OP_RANGE);
 }
 
+static bool is_computed_by_element(const ss_emitter *m, const ss_expression *e)
+{
+    return ss_is_by_element(e) && !ss_is_from_parameters(m, e);
+}
+
+/* A change of sign adds nothing to the cost. */
 bool ss_is_cheap(const ss_emitter *m, const ss_expression *e)
 {
+    if (e->op == SS_OP_NEGATE && is_computed_by_element(m, e->operand[0]))
+        return ss_is_cheap(m, e->operand[0]);
     for (int k = 0; k < e->count; k++)
-        if (ss_is_by_element(e->operand[k]) && !ss_is_from_parameters(m, e->operand[k]))
+        if (is_computed_by_element(m, e->operand[k]))
             return false;
     return ss_functions[e->op].is_cheap;
 }
