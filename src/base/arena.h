@@ -26,6 +26,11 @@ char *ss_arena_vprintf(ss_arena *arena, const char *format, va_list arguments);
  * `count` items (NULL for none): `items = ss_arena_grow(arena, items, count, sizeof *items)`. */
 void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 
+/* Adds an item to such an array, and counts it. */
+#define SS_APPEND(arena, items, count, ...)                                                        \
+    ((items) = ss_arena_grow(arena, (void *)(items), count, sizeof *(items)),                      \
+     (items)[count] = (__VA_ARGS__), (count)++)
+
 /* Leaves the arena empty and usable, unless it lay in its own memory, as it may. */
 void ss_arena_free(ss_arena *arena);
 

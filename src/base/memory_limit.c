@@ -19,10 +19,9 @@ static double limit_in(const char *text)
 static double least_limit(const char *root, char *group, const char *file)
 {
     SS_SCRATCH(scratch);
-    size_t size;
-    ss_error ignored;
+
     const char *path = ss_arena_printf(&scratch, "%s%s/%s", root, group, file);
-    const double own = limit_in(ss_file_read(path, 1 << 16, &size, &scratch, &ignored));
+    const double own = limit_in(ss_file_text_if_any(path, &scratch));
     char *slash = strrchr(group, '/');
     if (!slash)
         return own;
@@ -33,10 +32,9 @@ static double least_limit(const char *root, char *group, const char *file)
 double ss_cgroup_bytes(const char *membership, const char *root)
 {
     SS_SCRATCH(scratch);
-    size_t size;
-    ss_error ignored;
+
     double bytes = INFINITY;
-    char *rest = ss_file_read(membership, 1 << 20, &size, &scratch, &ignored);
+    char *rest = ss_file_text_if_any(membership, &scratch);
     /* Each line is NUMBER:CONTROLLERS:GROUP, with no controllers in version 2. */
     for (char *group; (group = strsep(&rest, "\n"));) {
         strsep(&group, ":");

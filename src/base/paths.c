@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 const char *ss_path_folder(const char *path, ss_arena *arena)
@@ -122,6 +120,11 @@ char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena
     return read ? bytes : NULL;
 }
 
+char *ss_file_text_if_any(const char *path, ss_arena *arena)
+{
+    return ss_file_read(path, 1 << 20, &(size_t){0}, arena, &(ss_error){0});
+}
+
 bool ss_file_sync(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -129,38 +132,4 @@ bool ss_file_sync(const char *path)
         return false;
     bool synced = fsync(descriptor) == 0;
     return close(descriptor) == 0 && synced;
-}
-
-ss_process ss_process_start(const char *const *arguments, const int streams[3])
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3; i++)
-        if (streams[i] >= 0)
-            posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    ss_process child = {.name = *arguments};
-    child.cause =
-        posix_spawnp(&child.id, *arguments, &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return child;
-}
-
-int ss_process_wait(ss_process child, ss_error *error)
-{
-    int status = 0;
-    if (!child.cause && TEMP_FAILURE_RETRY(waitpid(child.id, &status, 0)) < 0)
-        child.cause = errno;
-    if (child.cause)
-        ss_error_set(error, SS_FAILURE, "cannot run %s: %s", child.name, strerror(child.cause));
-    else if (WIFSIGNALED(status))
-        ss_error_set(error, SS_FAILURE, "%s was ended: %s", child.name,
-                     strsignal(WTERMSIG(status)));
-    else
-        return WEXITSTATUS(status);
-    return -1;
-}
-
-int ss_run_program(const char *const *arguments, const int streams[3], ss_error *error)
-{
-    return ss_process_wait(ss_process_start(arguments, streams), error);
 }

@@ -1,11 +1,10 @@
-/* Paths, whole files and other programs. */
+/* Paths and whole files. */
 #ifndef SS_BASE_PATHS_H
 #define SS_BASE_PATHS_H
 
 #include "base/arena.h"
 
 #include <stdint.h>
-#include <sys/types.h>
 
 /* All before the last slash, or "." if there is none; and all after it. */
 const char *ss_path_folder(const char *path, ss_arena *arena);
@@ -37,22 +36,10 @@ bool ss_make_folders(const char *path);
 /* A whole file, or a pipe, with a zero byte after it. More than `limit` bytes are refused. */
 char *ss_file_read(const char *path, size_t limit, size_t *size, ss_arena *arena, ss_error *error);
 
+/* The same for a small one that need not be there, as in /proc. NULL if it cannot be read. */
+char *ss_file_text_if_any(const char *path, ss_arena *arena);
+
 /* Waits until a file or a folder is on disk. On false, errno says why. */
 bool ss_file_sync(const char *path);
-
-/* Runs a program from PATH, with no shell, and waits for it. `arguments` ends with NULL. `streams`
- * are the descriptors that become its input, output and error; -1 leaves it ours. Returns its exit
- * status, or -1 with an error if it could not be started or was killed. */
-int ss_run_program(const char *const *arguments, const int streams[3], ss_error *error);
-
-/* Its two halves, for running several at once. A failure to start is reported by the second. */
-typedef struct {
-    const char *name;
-    pid_t id;
-    int cause; /* an errno */
-} ss_process;
-
-ss_process ss_process_start(const char *const *arguments, const int streams[3]);
-int ss_process_wait(ss_process child, ss_error *error);
 
 #endif

@@ -4,14 +4,6 @@
 #include <math.h>
 #include <strings.h>
 
-const char *ss_alternatives(const char *const *words, ss_arena *arena)
-{
-    const char *text = words[0];
-    for (int i = 1; words[0] && words[i]; i++)
-        text = ss_arena_printf(arena, "%s%s%s", text, words[i + 1] ? ", " : " or ", words[i]);
-    return text;
-}
-
 /* Takes the table's spelling of the word. */
 static bool find_word(const ss_key *key, ss_value *value)
 {

@@ -3,6 +3,7 @@
 #define SS_BASE_VALUE_H
 
 #include "base/formula.h"
+#include "base/names.h"
 
 #include <saddlesweep/key.h>
 
@@ -22,9 +23,6 @@ bool ss_value_parse(const ss_key *key, const char *text, ss_value *value, ss_are
 
 /* Refuses a number that is not finite, or is outside the key's range. */
 bool ss_key_accepts(const ss_key *key, double number, ss_error *error);
-
-/* "a, b or c", from words that end with NULL. */
-const char *ss_alternatives(const char *const *words, ss_arena *arena);
 
 int ss_key_count(const ss_key *keys);
 

@@ -2,6 +2,7 @@
 
 #include "base/cpu.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "catalog/plugin_cache.h"
 
 #include <dirent.h>

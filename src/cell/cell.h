@@ -185,11 +185,16 @@ bool ss_spares_empty_columns(const ss_cell *cell);
 /* The instance that the cell's outputs are measured on. */
 const ss_instance *ss_measured_instance(const ss_cell *cell);
 
-/* Of an iterative algorithm: whether no key uses t. */
-static inline bool ss_has_constant_keys(const ss_method *method)
+/* Of an iterative algorithm: whether neither step uses t, and whether no key does. */
+static inline bool ss_has_constant_steps(const ss_method *method)
 {
     return !ss_formula_uses(method->step, SS_SYMBOL_UPDATE) &&
-           !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE) && method->schedule_count == 0;
+           !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE);
+}
+
+static inline bool ss_has_constant_keys(const ss_method *method)
+{
+    return ss_has_constant_steps(method) && method->schedule_count == 0;
 }
 
 /* How often a run is measured: at least once, and at most T times, which are the last of the

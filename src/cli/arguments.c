@@ -11,6 +11,11 @@ struct ss_given_option {
     const char *name, *text;
 };
 
+const ss_option ss_format_options[] = {
+    {.name = "format", .value = "FORMAT", .help = "table (the default), csv, json or latex"},
+    {0},
+};
+
 /* getopt_long's value for an option with no letter is this plus its position. */
 enum { FIRST_LONG_VALUE = 256 };
 
@@ -23,9 +28,9 @@ typedef struct {
 static void add_option(getopt_tables *tables, const ss_option *option, ss_arena *arena)
 {
     int value = option->letter ? option->letter : FIRST_LONG_VALUE + tables->count;
-    tables->longs = ss_arena_grow(arena, tables->longs, tables->count, sizeof *tables->longs);
-    tables->longs[tables->count++] =
-        (struct option){option->name, option->value ? required_argument : no_argument, NULL, value};
+    SS_APPEND(arena, tables->longs, tables->count,
+              (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                              value});
     if (option->letter)
         tables->letters = ss_arena_printf(arena, "%s%c%s", tables->letters, option->letter,
                                           option->value ? ":" : "");
@@ -68,12 +73,23 @@ static bool check_operands(const ss_command *command, const ss_arguments *argume
                            ss_error *error)
 {
     ss_words operands = arguments->operands;
-    if (ss_option_text(arguments, "help"))
-        return true;
+
     if (operands.count < command->fewest_operands)
         return ss_refuse(error, "%s needs %s", command->name, command->operands);
     if (operands.count > command->most_operands)
         return ss_refuse(error, "unexpected argument '%s'", operands.items[command->most_operands]);
+    return true;
+}
+
+static bool read_format(const ss_command *command, ss_arguments *arguments, ss_error *error)
+{
+    static const char *const words[] = {"table", "csv", "json", "latex", NULL};
+    int position = SS_FORMAT_TABLE;
+    for (int i = 0; i < SS_MAX_OPTION_TABLES; i++)
+        if (command->options[i] == ss_format_options &&
+            !ss_option_choice(arguments, "format", words, &position, error))
+            return false;
+    arguments->format = (ss_format)position;
     return true;
 }
 
@@ -94,14 +110,17 @@ bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arg
             operands[operand_count++] = optarg;
             continue;
         }
-        given = ss_arena_grow(arena, given, count, sizeof *given);
-        given[count++] = (struct ss_given_option){name_of(&tables, value), optarg ? optarg : ""};
+        SS_APPEND(arena, given, count,
+                  (struct ss_given_option){name_of(&tables, value), optarg ? optarg : ""});
     }
     while (optind < argc - 1)
         operands[operand_count++] = words[optind++];
-    *arguments =
-        (ss_arguments){{operands, operand_count}, {(const char *const *)argv, argc}, given, count};
-    return check_operands(command, arguments, error);
+    *arguments = (ss_arguments){{operands, operand_count},
+                                {(const char *const *)argv, argc},
+                                .given = given,
+                                .given_count = count};
+    return ss_option_text(arguments, "help") ||
+           (check_operands(command, arguments, error) && read_format(command, arguments, error));
 }
 
 const char *ss_option_text(const ss_arguments *arguments, const char *name)
@@ -165,7 +184,7 @@ bool ss_option_choice(const ss_arguments *arguments, const char *name, const cha
             *position = i;
             return true;
         }
-        list = ss_arena_printf(&scratch, "%s%s%s", list, i ? ", " : "", words[i]);
+        list = ss_joined(list, ", ", words[i], &scratch);
     }
     return ss_refuse(error, "--%s is '%s'; it must be one of %s", name, text, list);
 }

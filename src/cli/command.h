@@ -3,6 +3,7 @@
 #define SS_CLI_COMMAND_H
 
 #include "base/arena.h"
+#include "study/study.h"
 
 /* A table of options ends with {0}. It drives both parsing and --help. */
 typedef struct {
@@ -17,9 +18,14 @@ typedef struct {
     int count;
 } ss_words;
 
+typedef enum { SS_FORMAT_TABLE, SS_FORMAT_CSV, SS_FORMAT_JSON, SS_FORMAT_LATEX } ss_format;
+
+extern const ss_option ss_format_options[];
+
 typedef struct {
     ss_words operands;
-    ss_words line; /* the whole command line, from the program's name on */
+    ss_words line;    /* the whole command line, from the program's name on */
+    ss_format format; /* for a command that has ss_format_options */
     const struct ss_given_option *given;
     int given_count;
 } ss_arguments;
@@ -36,6 +42,8 @@ typedef struct {
 
     /* On false, main prints the error's message, unless it is empty, and exits with its status. */
     bool (*run)(const ss_arguments *arguments, ss_arena *arena, ss_error *error);
+    /* In place of that, for a command that studies the result file that is its first operand. */
+    bool (*study)(ss_study *study, const ss_arguments *arguments, ss_error *error);
 
     /* For a command that runs as many processes: whether this is the one to report bad usage. */
     bool (*speaks)(void);

@@ -2,6 +2,7 @@
 #include "base/cpu.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/options/study.h"
 
 #include <errno.h>
 #include <gsl/gsl_errno.h>
@@ -80,7 +81,9 @@ static bool run_command(const ss_command *command, int argc, char **argv, ss_err
         print_help(command);
         return true;
     }
-    return ss_cpu_choose(error) && command->run(&arguments, &arena, error);
+    return ss_cpu_choose(error) &&
+           (command->study ? ss_study_run(command, &arguments, &arena, error)
+                           : command->run(&arguments, &arena, error));
 }
 
 static const ss_command *command_called(const char *word)

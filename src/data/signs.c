@@ -104,17 +104,11 @@ static const char *after_drops(const ss_reader *reader)
     return reader->dropped ? " in the rows that `missing` leaves" : "";
 }
 
-static void add_positive(sign_rule *rule, label_set set, ss_arena *arena)
-{
-    rule->positive = ss_arena_grow(arena, rule->positive, rule->positive_count, sizeof set);
-    rule->positive[rule->positive_count++] = set;
-}
-
 static bool read_positive(const ss_reader *reader, ss_token text, sign_rule *rule, ss_error *error)
 {
     label_set set = one_label(reader, text);
     if (find_label(reader, &set)) {
-        add_positive(rule, set, reader->arena);
+        SS_APPEND(reader->arena, rule->positive, rule->positive_count, set);
         return true;
     }
     for (ss_token rest = text, item; ss_next_item(&rest, " or ", &item);) {
@@ -128,7 +122,7 @@ static bool read_positive(const ss_reader *reader, ss_token text, sign_rule *rul
                                   ss_reader_show(reader, rule->value[0]),
                                   ss_reader_show(reader, rule->value[1]),
                                   rule->values > 2 ? ", among others" : "", after_drops(reader));
-        add_positive(rule, set, reader->arena);
+        SS_APPEND(reader->arena, rule->positive, rule->positive_count, set);
     }
     return true;
 }
@@ -183,8 +177,8 @@ static bool choose_rule(const ss_reader *reader, sign_rule *rule, ss_error *erro
     if (rule->values > 2)
         return refuse_third_class(reader, rule, error);
     const double larger = rule->value[second_is_larger(reader->words, rule->value)];
-    add_positive(rule, one_label(reader, ss_dictionary_token(reader->words, larger)),
-                 reader->arena);
+    SS_APPEND(reader->arena, rule->positive, rule->positive_count,
+              one_label(reader, ss_dictionary_token(reader->words, larger)));
     return true;
 }
 

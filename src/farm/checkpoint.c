@@ -115,13 +115,14 @@ static bool is_sound(const ss_task_header *header)
 
 static ss_checkpoint_file read_file_header(const char *path)
 {
-    ss_checkpoint_file found = {.path = path, .is_whole = true};
-    int file = strstr(ss_path_name(path), ".draft") ? -1 : open(path, O_RDONLY);
+    ss_checkpoint_file found = {.path = path};
+    const int file = strstr(ss_path_name(path), ".draft") ? -1 : open(path, O_RDONLY);
     if (file < 0)
-        return (ss_checkpoint_file){.path = path};
-    bool is_whole = read(file, &found.header, sizeof found.header) == sizeof found.header;
+        return found;
+    found.is_whole = read(file, &found.header, sizeof found.header) == sizeof found.header &&
+                     is_sound(&found.header);
     close(file);
-    return is_whole && is_sound(&found.header) ? found : (ss_checkpoint_file){.path = path};
+    return found.is_whole ? found : (ss_checkpoint_file){.path = path};
 }
 
 const ss_checkpoint_file *ss_checkpoint_files(const char *folder, ss_arena *arena)
@@ -131,9 +132,8 @@ const ss_checkpoint_file *ss_checkpoint_files(const char *folder, ss_arena *aren
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0) {
-            found = ss_arena_grow(arena, found, count, sizeof *found);
-            found[count++] =
-                read_file_header(ss_arena_printf(arena, "%s/%s", folder, entry->d_name));
+            SS_APPEND(arena, found, count,
+                      read_file_header(ss_arena_printf(arena, "%s/%s", folder, entry->d_name)));
         }
     if (listing)
         closedir(listing);

@@ -29,9 +29,7 @@ double ss_master_bytes(const ss_grid *grid)
 double ss_peak_bytes_with_mpi(void)
 {
     SS_SCRATCH(scratch);
-    size_t size;
-    ss_error ignored;
-    const char *status = ss_file_read("/proc/self/status", 1 << 20, &size, &scratch, &ignored);
+    const char *status = ss_file_text_if_any("/proc/self/status", &scratch);
     const char *line = status ? strstr(status, "VmHWM:") : NULL;
     return MPI_BYTES + (line ? 1024 * strtod(line + strlen("VmHWM:"), NULL) : 0);
 }

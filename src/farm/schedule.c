@@ -27,20 +27,15 @@ typedef struct {
     double seconds_after; /* expected, for the cells that go out later */
 } cell_state;
 
-typedef struct queued_task {
-    struct queued_task *next;
-    ss_task task;
-} queued_task;
-
 struct ss_schedule {
     ss_pending_work pending;
     int ranks;
     cell_state *cells;
     ss_timings *timings;
-    int pilot_turn;      /* like `turn`, but going down; negative once the pilots are over */
-    int *order, turn;    /* the cells, longest first, and the position of the one going out */
-    queued_task *queue;  /* tasks that go before any new bundle */
-    queued_task *unused; /* items to use again */
+    int pilot_turn;   /* like `turn`, but going down; negative once the pilots are over */
+    int *order, turn; /* the cells, longest first, and the position of the one going out */
+    ss_task *stack;   /* tasks that go before any new bundle, the last first */
+    int stacked, stack_room;
     int *weak_ready, weak_ready_count;
     int64_t units, unfinished; /* units */
     int open_tasks;            /* made and not finished */
@@ -131,20 +126,12 @@ static double weak_seconds(const ss_schedule *schedule, int cell)
     return schedule->pending.seed_count * ss_weak_seconds(schedule->timings, cell);
 }
 
-static void move_first(queued_task **from, queued_task **to)
-{
-    queued_task *item = *from;
-    *from = item->next;
-    item->next = *to;
-    *to = item;
-}
-
 void ss_schedule_put_back(ss_schedule *schedule, const ss_task *task)
 {
-    if (!schedule->unused)
-        schedule->unused = SS_NEW(schedule->arena, queued_task, 1);
-    move_first(&schedule->unused, &schedule->queue);
-    schedule->queue->task = *task;
+    if (schedule->stacked == schedule->stack_room)
+        schedule->stack =
+            ss_arena_grow(schedule->arena, schedule->stack, schedule->stack_room++, sizeof *task);
+    schedule->stack[schedule->stacked++] = *task;
 }
 
 bool ss_schedule_reserve(ss_schedule *schedule, ss_task task)
@@ -227,9 +214,8 @@ static bool next_bundle(ss_schedule *schedule, ss_task *task)
 
 bool ss_schedule_next(ss_schedule *schedule, ss_task *task)
 {
-    if (schedule->queue) {
-        *task = schedule->queue->task;
-        move_first(&schedule->queue, &schedule->unused);
+    if (schedule->stacked) {
+        *task = schedule->stack[--schedule->stacked];
         return true;
     }
     if (schedule->weak_ready_count) {

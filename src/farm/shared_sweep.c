@@ -20,9 +20,7 @@ static const void *share(ss_shared_sweep *shared, const void *bytes, size_t size
         shared->has_copies = true;
         return copy_to_each_rank(bytes, size, &shared->arena);
     }
-    shared->memories =
-        ss_arena_grow(&shared->arena, shared->memories, shared->memory_count, sizeof memory);
-    shared->memories[shared->memory_count++] = memory;
+    SS_APPEND(&shared->arena, shared->memories, shared->memory_count, memory);
     return memory.bytes;
 }
 

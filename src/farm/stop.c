@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "farm/duration.h"
 
 #include <math.h>

@@ -3,6 +3,7 @@
  * straight, so it is extrapolated, and its bend is the error. */
 #include "base/cpu.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "margin/solver.h"
 
 #include <math.h>
@@ -36,10 +37,7 @@ static bool is_flat(const ss_margin_model *model, const ss_inner *task, ss_side 
 /* At least the distance in x plus that in y. */
 static double distance(const path *p, const double *a, const double *b)
 {
-    double sum = 0;
-    for (int j = 0; j < p->size; j++)
-        sum += (a[j] - b[j]) * (a[j] - b[j]);
-    return sqrt(2 * sum);
+    return M_SQRT2 * ss_distance_between(a, b, p->size);
 }
 
 static ss_inner_result solve_stage(path *p, double ridge, double *point)

@@ -31,7 +31,7 @@ bool ss_is_local(const ss_variable *measure, unsigned flags)
 
 unsigned ss_cause_of_absence(const ss_variable *measure, unsigned flags)
 {
-    const bool is_own = measure->kind == SS_SCORE || measure->kind == SS_OWN;
+
     const bool solves = measure->needs & SS_NEEDS_SOLVE;
     if (flags & SS_FLAG_NOT_MEASURED)
         return SS_FLAG_NOT_MEASURED;
@@ -43,7 +43,7 @@ unsigned ss_cause_of_absence(const ss_variable *measure, unsigned flags)
         return SS_FLAG_OUTPUT_UNSOLVED;
     if (solves && flags & SS_FLAG_OPTIMUM_UNSOLVED)
         return SS_FLAG_OPTIMUM_UNSOLVED;
-    if (!is_own && flags & SS_FLAG_ROUNDING)
+    if (!ss_is_own(measure) && flags & SS_FLAG_ROUNDING)
         return SS_FLAG_ROUNDING;
     return flags & SS_FLAG_UNDEFINED;
 }

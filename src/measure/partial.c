@@ -16,11 +16,6 @@ static bool is_mean_over_replays(const ss_variable *variable)
     return variable->traced && variable->traced->extent == SS_PER_REPLAY;
 }
 
-static bool is_output(const ss_variable *variable)
-{
-    return variable->extent == SS_PER_X || variable->extent == SS_PER_Y;
-}
-
 static bool is_unit_measure(const ss_variable *variable)
 {
     return variable->extent == SS_PER_UNIT && variable->kind != SS_BOOKKEEPING;
@@ -104,7 +99,7 @@ ss_recording ss_recording_to_complete(ss_recording whole, ss_variables variables
             continue;
         const int measure = ss_measure_behind(variables, i);
         lacks_any = true;
-        has_outputs &= !is_output(v);
+        has_outputs &= !ss_is_output(v);
         if (measure >= 0)
             chosen[measure] = variables.items[measure];
         if (v->extent == SS_PER_POINT)
@@ -170,7 +165,7 @@ bool ss_same_run(ss_variables variables, ss_partial_unit a, ss_partial_unit b)
     for (int i = 0, measures = 0; i < a.results->column_count; i++) {
         const ss_variable *v = &variables.items[i];
         if (!a.amounts[i] || !b.amounts[i] ||
-            !(by_outputs ? is_output(v) : is_unit_measure(v) && measures++ < COMPARED_MEASURES))
+            !(by_outputs ? ss_is_output(v) : is_unit_measure(v) && measures++ < COMPARED_MEASURES))
             continue;
         const double *first = values_of(a, i), *second = values_of(b, i);
         for (size_t j = 0; j < a.results->columns[i].length; j++)

@@ -49,8 +49,7 @@ static void add(growing_list *list, ss_variable variable, affixes affix)
     variable.name =
         ss_arena_printf(list->arena, "%s%s%s", affix.prefix, variable.name, affix.suffix);
     variable.long_name = ss_arena_printf(list->arena, "%s%s", variable.long_name, affix.remark);
-    list->items = ss_arena_grow(list->arena, list->items, list->count, sizeof *list->items);
-    list->items[list->count++] = variable;
+    SS_APPEND(list->arena, list->items, list->count, variable);
 }
 
 /* Whether the problem's author has given that name to a key, or to a measure on some of the rows.
@@ -155,15 +154,6 @@ const char *ss_what_is_lacking(const ss_variable *measure, unsigned certifiable)
                                        : NULL;
 }
 
-bool ss_is_line_of(const char *lines, const char *name)
-{
-    const size_t length = strlen(name);
-    for (const char *at = lines; at && (at = strstr(at, name)); at++)
-        if ((at == lines || at[-1] == '\n') && (at[length] == '\n' || at[length] == '\0'))
-            return true;
-    return false;
-}
-
 static void add_sampling_errors(growing_list *list)
 {
     for (int i = 0, count = list->count; i < count; i++) {
@@ -244,7 +234,7 @@ const char *ss_measure_names(ss_variables variables, ss_arena *arena)
     for (const ss_variable *v = variables.items; v < variables.items + variables.count; v++) {
         bool is_bracket = v->extent == SS_PER_CELL && v->index % SS_COUNT(bracket_affixes) != 0;
         if (v->kind != SS_BOOKKEEPING && v->extent != SS_PER_POINT && !is_bracket)
-            names = ss_arena_printf(arena, "%s%s%s", names, *names ? "\n" : "", v->name);
+            names = ss_joined(names, "\n", v->name, arena);
     }
     return names;
 }
@@ -276,7 +266,7 @@ void ss_describe_variable(ss_variable *variable)
                           strncmp(variable->name, TRACE_PREFIX, strlen(TRACE_PREFIX)) == 0;
     const char *name = variable->name + (is_trace ? strlen(TRACE_PREFIX) : 0);
     variable->is_signed = variable->kind != SS_SCORE;
-    if (variable->kind == SS_SCORE || variable->kind == SS_OWN)
+    if (ss_is_own(variable))
         return;
     for (int i = 0; i < table.count; i++)
         if (take_meaning(variable, &table.items[i], name))
@@ -341,20 +331,13 @@ int ss_unit_variables(ss_variables variables)
     return count;
 }
 
-int ss_extent_length(const ss_cell *cell, ss_extent extent)
+void ss_extent_lengths(const ss_cell *cell, int lengths[SS_PER_CELL])
 {
-    switch (extent) {
-    case SS_PER_REPLAY:
-        return cell->recording.replays;
-    case SS_PER_X:
-        return cell->instance.x_size;
-    case SS_PER_Y:
-        return cell->instance.y_size;
-    case SS_PER_POINT:
-        return cell->recording.trace_points;
-    default:
-        return 1;
-    }
+    lengths[SS_PER_UNIT] = 1;
+    lengths[SS_PER_REPLAY] = cell->recording.replays;
+    lengths[SS_PER_X] = cell->instance.x_size;
+    lengths[SS_PER_Y] = cell->instance.y_size;
+    lengths[SS_PER_POINT] = cell->recording.trace_points;
 }
 
 double ss_least_value(const ss_variable *variable)

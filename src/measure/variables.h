@@ -82,9 +82,6 @@ ss_variables ss_variables_of(const ss_problem *problem, ss_recording recording, 
 /* Sets `is_named`, in place. */
 void ss_mark_named(ss_variables variables, const char *names);
 
-/* `lines` may be NULL. */
-bool ss_is_line_of(const char *lines, const char *name);
-
 /* The names of the measures among the variables, one on each line. */
 const char *ss_measure_names(ss_variables variables, ss_arena *arena);
 
@@ -119,8 +116,8 @@ bool ss_needs_block(const ss_cell *cell);
 /* How many come before the SS_PER_CELL ones. */
 int ss_unit_variables(ss_variables variables);
 
-/* How many numbers one unit of this cell has in a variable. */
-int ss_extent_length(const ss_cell *cell, ss_extent extent);
+/* How many numbers one unit of this cell has in a variable of each extent. */
+void ss_extent_lengths(const ss_cell *cell, int lengths[SS_PER_CELL]);
 
 /* The range of a variable, and which way is better. */
 double ss_least_value(const ss_variable *variable);
@@ -129,5 +126,21 @@ bool ss_higher_is_better(const ss_variable *variable);
 
 /* weak_risk, weak_empirical_risk and weak_error, each followed by its _low and its _high. */
 enum { SS_WEAK_VALUES = 9 };
+
+/* Whether it is a problem's own measure. */
+static inline bool ss_is_own(const ss_variable *variable)
+{
+    return variable->kind == SS_SCORE || variable->kind == SS_OWN;
+}
+
+static inline bool ss_is_output(const ss_variable *variable)
+{
+    return variable->extent == SS_PER_X || variable->extent == SS_PER_Y;
+}
+
+static inline bool ss_has_weak_measures(ss_variables variables)
+{
+    return ss_unit_variables(variables) < variables.count;
+}
 
 #endif

@@ -84,8 +84,7 @@ static ss_results *new_results(const ss_cell *cell, const int32_t *seeds, int co
                                ss_arena *arena)
 {
     int lengths[SS_PER_CELL];
-    for (ss_extent extent = 0; extent < SS_PER_CELL; extent++)
-        lengths[extent] = ss_extent_length(cell, extent);
+    ss_extent_lengths(cell, lengths);
     ss_results *results = ss_results_new(*cell->variables, lengths, count, arena);
     memcpy(ss_results_seeds(results), seeds, count * sizeof *seeds);
     ss_results_clear(results);

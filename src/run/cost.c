@@ -17,11 +17,6 @@ static double distinct_rows(const ss_instance *instance, double draws)
     return instance->source.sampler ? draws : -rows * expm1(-draws / rows);
 }
 
-static bool has_weak_measures(const ss_cell *cell)
-{
-    return ss_unit_variables(*cell->variables) < cell->variables->count;
-}
-
 /* The coordinates of a point with `dim` features. */
 static double point_size(const ss_instance *instance, int dim)
 {
@@ -149,9 +144,11 @@ static double measure_work(const ss_cell *cell, int width)
 
 static double result_bytes(const ss_cell *cell)
 {
+    int lengths[SS_PER_CELL];
+    ss_extent_lengths(cell, lengths);
     double numbers = 0;
     for (int i = 0; i < ss_unit_variables(*cell->variables); i++)
-        numbers += ss_extent_length(cell, cell->variables->items[i].extent);
+        numbers += lengths[cell->variables->items[i].extent];
     return 8 * numbers;
 }
 
@@ -164,7 +161,7 @@ static double fresh_bytes(const ss_cell *cell, int width)
         cell->instance.problem->measures ? OF_OWN_MEASURES * ss_block_rows(source) : 0;
     return 8.0 * width * (source->n + cell->recording.replays) * source->width +
            (ss_needs_block(cell) ? ss_block_bytes(source) + own : 0) +
-           (has_weak_measures(cell) ? 2 * ss_block_bytes(source) : 0);
+           (ss_has_weak_measures(*cell->variables) ? 2 * ss_block_bytes(source) : 0);
 }
 
 static double working_bytes(const ss_cell *cell, const ss_plan *plan, int width,
@@ -225,7 +222,8 @@ ss_cell_cost ss_count_cost(const ss_cell *cell, const ss_plan *plan)
                           .most_seeds = most,
                           .unit_seconds = 2e-6 + drawing + running + measuring,
                           .measuring_share = measuring / (drawing + running + measuring),
-                          .weak_seconds = has_weak_measures(cell) ? drawing + measuring_once : 0,
+                          .weak_seconds =
+                              ss_has_weak_measures(*cell->variables) ? drawing + measuring_once : 0,
                           .working_bytes = working_bytes(cell, plan, width, seeds_in_pack),
                           .result_bytes = result_bytes(cell),
                           .output_bytes = 8.0 * (instance->x_size + instance->y_size),

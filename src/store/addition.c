@@ -12,8 +12,8 @@ ss_partial_unit ss_addition_unit(const ss_schema *schema, ss_addition addition, 
     for (int i = 0; i < addition.results->column_count; i++) {
         const ss_variable *variable = &addition.variables.items[i];
         const int column = ss_find_variable(schema->variables, variable->name);
-        const bool is_output = variable->extent == SS_PER_X || variable->extent == SS_PER_Y;
-        if (column < 0 || (is_output && addition.recording.outputs_are_given))
+
+        if (column < 0 || (ss_is_output(variable) && addition.recording.outputs_are_given))
             continue;
         const int first = variable->extent == SS_PER_REPLAY ? addition.recording.first_replay : 0;
         memcpy(ss_results_values(copy.results, column, 0) + first,

@@ -1,4 +1,6 @@
-#include "store/audit.h"
+/* Files before format version 3 do not say which rows they were run on, and a later release may
+ * read the same data file in another way. So a few of their units are measured again. */
+#include "store/build.h"
 
 #include "measure/partial.h"
 #include "run/bundle.h"

@@ -8,16 +8,6 @@
 #include <string.h>
 #include <sys/statvfs.h>
 
-static const char *with_new_lines(const char *history, const char *more, ss_arena *arena)
-{
-    for (char *rest = ss_arena_printf(arena, "%s", more); rest;) {
-        const char *line = strsep(&rest, "\n");
-        if (!strstr(history, line))
-            history = ss_arena_printf(arena, "%s%s\n", history, line);
-    }
-    return history;
-}
-
 ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena)
 {
     const ss_recording *recording = &spec->grid->recording;
@@ -42,9 +32,10 @@ ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena)
         const ss_schema *source = &spec->sources[i]->schema;
         x_size = fmax(x_size, source->lengths[SS_PER_X]);
         y_size = fmax(y_size, source->lengths[SS_PER_Y]);
-        schema.history = with_new_lines(schema.history, source->history, arena);
+        schema.history = ss_unite_lines(schema.history, source->history, arena);
     }
-    schema.history = with_new_lines(schema.history, ss_this_build(arena), arena);
+    schema.history =
+        ss_arena_printf(arena, "%s\n", ss_unite_lines(schema.history, ss_this_build(arena), arena));
     schema.lengths[SS_PER_X] = recording->keep_solutions ? (int)x_size : 0;
     schema.lengths[SS_PER_Y] = recording->keep_solutions ? (int)y_size : 0;
     return schema;

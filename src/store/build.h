@@ -4,6 +4,7 @@
 #define SS_STORE_BUILD_H
 
 #include "store/integrity.h"
+#include "sweep/sweep.h"
 
 typedef struct {
     ss_file *const *sources;
@@ -25,5 +26,13 @@ ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena);
 
 /* Puts the new file in the place of the locked one. */
 bool ss_build(const ss_file_spec *spec, const ss_lock *lock, ss_error *error);
+
+/* compatible.c: units may share a file only if their measures have the same definitions, and they
+ * were run on the same rows. `sweep` is NULL in a merge. */
+bool ss_check_compatible(const ss_file_spec *spec, const ss_sweep *sweep, ss_error *error);
+
+/* audit.c: refuses a file whose units do not fit the sweep's rows. `both` is their grids' union. */
+bool ss_audit(const ss_file *file, const ss_metadata *metadata, const ss_sweep *sweep,
+              const ss_grid *both, ss_progress progress, ss_error *error);
 
 #endif

@@ -1,6 +1,6 @@
-#include "store/compatible.h"
+/* Whether the sources of a file can be joined with each other, and with the sweep. */
+#include "store/build.h"
 
-#include "store/audit.h"
 #include "sweep/union.h"
 
 #include <math.h>
@@ -27,9 +27,7 @@ static bool check_variables(const ss_file *file, ss_variables all, ss_error *err
                              "the measure %s has another definition in %s, and one name cannot "
                              "stand for both; %swrite to a new file",
                              variable->name, file->path,
-                             variable->kind == SS_OWN || variable->kind == SS_SCORE
-                                 ? "rename the new one, or "
-                                 : "");
+                             ss_is_own(variable) ? "rename the new one, or " : "");
     }
     return true;
 }

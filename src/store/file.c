@@ -211,61 +211,48 @@ bool ss_file_put_holdings(const ss_file *file, const ss_unit_block *block, ss_er
            ss_file_unwritable(file, error);
 }
 
-enum { WEAK_FIELDS = SS_WEAK_VALUES + 2 };
-
-typedef struct {
-    const ss_h5_array *array;
-    size_t offset, size; /* in ss_weak */
-} weak_field;
-
-static int weak_fields_of(const ss_file *file, weak_field fields[WEAK_FIELDS])
+/* One member of each of the structures, to or from its own array of the file. */
+static bool transfer_member(const ss_h5_array *array, int first_cell, int count, void *member,
+                            size_t size, bool writes)
 {
-    int count = 0;
-    for (int i = ss_unit_variables(file->schema.variables); i < file->schema.variables.count;
-         i++, count++)
-        fields[count] =
-            (weak_field){&file->variables[i],
-                         file->schema.variables.items[i].index * sizeof(double), sizeof(double)};
-    if (count == 0)
-        return 0;
-    fields[count++] = (weak_field){&file->records[SS_RECORD_WEAK_SEEDS], offsetof(ss_weak, seeds),
-                                   sizeof(int32_t)};
-    fields[count++] = (weak_field){&file->records[SS_RECORD_WEAK_CHECKSUM],
-                                   offsetof(ss_weak, checksum), sizeof(int32_t)};
-    return count;
+    SS_SCRATCH(scratch);
+    char *values = ss_arena_alloc(&scratch, count, size), *at = member;
+    if (!writes && !ss_h5_read(array, first_cell, count, values))
+        return false;
+    for (char *value = values; value < values + count * size; value += size, at += sizeof(ss_weak))
+        memcpy(writes ? value : at, writes ? at : value, size);
+    return !writes || ss_h5_write(array, first_cell, count, values);
+}
+
+static bool transfer_weak(const ss_file *file, int first_cell, int count, ss_weak *weak,
+                          bool writes)
+{
+    const ss_variables all = file->schema.variables;
+    for (int i = ss_unit_variables(all); i < all.count; i++)
+        if (!transfer_member(&file->variables[i], first_cell, count,
+                             &weak->values[all.items[i].index], sizeof(double), writes))
+            return false;
+    return !ss_has_weak_measures(all) ||
+           (transfer_member(&file->records[SS_RECORD_WEAK_SEEDS], first_cell, count, &weak->seeds,
+                            sizeof(int32_t), writes) &&
+            transfer_member(&file->records[SS_RECORD_WEAK_CHECKSUM], first_cell, count,
+                            &weak->checksum, sizeof(int32_t), writes));
 }
 
 bool ss_file_get_weak(const ss_file *file, int first_cell, int count, ss_weak *weak,
                       ss_error *error)
 {
-    SS_SCRATCH(scratch);
-    char *values = ss_arena_alloc(&scratch, count, sizeof(double));
     for (int i = 0; i < count; i++)
         for (int j = 0; j < SS_WEAK_VALUES; j++)
             weak[i].values[j] = NAN;
-    weak_field fields[WEAK_FIELDS];
-    for (const weak_field *at = fields, *end = at + weak_fields_of(file, fields); at < end; at++) {
-        if (!ss_h5_read(at->array, first_cell, count, values))
-            return ss_file_unreadable(file, error);
-        for (int i = 0; i < count; i++)
-            memcpy((char *)&weak[i] + at->offset, values + i * at->size, at->size);
-    }
-    return true;
+    return transfer_weak(file, first_cell, count, weak, false) || ss_file_unreadable(file, error);
 }
 
 bool ss_file_put_weak(const ss_file *file, int first_cell, int count, const ss_weak *weak,
                       ss_error *error)
 {
-    SS_SCRATCH(scratch);
-    char *values = ss_arena_alloc(&scratch, count, sizeof(double));
-    weak_field fields[WEAK_FIELDS];
-    for (const weak_field *at = fields, *end = at + weak_fields_of(file, fields); at < end; at++) {
-        for (int i = 0; i < count; i++)
-            memcpy(values + i * at->size, (const char *)&weak[i] + at->offset, at->size);
-        if (!ss_h5_write(at->array, first_cell, count, values))
-            return ss_file_unwritable(file, error);
-    }
-    return true;
+    return transfer_weak(file, first_cell, count, (ss_weak *)weak, true) ||
+           ss_file_unwritable(file, error);
 }
 
 bool ss_file_get_reasons(const ss_file *file, ss_reasons reasons, ss_error *error)

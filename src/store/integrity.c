@@ -29,7 +29,7 @@ void ss_integrity_add_units(ss_integrity *integrity, const ss_unit_block *block,
 void ss_integrity_add_weak(ss_integrity *integrity, const ss_schema *schema, const ss_weak *weak)
 {
     const ss_grid *grid = schema->grid;
-    const bool has_weak = ss_unit_variables(schema->variables) < schema->variables.count;
+    const bool has_weak = ss_has_weak_measures(schema->variables);
     for (int cell = 0; has_weak && cell < ss_grid_cells(grid); cell++) {
         const int8_t *status = integrity->status + (int64_t)cell * grid->seed_count;
         /* Fewer than two seeds have no weak measures. */

@@ -1,5 +1,5 @@
 /* Makes one result file out of several. */
-#include "store/compatible.h"
+#include "store/build.h"
 #include "sweep/union.h"
 
 /* Those of one unit stay before those of a cell. */

@@ -7,48 +7,43 @@
 #include <xxhash.h>
 
 #define PROBLEM(name, field, text)                                                                 \
-    {                                                                                              \
-        "problem_" name, text, offsetof(ss_metadata, field), .of_problem = true                    \
-    }
+    "problem_" name, text, offsetof(ss_metadata, field), .of_problem = true
 #define ALGORITHM(field, text)                                                                     \
-    {                                                                                              \
-        "algorithm_" #field, text, offsetof(ss_metadata, field), .of_problem = false               \
-    }
+    "algorithm_" #field, text, offsetof(ss_metadata, field), .of_problem = false
 
 const ss_metadata_field ss_metadata_fields[] = {
-    PROBLEM("mu_x", constants.mu_x, "modulus of convexity in x"),
-    PROBLEM("mu_y", constants.mu_y, "modulus of concavity in y"),
-    PROBLEM("mu", constants.mu, "mu, as formulas use it"),
-    PROBLEM("beta", constants.beta, "Lipschitz constant of the gradient"),
-    PROBLEM("L", constants.L, "bound on the norms of the gradients in x and in y"),
-    PROBLEM("M", constants.M, "bound on |f|"),
-    PROBLEM("f_min", constants.f_min, "lower bound on f"),
-    PROBLEM("pl", constants.pl, "constant of the two-sided Polyak-Lojasiewicz condition"),
-    PROBLEM("z_norm", constants.z_norm, "distance from the mean of z up to which L and M hold"),
-    PROBLEM("smoothness", smoothness, "beta, or the estimate of it that formulas used"),
-    PROBLEM("radius_x", x_radius, "largest feasible norm of x"),
-    PROBLEM("radius_y", y_radius, "largest feasible norm of y"),
-    PROBLEM("dim", dim, "number of features"),
-    PROBLEM("x_size", x_size, "number of coordinates of x"),
-    PROBLEM("y_size", y_size, "number of coordinates of y"),
-    PROBLEM("rows", rows, "rows in the population; infinite unless it is a finite set"),
-    {"problem_block", "seeds that share a population of fresh draws", offsetof(ss_metadata, block),
-     .of_problem = true, .is_new = true},
-    {"problem_rows_hash", "hash of the rows of a data file, as the problem sees them",
-     offsetof(ss_metadata, rows_hash), .of_problem = true, .is_new = true},
-    PROBLEM("has_start", has_start, "1 if the problem chooses its own start point"),
-    {"problem_has_simplex", "1 if a part of x or y lies on a simplex",
-     offsetof(ss_metadata, has_simplex), .of_problem = true, .is_new = true},
-    {"problem_is_random", "1 if its gradient on a minibatch takes random numbers",
-     offsetof(ss_metadata, is_random), .of_problem = true, .is_new = true},
-    ALGORITHM(iterations, "number of updates T"),
-    ALGORITHM(step_first, "step in x at t = 1"),
-    ALGORITHM(step_last, "step in x at t = T"),
-    ALGORITHM(step_y_first, "step in y at t = 1"),
-    ALGORITHM(step_y_last, "step in y at t = T"),
-    ALGORITHM(step_is_constant, "1 if neither step depends on t"),
-    ALGORITHM(batch, "samples in a batch; 0 for the whole sample"),
-    ALGORITHM(regularization, "weight r of the regularizer r/2 (|x|^2 - |y|^2)"),
+    {PROBLEM("mu_x", constants.mu_x, "modulus of convexity in x")},
+    {PROBLEM("mu_y", constants.mu_y, "modulus of concavity in y")},
+    {PROBLEM("mu", constants.mu, "mu, as formulas use it")},
+    {PROBLEM("beta", constants.beta, "Lipschitz constant of the gradient")},
+    {PROBLEM("L", constants.L, "bound on the norms of the gradients in x and in y")},
+    {PROBLEM("M", constants.M, "bound on |f|")},
+    {PROBLEM("f_min", constants.f_min, "lower bound on f")},
+    {PROBLEM("pl", constants.pl, "constant of the two-sided Polyak-Lojasiewicz condition")},
+    {PROBLEM("z_norm", constants.z_norm, "distance from the mean of z up to which L and M hold")},
+    {PROBLEM("smoothness", smoothness, "beta, or the estimate of it that formulas used")},
+    {PROBLEM("radius_x", x_radius, "largest feasible norm of x")},
+    {PROBLEM("radius_y", y_radius, "largest feasible norm of y")},
+    {PROBLEM("dim", dim, "number of features")},
+    {PROBLEM("x_size", x_size, "number of coordinates of x")},
+    {PROBLEM("y_size", y_size, "number of coordinates of y")},
+    {PROBLEM("rows", rows, "rows in the population; infinite unless it is a finite set")},
+    {PROBLEM("block", block, "seeds that share a population of fresh draws"), .is_new = true},
+    {PROBLEM("rows_hash", rows_hash, "hash of the rows of a data file, as the problem sees them"),
+     .is_new = true},
+    {PROBLEM("has_start", has_start, "1 if the problem chooses its own start point")},
+    {PROBLEM("has_simplex", has_simplex, "1 if a part of x or y lies on a simplex"),
+     .is_new = true},
+    {PROBLEM("is_random", is_random, "1 if its gradient on a minibatch takes random numbers"),
+     .is_new = true},
+    {ALGORITHM(iterations, "number of updates T")},
+    {ALGORITHM(step_first, "step in x at t = 1")},
+    {ALGORITHM(step_last, "step in x at t = T")},
+    {ALGORITHM(step_y_first, "step in y at t = 1")},
+    {ALGORITHM(step_y_last, "step in y at t = T")},
+    {ALGORITHM(step_is_constant, "1 if neither step depends on t")},
+    {ALGORITHM(batch, "samples in a batch; 0 for the whole sample")},
+    {ALGORITHM(regularization, "weight r of the regularizer r/2 (|x|^2 - |y|^2)")},
 };
 
 double *ss_metadata_value(ss_metadata *metadata, const ss_metadata_field *field)
@@ -59,14 +54,6 @@ double *ss_metadata_value(ss_metadata *metadata, const ss_metadata_field *field)
 static double step_at(const ss_method *method, const ss_formula *step, int64_t update)
 {
     return step ? ss_formula_at(step, method->symbols, (double)update) : NAN;
-}
-
-static double step_is_constant(const ss_method *method)
-{
-    if (!method->step)
-        return NAN;
-    return !ss_formula_uses(method->step, SS_SYMBOL_UPDATE) &&
-           !ss_formula_uses(method->step_y, SS_SYMBOL_UPDATE);
 }
 
 ss_metadata ss_metadata_of(const ss_cell *cell)
@@ -88,13 +75,13 @@ ss_metadata ss_metadata_of(const ss_cell *cell)
         .rows_hash = NAN,
         .has_start = ss_has_start(instance->problem),
         .has_simplex = domain.side[SS_X].has_simplex || domain.side[SS_Y].has_simplex,
-        .is_random = instance->shape.uniforms > 0 || instance->shape.normals > 0,
+        .is_random = ss_has_random_gradient(&instance->shape),
         .iterations = (double)method->iterations,
         .step_first = step_at(method, method->step, 1),
         .step_last = step_at(method, method->step, method->iterations),
         .step_y_first = step_at(method, method->step_y, 1),
         .step_y_last = step_at(method, method->step_y, method->iterations),
-        .step_is_constant = step_is_constant(method),
+        .step_is_constant = method->step ? (double)ss_has_constant_steps(method) : NAN,
         .batch = method->batch,
         .regularization = method->regularization,
     };

@@ -1,6 +1,6 @@
 #include "store/prepare.h"
 
-#include "store/compatible.h"
+#include "store/build.h"
 #include "store/gather.h"
 #include "sweep/stored.h"
 #include "sweep/union.h"

@@ -48,8 +48,7 @@ hid_t ss_record_type(const ss_record *record)
 
 bool ss_schema_has(const ss_schema *schema, const ss_record *record)
 {
-    return record->extent != SS_PER_CELL ||
-           ss_unit_variables(schema->variables) < schema->variables.count;
+    return record->extent != SS_PER_CELL || ss_has_weak_measures(schema->variables);
 }
 
 const char *ss_this_build(ss_arena *arena)

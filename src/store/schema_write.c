@@ -94,7 +94,7 @@ static void describe(ss_h5_builder *builder, const ss_variable *variable)
     const char *name = variable->name;
     if (variable->definition)
         ss_h5_set_text(builder, name, "definition", variable->definition);
-    if (variable->kind == SS_SCORE || variable->kind == SS_OWN) {
+    if (ss_is_own(variable)) {
         ss_h5_set_text(builder, name, "own", variable->kind == SS_SCORE ? "score" : "measure");
     } else if (strcmp(name, "flags") == 0) {
         double masks[SS_FLAG_COUNT];
@@ -114,7 +114,7 @@ static void add_variables(ss_h5_builder *builder, const ss_schema *schema, ss_ar
                            dims_of(schema->grid, variable->extent), NULL);
         ss_h5_set_text(builder, variable->name, "per", ss_extent_table[variable->extent].word);
         describe(builder, variable);
-        names = ss_arena_printf(arena, "%s%s%s", names, i ? " " : "", variable->name);
+        names = ss_joined(names, " ", variable->name, arena);
     }
     ss_h5_set_text(builder, ".", "measures", names);
 }

@@ -18,6 +18,12 @@ static void add_dimension(ss_h5_builder *builder, const char *name, const char *
     ss_h5_add_coordinate(builder, name, long_name, H5T_NATIVE_INT32, length, NULL);
 }
 
+static void add_vector(ss_h5_builder *builder, const char *name, const char *long_name, hid_t type,
+                       const char *dimension, const void *values)
+{
+    ss_h5_add_variable(builder, name, long_name, type, (ss_h5_dims){1, {dimension}}, values);
+}
+
 /* Rows `ids` of the table, or its first `count` if that is NULL. Sparse rows may be too many to
  * spread out, and are then left to add_sparse_rows. */
 static void add_rows(ss_h5_builder *builder, const char *name, const char *long_name,
@@ -45,16 +51,13 @@ static void add_replays(ss_h5_builder *builder, const ss_sample *sample, int rep
     }
     if (replays == 0) /* These variables are there even when they are empty. */
         add_dimension(builder, "replay", "neighbouring sample", 0);
-    ss_h5_add_variable(builder, "replaced", "the row that a replay replaces", H5T_NATIVE_INT32,
-                       (ss_h5_dims){1, {"replay"}}, positions);
+    add_vector(builder, "replaced", "the row that a replay replaces", H5T_NATIVE_INT32, "replay",
+               positions);
     add_rows(builder, "replacement", "the row that takes its place", "replay", sample->table, ids,
              replays);
-}
-
-static void add_vector(ss_h5_builder *builder, const char *name, const char *long_name, hid_t type,
-                       const char *dimension, const void *values)
-{
-    ss_h5_add_variable(builder, name, long_name, type, (ss_h5_dims){1, {dimension}}, values);
+    if (!sample->table->values)
+        add_vector(builder, "replacement_id", "row of the population", H5T_NATIVE_INT32, "replay",
+                   ids);
 }
 
 /* Compressed sparse rows, in variables whose names start with `name`. */
@@ -88,18 +91,6 @@ static void add_test_rows(ss_h5_builder *builder, const ss_rows *rows)
         add_sparse_rows(builder, "test", "test_nonzero", rows);
 }
 
-/* A sparse population, and the rows of it that were drawn. */
-static void add_sparse_sample(ss_h5_builder *builder, const ss_sample *sample, int replays)
-{
-    SS_SCRATCH(scratch);
-    add_sparse_rows(builder, "population", "nonzero", sample->table);
-    add_vector(builder, "sample_id", "row of the population", H5T_NATIVE_INT32, "row", sample->ids);
-    int32_t *ids = SS_NEW(&scratch, int32_t, replays);
-    for (int k = 0; k < replays; k++)
-        ids[k] = sample->replacements[k].new_id;
-    add_vector(builder, "replacement_id", "row of the population", H5T_NATIVE_INT32, "replay", ids);
-}
-
 static void add_sample(ss_h5_builder *builder, const ss_cell *cell, int32_t seed)
 {
     SS_SCRATCH(scratch);
@@ -120,8 +111,11 @@ static void add_sample(ss_h5_builder *builder, const ss_cell *cell, int32_t seed
                  source->rows, NULL, source->rows->count);
     }
     add_replays(builder, &sample, cell->recording.replays);
-    if (source->rows && !source->rows->values)
-        add_sparse_sample(builder, &sample, cell->recording.replays);
+    if (!sample.table->values) {
+        add_sparse_rows(builder, "population", "nonzero", sample.table);
+        add_vector(builder, "sample_id", "row of the population", H5T_NATIVE_INT32, "row",
+                   sample.ids);
+    }
     if (source->test)
         add_test_rows(builder, source->test);
 }
@@ -142,8 +136,8 @@ static void add_indices(ss_h5_builder *builder, const ss_cell *cell, int32_t see
             own[i] = ss_position_in_sample(own[i], share);
     }
     add_dimension(builder, "draw", "draw of a batch index", count);
-    ss_h5_add_variable(builder, "indices", "the batch indices in the order used, up to a million",
-                       H5T_NATIVE_INT32, (ss_h5_dims){1, {"draw"}}, indices);
+    add_vector(builder, "indices", "the batch indices in the order used, up to a million",
+               H5T_NATIVE_INT32, "draw", indices);
 }
 
 /* Each agent has taken so many, and the list has them agent after agent. */
@@ -163,8 +157,7 @@ static void add_numbers(ss_h5_builder *builder, const char *name, const char *lo
     }
     const char *dimension = ss_arena_printf(&scratch, "%s_index", name);
     add_dimension(builder, dimension, "place in the order used, up to a million", count);
-    ss_h5_add_variable(builder, name, long_name, H5T_NATIVE_DOUBLE, (ss_h5_dims){1, {dimension}},
-                       numbers);
+    add_vector(builder, name, long_name, H5T_NATIVE_DOUBLE, dimension, numbers);
 }
 
 /* Each is there only if the run has used it. */
@@ -195,9 +188,9 @@ static void add_start(ss_h5_builder *builder, const ss_instance *instance, int32
         return;
     add_dimension(builder, "start_index", "coordinate of x, then of y",
                   instance->x_size + instance->y_size);
-    ss_h5_add_variable(builder, "start", "the problem's own start, before it is projected",
-                       H5T_NATIVE_DOUBLE, (ss_h5_dims){1, {"start_index"}},
-                       ss_own_start(instance, seed, instance->shape.n, &scratch));
+    add_vector(builder, "start", "the problem's own start, before it is projected",
+               H5T_NATIVE_DOUBLE, "start_index",
+               ss_own_start(instance, seed, instance->shape.n, &scratch));
 }
 
 static void add_worst_neighbour(ss_h5_builder *builder, const ss_cell *cell,
@@ -210,8 +203,8 @@ static void add_worst_neighbour(ss_h5_builder *builder, const ss_cell *cell,
         return;
     ss_h5_add_variable(builder, "worst_replaced", "the row that the worst neighbour replaces",
                        H5T_NATIVE_INT32, scalar, &position);
-    ss_h5_add_variable(builder, "worst_replacement", "the row that takes its place",
-                       H5T_NATIVE_DOUBLE, (ss_h5_dims){1, {"z_index"}}, z);
+    add_vector(builder, "worst_replacement", "the row that takes its place", H5T_NATIVE_DOUBLE,
+               "z_index", z);
 }
 
 /* x or y. */
@@ -219,7 +212,8 @@ static void add_output(ss_h5_builder *builder, const ss_cell *cell, const double
                        ss_extent part)
 {
     SS_SCRATCH(scratch);
-    size_t rows = 1 + cell->recording.replays, size = ss_extent_length(cell, part);
+    size_t rows = 1 + cell->recording.replays,
+           size = part == SS_PER_X ? cell->instance.x_size : cell->instance.y_size;
     int offset = part == SS_PER_X ? 0 : cell->instance.x_size;
     double *values = SS_NEW(&scratch, double, rows *size);
     for (size_t row = 0; row < rows; row++)
@@ -234,7 +228,7 @@ static void add_measures(ss_h5_builder *builder, ss_variables variables, const s
 {
     for (int i = 0; i < results->column_count; i++) {
         const ss_variable *at = &variables.items[i];
-        if (at->extent != SS_PER_X && at->extent != SS_PER_Y)
+        if (!ss_is_output(at))
             ss_h5_add_variable(builder, at->name, at->long_name, H5T_NATIVE_DOUBLE,
                                ss_with_extent(scalar, at->extent),
                                ss_results_values(results, i, 0));
@@ -253,8 +247,7 @@ bool ss_unit_file_write(const ss_lock *lock, const ss_grid *grid, const ss_cell 
     const ss_results *results = ss_bundle_results(bundle);
     const ss_outputs outputs = ss_bundle_outputs(bundle);
     int lengths[SS_PER_CELL];
-    for (int i = 0; i < SS_PER_CELL; i++)
-        lengths[i] = ss_extent_length(cell, (ss_extent)i);
+    ss_extent_lengths(cell, lengths);
     ss_h5_builder builder = ss_h5_create(lock->temporary_path);
     ss_add_provenance(&builder, grid);
     ss_add_extents(&builder, lengths);

@@ -137,8 +137,7 @@ static void keep(ss_figure_set *set, ss_figure figure, ss_arena *arena)
         has_values |= !isnan(figure.rows[i].numbers[0]);
     }
     if (has_values) {
-        set->figures = ss_arena_grow(arena, set->figures, set->count, sizeof figure);
-        set->figures[set->count++] = figure;
+        SS_APPEND(arena, set->figures, set->count, figure);
     }
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 static bool is_key_of(const ss_grid *grid, const char *name)
 {
     for (int i = -1; i < grid->entry_count; i++) {
-        const ss_settings settings = i < 0 ? grid->problem : grid->entries[i].settings;
+        const ss_settings settings = ss_grid_settings(grid, i);
         for (int k = 0; k < settings.count; k++)
             if (strcasecmp(settings.items[k].key, name) == 0)
                 return true;

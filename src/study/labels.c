@@ -19,13 +19,6 @@ struct ss_labels {
     int count;
 };
 
-bool ss_name_is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(name, *names) != 0)
-        names++;
-    return *names != NULL;
-}
-
 static int by_identity(const void *left, const void *right)
 {
     const known_value *a = left, *b = right;
@@ -51,9 +44,8 @@ static int by_number(const void *left, const void *right)
 static void add_values(ss_labels *labels, const ss_setting *setting, ss_arena *arena)
 {
     for (const ss_choice *c = setting->values; c < setting->values + setting->count; c++) {
-        labels->values = ss_arena_grow(arena, labels->values, labels->count, sizeof(known_value));
-        labels->values[labels->count] = (known_value){setting->key, c, c->text, labels->count};
-        labels->count++;
+        SS_APPEND(arena, labels->values, labels->count,
+                  (known_value){setting->key, c, c->text, labels->count});
     }
 }
 
@@ -126,11 +118,9 @@ static void keep_distinct(ss_labels *labels)
 const ss_labels *ss_labels_of(const ss_grid *grid, ss_arena *arena)
 {
     ss_labels *labels = SS_NEW(arena, ss_labels, 1);
-    for (int i = 0; i < grid->problem.count; i++)
-        add_values(labels, &grid->problem.items[i], arena);
-    for (const ss_entry *entry = grid->entries; entry < grid->entries + grid->entry_count; entry++)
-        for (int i = 0; i < entry->settings.count; i++)
-            add_values(labels, &entry->settings.items[i], arena);
+    for (int entry = -1; entry < grid->entry_count; entry++)
+        for (int i = 0; i < ss_grid_settings(grid, entry).count; i++)
+            add_values(labels, &ss_grid_settings(grid, entry).items[i], arena);
     keep_distinct(labels);
     known_value *values = labels->values;
     qsort(values, labels->count, sizeof(known_value), by_number);

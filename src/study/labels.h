@@ -32,7 +32,4 @@ ss_label ss_label_with(const ss_labels *labels, ss_label label, const ss_setting
 
 bool ss_label_is(ss_label label, const char *text);
 
-/* The names end with NULL. */
-bool ss_name_is_among(const char *name, const char *const *names);
-
 #endif

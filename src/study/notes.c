@@ -1,5 +1,7 @@
 #include "study/notes.h"
 
+#include "base/names.h"
+
 #include <math.h>
 
 _Static_assert(SS_NOTES <= 64, "each note needs a bit");
@@ -88,7 +90,7 @@ const char *ss_notes_text(ss_notes notes, ss_arena *arena)
     const char *text = "";
     for (ss_note note = 0; note < SS_NOTES; note++)
         if (ss_notes_have(notes, note))
-            text = ss_arena_printf(arena, "%s%s%s", text, *text ? "; " : "", ss_note_texts[note]);
+            text = ss_joined(text, "; ", ss_note_texts[note], arena);
     if (notes.more_seeds > 0)
         text = ss_arena_printf(arena, "%s; it needs about %.0f more seeds", text, notes.more_seeds);
     return text;

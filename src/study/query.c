@@ -64,7 +64,7 @@ const ss_variable *ss_measure_named(const ss_study *study, const char *name, ss_
                            : "";
     const char *list = "";
     for (const char *const *known = measures_that(study, (ss_query_use){0}, NULL); *known; known++)
-        list = ss_arena_printf(study->arena, "%s%s%s", list, *list ? ", " : "", *known);
+        list = ss_joined(list, ", ", *known, study->arena);
     ss_error_set(error, SS_BAD_INPUT, "this file has no measure '%s'%s; it has %s", name, hint,
                  list);
     return NULL;
@@ -129,8 +129,7 @@ bool ss_queries_of(const ss_study *study, ss_names given, ss_query_use use, ss_q
             if (!parse_statistic(*text, &query.statistic, study->arena, error))
                 return false;
             if (is_new(query, items, count)) {
-                items = ss_arena_grow(study->arena, items, count, sizeof *items);
-                items[count++] = query;
+                SS_APPEND(study->arena, items, count, query);
             }
         }
         if (count == before && !by_default)

@@ -155,9 +155,7 @@ static bool choose(const char *const *texts, const ss_grid *grid, const ss_label
                    bool *cells, bool *seeds, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    int count = 0;
-    while (texts[count])
-        count++;
+    const int count = ss_name_count(texts);
     condition *tests = SS_NEW(&scratch, condition, count);
     for (int i = 0; i < count; i++) {
         if (!parse_condition(texts[i], &tests[i], &scratch, error))

@@ -15,9 +15,7 @@ bool ss_series_are_against(const ss_series_list *list, const char *key)
 static ss_grouping grouping_with(const ss_study *study, const ss_series_list *list,
                                  const char *other)
 {
-    int count = 0;
-    while (list->tuning.keys[count])
-        count++;
+    const int count = ss_name_count(list->tuning.keys);
     const char **keys = SS_NEW(study->arena, const char *, count + 3);
     memcpy(keys, list->tuning.keys, count * sizeof *keys);
     keys[count] = list->key;

@@ -156,7 +156,7 @@ ss_draws ss_study_draws(ss_study *study, const ss_variable *variable, int cell)
 const ss_variable *ss_study_built_in(const ss_study *study, const char *name)
 {
     const ss_variable *variable = ss_result_variable(study->result, name);
-    return variable && variable->kind != SS_OWN && variable->kind != SS_SCORE ? variable : NULL;
+    return variable && !ss_is_own(variable) ? variable : NULL;
 }
 
 ss_draws ss_study_named_draws(ss_study *study, const char *name, int cell)

@@ -4,6 +4,7 @@
 #define SS_SWEEP_GRID_H
 
 #include "cell/cell.h"
+#include "sweep/choices.h"
 
 enum {
     SS_MAX_AXES = 16,
@@ -13,36 +14,6 @@ enum {
     SS_MAX_CELLS = 1000000,
     SS_MAX_UNITS = 1000000000
 };
-
-/* A text tells the first two apart. The others take the type of its key, since `a-b` may be a word,
- * so a result file lists them. */
-typedef enum { SS_WORD, SS_FORMULA, SS_FORMULA_IN_KEYS, SS_COUNT_FORMULA } ss_choice_kind;
-
-/* One value of a key. */
-typedef struct {
-    const char *text;    /* as in the sweep file; a list of names has one on each line */
-    double number;       /* NaN unless the text is a number or a constant formula */
-    uint64_t identity;   /* equal for 0.1 and 1e-1, and for formulas that differ only in spelling */
-    const char *content; /* of a file, which is known by this: its hash or its source; or NULL */
-    ss_choice_kind kind;
-} ss_choice;
-
-typedef struct {
-    const char *key;
-    const ss_choice *values;
-    int count; /* 1 unless it is an axis */
-    bool is_axis;
-    const char *follows;  /* the key whose value it takes, as mu_x takes mu's; then count is 0 */
-    bool is_default;      /* in a sweep file, which does not give it */
-    bool is_for_measures; /* A result file that lacks it has no number that depends on it. */
-} ss_setting;
-
-/* Every key that has a value, defaults included. The first is `name`, `plugin` or the text of
- * something typed. */
-typedef struct {
-    const ss_setting *items;
-    int count;
-} ss_settings;
 
 /* One algorithm with one value of each key. None of its settings is an axis or follows another. */
 typedef struct {
@@ -96,15 +67,15 @@ int ss_grid_find_seed(const ss_grid *grid, int32_t seed);
 /* The position along one axis of a variant. */
 int ss_grid_position(const ss_grid *grid, int variant, int axis);
 
+/* Those of an entry, or for -1 of the problem. */
+static inline ss_settings ss_grid_settings(const ss_grid *grid, int entry)
+{
+    return entry < 0 ? grid->problem : grid->entries[entry].settings;
+}
+
 /* The value of a problem's key in a variant, or of an entry's key; NULL if it has none. */
 const ss_choice *ss_grid_value(const ss_grid *grid, int variant, const char *key);
 const ss_choice *ss_entry_value(const ss_entry *entry, const char *key);
-
-/* True if some value is neither a word nor a constant. */
-bool ss_setting_has_formula(const ss_setting *setting);
-
-/* True if every value is a number, so that the axis can be stored and fitted as numbers. */
-bool ss_setting_is_numeric(const ss_setting *setting);
 
 /* For messages: "gda, mu=0.1, n=100". */
 const char *ss_grid_cell_name(const ss_grid *grid, int cell, ss_arena *arena);
@@ -120,43 +91,6 @@ uint64_t ss_grid_recording_key(const ss_grid *grid);
 
 /* The order of n and of seeds, for qsort. */
 int ss_ascending(const void *a, const void *b);
-
-ss_choice ss_choice_of(const char *text);
-ss_choice ss_choice_of_key(const char *key, const char *text);
-ss_choice ss_choice_of_formula(const char *text, bool is_count);
-ss_choice ss_choice_of_data(const char *path, const char *hash);
-ss_choice ss_choice_of_plugin(const char *path, const char *source);
-
-/* The text of a typed problem or algorithm. A result file keeps the identity beside it, so the text
- * may change while that stays. */
-ss_choice ss_choice_of_typed(const char *text, uint64_t identity);
-
-/* The position of the value with that identity, or -1. */
-int ss_choice_find(const ss_choice *values, int count, const ss_choice *value);
-
-/* For messages. */
-const char *ss_setting_text(const ss_setting *setting, ss_arena *arena);
-
-/* What a key stands for in the files from before it was added; it has no key if that is unknown. */
-ss_setting ss_implied_setting(const char *key, ss_arena *arena);
-
-/* Whether a setting says nothing that a file without it does not. */
-bool ss_is_implied(const ss_setting *setting);
-
-bool ss_is_typed(ss_settings settings);
-
-/* That of a built-in, the path of a plug-in, or "typed". */
-const char *ss_settings_name(ss_settings settings);
-
-const ss_setting *ss_settings_find(ss_settings settings, const char *key);
-
-/* The same, but the setting that it follows if it follows one. */
-const ss_setting *ss_settings_source(ss_settings settings, const char *key);
-
-/* A combination numbers one value of each axis among the settings, as a variant does. */
-int ss_settings_position(ss_settings settings, int combination, const ss_setting *setting);
-const ss_choice *ss_settings_value(ss_settings settings, int combination, const char *key);
-uint64_t ss_settings_hash(ss_settings settings, int combination);
 
 /* The plug-ins of the problem and the entries, each path once. */
 const ss_choice *ss_grid_plugins(const ss_grid *grid, int *count, ss_arena *arena);

@@ -53,12 +53,12 @@ static const char *new_defaults(const ss_sweep *sweep, ss_variables defaults, ss
     bool has_defaults = !old->named;
     int count = 0;
     for (const ss_variable *v = defaults.items; v < defaults.items + defaults.count; v++) {
-        const bool is_own = v->kind == SS_OWN || v->kind == SS_SCORE;
+
         has_defaults |=
             ss_is_line_of(sweep->stored->measures, v->name) && !ss_is_line_of(old->named, v->name);
         const bool had_no_test =
             v->needs & SS_NEEDS_TEST && !ss_settings_find(sweep->stored->problem, "test");
-        if (ss_why_not_recorded(v, *old) || had_no_test || (is_own && v->definition))
+        if (ss_why_not_recorded(v, *old) || had_no_test || (ss_is_own(v) && v->definition))
             gained[count++] = *v;
     }
     return has_defaults ? ss_measure_names((ss_variables){gained, count}, arena) : NULL;

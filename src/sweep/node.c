@@ -231,9 +231,8 @@ static bool read_node(node_reader *r, int depth, ss_node *node)
         return true;
     if (r->anchor_count == MAX_ANCHORS)
         return ss_node_refuse(node, r->error, "anchors are past the limit of %d", MAX_ANCHORS);
-    r->anchors = ss_arena_grow(r->arena, r->anchors, r->anchor_count, sizeof *r->anchors);
-    r->anchors[r->anchor_count++] =
-        (anchor){name, *node, event->end_mark.index + r->aliased_bytes - start};
+    SS_APPEND(r->arena, r->anchors, r->anchor_count,
+              (anchor){name, *node, event->end_mark.index + r->aliased_bytes - start});
     return true;
 }
 

@@ -270,8 +270,7 @@ static bool read_entry(reader *r, ss_node map)
     ss_entry entry = {0};
     if (!bind(r, false, &binding, &identity) || !read_label(r, &binding, &entry.label))
         return false;
-    r->labels = ss_arena_grow(r->arena, r->labels, r->label_count, sizeof *r->labels);
-    r->labels[r->label_count++] = entry.label;
+    SS_APPEND(r->arena, r->labels, r->label_count, entry.label);
     if (ss_override_entry(&binding.map, entry.label, r->overrides, r->arena) &&
         (!bind(r, false, &binding, &identity) || !read_label(r, &binding, &entry.label)))
         return false;

@@ -24,10 +24,10 @@ static bool read_files(stored_reader *r, const char *text, bool content_follows)
         const size_t length = content_follows ? strtoul(text, NULL, 10) : (size_t)(space - text);
         if (!*end || length > (size_t)(limit - content))
             return ss_refuse(r->error, "the stored list of data files or plug-ins is damaged");
-        r->files = ss_arena_grow(r->arena, r->files, r->file_count, sizeof *r->files);
-        r->files[r->file_count++] = (content_follows ? ss_choice_of_plugin : ss_choice_of_data)(
-            ss_arena_printf(r->arena, "%.*s", (int)(end - space - 1), space + 1),
-            ss_arena_printf(r->arena, "%.*s", (int)length, content));
+        SS_APPEND(r->arena, r->files, r->file_count,
+                  (content_follows ? ss_choice_of_plugin : ss_choice_of_data)(
+                      ss_arena_printf(r->arena, "%.*s", (int)(end - space - 1), space + 1),
+                      ss_arena_printf(r->arena, "%.*s", (int)length, content)));
         text = content_follows ? content + length : end + 1;
     }
     return true;

@@ -220,7 +220,7 @@ static void write_plugin_sources(FILE *file, const ss_grid *grid)
 static void write_formulas(FILE *file, const ss_grid *grid)
 {
     for (int i = -1, position = 0; i < grid->entry_count; i++) {
-        const ss_settings settings = i < 0 ? grid->problem : grid->entries[i].settings;
+        const ss_settings settings = ss_grid_settings(grid, i);
         for (const ss_setting *s = settings.items; s < settings.items + settings.count; s++)
             for (int j = 0; j < s->count; j++, position++)
                 if (s->values[j].kind > SS_FORMULA)
@@ -233,7 +233,7 @@ static void write_formulas(FILE *file, const ss_grid *grid)
 static void write_identities(FILE *file, const ss_grid *grid)
 {
     for (int i = -1; i < grid->entry_count; i++) {
-        const ss_settings settings = i < 0 ? grid->problem : grid->entries[i].settings;
+        const ss_settings settings = ss_grid_settings(grid, i);
         if (ss_is_typed(settings))
             fprintf(file, "%016" PRIx64 "\n", settings.items->values->identity);
     }

@@ -207,8 +207,7 @@ static void note_data(sweep_checker *self, int variant, const ss_dataset *datase
     for (int i = seen->count - 1; i >= 0; i--)
         if (seen->items[i] == dataset)
             return;
-    seen->items = ss_arena_grow(&self->sweep->arena, seen->items, seen->count, sizeof *seen->items);
-    seen->items[seen->count++] = dataset;
+    SS_APPEND(&self->sweep->arena, seen->items, seen->count, dataset);
     note_file(self, variant, "data", dataset);
     if (ss_dataset_test(dataset))
         note_file(self, variant, "test", ss_dataset_test(dataset));

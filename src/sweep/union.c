@@ -196,18 +196,6 @@ static bool unite_entries(const ss_grid *stored, const ss_grid *wanted, ss_grid 
 
 /* The rest */
 
-const char *ss_unite_lines(const char *lines, const char *more, ss_arena *arena)
-{
-    if (!lines || !more)
-        return lines ? lines : more;
-    for (char *rest = ss_arena_printf(arena, "%s", more); rest && *rest;) {
-        const char *line = strsep(&rest, "\n");
-        if (!ss_is_line_of(lines, line))
-            lines = ss_arena_printf(arena, "%s%s%s", lines, *lines ? "\n" : "", line);
-    }
-    return lines;
-}
-
 bool ss_unite_recordings(ss_recording old, ss_recording *both, ss_arena *arena, ss_error *error)
 {
     both->replays = GSL_MAX(both->replays, old.replays);

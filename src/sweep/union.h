@@ -15,9 +15,6 @@ ss_grid *ss_grid_union(const ss_grid *stored, const ss_grid *wanted, ss_arena *a
  */
 bool ss_unite_recordings(ss_recording old, ss_recording *both, ss_arena *arena, ss_error *error);
 
-/* The lines of the first text, and then those that only the second has. NULL if both are. */
-const char *ss_unite_lines(const char *lines, const char *more, ss_arena *arena);
-
 /* For each position in `from`, the position in `to`, or -1. */
 typedef struct {
     const ss_grid *from, *to;

@@ -89,9 +89,8 @@ static void put_footnotes(const bounds_printer *out)
 
 static bool compare(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
-    bounds_printer out = {.format = SS_FORMAT_TABLE, .levels = {.delta = 0.05, .eta = 1}};
-    if (!ss_option_format(arguments, &out.format, error) ||
-        !ss_option_real(arguments, "delta", 1e-100, 1 / M_E, &out.levels.delta, error) ||
+    bounds_printer out = {.format = arguments->format, .levels = {.delta = 0.05, .eta = 1}};
+    if (!ss_option_real(arguments, "delta", 1e-100, 1 / M_E, &out.levels.delta, error) ||
         !ss_option_real(arguments, "eta", 1e-100, 1e100, &out.levels.eta, error))
         return false;
     out.cells = ss_grouping_of(study, (const char *[]){NULL});
@@ -103,11 +102,6 @@ static bool compare(ss_study *study, const ss_arguments *arguments, ss_error *er
     if (ss_format_is_for_people(out.format))
         put_footnotes(&out);
     return true;
-}
-
-static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
-{
-    return ss_study_run(arguments, compare, arena, error);
 }
 
 const ss_command ss_bounds_command = {
@@ -122,5 +116,5 @@ const ss_command ss_bounds_command = {
         "`bound` follows the paper's proof, `sharper` a shorter one, and `transfer` carries\n"
         "ESP's bound to any algorithm through its measured optimization error.",
     .options = {bounds_options, ss_result_options, ss_format_options},
-    .run = run,
+    .study = compare,
 };

@@ -115,11 +115,10 @@ static bool check_sweep(const ss_sweep *sweep, ss_report *report, ss_arena *aren
 
 static bool check(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
-    ss_format format = SS_FORMAT_TABLE;
-    if (!ss_option_format(arguments, &format, error))
-        return false;
-    ss_sweep *sweep = ss_sweep_load(arguments, error);
-    bool sound = sweep && check_sweep(sweep, ss_report_new(stdout, format, arena), arena, error);
+
+    ss_sweep *sweep = ss_sweep_load(arguments, NULL, error);
+    bool sound =
+        sweep && check_sweep(sweep, ss_report_new(stdout, arguments->format, arena), arena, error);
     ss_sweep_free(sweep);
     return sound;
 }

@@ -124,13 +124,12 @@ static void put_footnotes(const printer *out, const ss_study *study, const ss_se
 
 static bool fit(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
-    printer out = {.format = SS_FORMAT_TABLE,
+    printer out = {.format = arguments->format,
                    .any_statistic = !ss_option_text(arguments, "statistic")};
     ss_query_use use = {.statistics = (const char *[]){"mean", "q95", NULL}};
     ss_queries queries;
     ss_series_list list = {0};
-    if (!ss_option_format(arguments, &out.format, error) ||
-        !ss_option_series(arguments, study, &list, error) ||
+    if (!ss_option_series(arguments, study, &list, error) ||
         !ss_option_queries(arguments, study, &list, use, &queries, error))
         return false;
     out.report = ss_report_new(stdout, out.format, study->arena);
@@ -144,11 +143,6 @@ static bool fit(ss_study *study, const ss_arguments *arguments, ss_error *error)
     return true;
 }
 
-static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
-{
-    return ss_study_run(arguments, fit, arena, error);
-}
-
 const ss_command ss_fit_command = {
     .name = "fit",
     .operands = "OUT.h5",
@@ -160,5 +154,5 @@ const ss_command ss_fit_command = {
         "over the widest range of large n that passes a lack-of-fit test.\n"
         "A table has the main measures; CSV and JSON have all of them.",
     .options = {ss_query_options, ss_fit_options, ss_result_options, ss_format_options},
-    .run = run,
+    .study = fit,
 };

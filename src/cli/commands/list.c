@@ -37,8 +37,7 @@ static void add(listing *all, item new)
     for (int i = 0; i < all->count; i++)
         if (all->items[i].kind == new.kind && strcmp(all->items[i].name, new.name) == 0)
             return;
-    all->items = ss_arena_grow(all->arena, all->items, all->count, sizeof new);
-    all->items[all->count++] = new;
+    SS_APPEND(all->arena, all->items, all->count, new);
 }
 
 /* The defaults that are shown are those for synthetic rows. */
@@ -202,14 +201,14 @@ static bool list(const ss_arguments *arguments, ss_arena *arena, ss_error *error
 {
     const listing all = everything(arena);
     listing chosen = {.arena = arena};
-    ss_format format = SS_FORMAT_TABLE;
+
     const char *topic = arguments->operands.count ? arguments->operands.items[0] : NULL;
-    if (!ss_option_format(arguments, &format, error) || !choose(&all, topic, &chosen, error))
+    if (!choose(&all, topic, &chosen, error))
         return false;
-    if (format == SS_FORMAT_TABLE)
+    if (arguments->format == SS_FORMAT_TABLE)
         print_for_people(&chosen);
     else
-        print_rows(&chosen, format);
+        print_rows(&chosen, arguments->format);
     return true;
 }
 

@@ -41,8 +41,7 @@ static bool read_options(const ss_arguments *arguments, plan *self, ss_error *er
                              script_options[i]);
     if (ss_option_text(arguments, "explain") && ss_option_text(arguments, "sbatch"))
         return ss_refuse(error, "--explain and --sbatch print different things; give one of them");
-    return ss_option_format(arguments, &self->format, error) &&
-           ss_option_whole(arguments, "ranks", 1, 1000000, &self->ranks, error) &&
+    return ss_option_whole(arguments, "ranks", 1, 1000000, &self->ranks, error) &&
            ss_option_duration(arguments, "time-limit", &self->time_limit, error) &&
            ss_check_script_options(arguments, error);
 }
@@ -145,7 +144,7 @@ static bool plan_on(const ss_stored_grid *stored, plan self, const ss_arguments 
                     ss_arena *arena, ss_error *error)
 {
     self.continued = stored ? ss_output_path(arguments, arena) : NULL;
-    ss_sweep *sweep = ss_sweep_load_on(arguments, stored, error);
+    ss_sweep *sweep = ss_sweep_load(arguments, stored, error);
     const bool ok = sweep && plan_sweep(&self, sweep, arguments, arena, error);
     ss_sweep_free(sweep);
     return ok;
@@ -154,7 +153,7 @@ static bool plan_on(const ss_stored_grid *stored, plan self, const ss_arguments 
 /* A sweep that cannot continue the file still has a price. */
 static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
-    plan self = {.format = SS_FORMAT_TABLE};
+    plan self = {.format = arguments->format};
     if (!read_options(arguments, &self, error))
         return false;
     const ss_stored_grid *stored = ss_store_grid(ss_output_path(arguments, arena), arena);

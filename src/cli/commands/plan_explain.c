@@ -56,8 +56,7 @@ static void add_cell(void *context, int number, const ss_cell *cell)
             return;
         }
     g.solvers = ss_plan_solve(&cell->instance, g.plan.dim, SS_X, SS_Y, 1, 1, all->arena).names;
-    all->groups = ss_arena_grow(all->arena, all->groups, all->count, sizeof g);
-    all->groups[all->count++] = g;
+    SS_APPEND(all->arena, all->groups, all->count, g);
 }
 
 static bool is_same(const char *a, const char *b)
@@ -71,8 +70,7 @@ static const char *names_with(const ss_plan *plan, const char *obstacle, ss_aren
     const char *names = "";
     for (ss_shortcut s = 0; s < SS_SHORTCUTS; s++)
         if (is_same(plan->obstacle[s], obstacle))
-            names =
-                ss_arena_printf(arena, "%s%s%s", names, *names ? ", " : "", ss_shortcut_names[s]);
+            names = ss_joined(names, ", ", ss_shortcut_names[s], arena);
     return *names ? names : "no shortcut";
 }
 

@@ -1,4 +1,5 @@
 #include "base/paths.h"
+#include "base/process.h"
 #include "cli/options/study.h"
 #include "cli/report/escape.h"
 #include "cli/report/figures.h"
@@ -188,11 +189,6 @@ static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_erro
     return true;
 }
 
-static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
-{
-    return ss_study_run(arguments, make_figures, arena, error);
-}
-
 const ss_command ss_plot_command = {
     .name = "plot",
     .operands = "OUT.h5",
@@ -204,5 +200,5 @@ const ss_command ss_plot_command = {
         "traces and the tail. It needs a Python with matplotlib: SADDLESWEEP_PYTHON if that is\n"
         "set, and else python3 or /usr/bin/python3.",
     .options = {plot_options, ss_query_options, ss_fit_options, ss_result_options},
-    .run = run,
+    .study = make_figures,
 };

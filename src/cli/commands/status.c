@@ -22,10 +22,9 @@ static void add_failure(tally *sum, const char *reason, int64_t unit, ss_arena *
     int i = 0;
     while (i < sum->kind_count && sum->kinds[i].reason != reason)
         i++;
-    if (i == sum->kind_count) {
-        sum->kinds = ss_arena_grow(arena, sum->kinds, sum->kind_count++, sizeof *sum->kinds);
-        sum->kinds[i] = (failure_kind){.reason = reason, .first = unit};
-    }
+    if (i == sum->kind_count)
+        SS_APPEND(arena, sum->kinds, sum->kind_count,
+                  (failure_kind){.reason = reason, .first = unit});
     sum->kinds[i].units++;
 }
 
@@ -69,8 +68,7 @@ static void report_row(ss_report *report, const ss_grid *grid, int entry, const 
         ss_report_number(report, ss_status_word(order[i]), (double)sum->units[order[i]]);
     const char *reasons = NULL;
     for (int i = 0; i < sum->kind_count; i++)
-        reasons = ss_arena_printf(arena, "%s%s%s", i ? reasons : "", i ? "; " : "",
-                                  describe(&sum->kinds[i], grid, arena));
+        reasons = ss_joined(reasons, "; ", describe(&sum->kinds[i], grid, arena), arena);
     if (with_reasons)
         ss_report_text(report, "reasons", reasons);
     ss_report_end_row(report);
@@ -140,12 +138,11 @@ static bool summarize(const ss_selection *selection, ss_format format, ss_arena 
 
 static bool status(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
-    ss_format format = SS_FORMAT_TABLE;
+
     ss_selection selection;
-    if (!ss_option_format(arguments, &format, error) ||
-        !ss_result_select(arguments, &selection, arena, error))
+    if (!ss_result_select(arguments, &selection, arena, error))
         return false;
-    bool complete = summarize(&selection, format, arena, error);
+    bool complete = summarize(&selection, arguments->format, arena, error);
     ss_result_close(selection.result);
     return complete;
 }

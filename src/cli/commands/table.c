@@ -99,8 +99,7 @@ static bool find_versus(ss_tabulation *table, const char *wanted, ss_error *erro
         if (ss_label_is(label, wanted))
             table->versus = family;
         if (strlen(others) < sizeof error->message)
-            others = ss_arena_printf(table->study->arena, "%s%s%s", others, *others ? ", " : "",
-                                     label.brief);
+            others = ss_joined(others, ", ", label.brief, table->study->arena);
     }
     return !wanted || table->versus >= 0 ||
            ss_refuse(error, "--versus is '%s'; it must be a label that --where keeps: %s", wanted,
@@ -153,12 +152,11 @@ static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *e
 {
     const char *columns = ss_option_text(arguments, "columns");
     ss_query_use use = {is_plain_error, .statistics = (const char *[]){"mean", NULL}};
-    ss_tabulation table = {study, SS_FORMAT_TABLE, .list = {columns, .for_columns = columns}};
+    ss_tabulation table = {study, arguments->format, .list = {columns, .for_columns = columns}};
     const char *against = ss_option_text(arguments, "against");
     if (columns && against && strcmp(columns, against) != 0)
         return ss_refuse(error, "--columns says what varies along a row, so leave out --against");
-    if (!ss_option_format(arguments, &table.format, error) ||
-        !ss_option_series(arguments, study, &table.list, error) ||
+    if (!ss_option_series(arguments, study, &table.list, error) ||
         !find_versus(&table, ss_option_text(arguments, "versus"), error) ||
         !ss_option_queries(arguments, study, &table.list, use, &table.queries, error) ||
         (columns && !ss_table_put_columns(&table, error)))
@@ -168,11 +166,6 @@ static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *e
     if (ss_format_is_for_people(table.format))
         put_footnotes(&table);
     return true;
-}
-
-static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
-{
-    return ss_study_run(arguments, tabulate, arena, error);
 }
 
 const ss_command ss_table_command = {
@@ -186,5 +179,5 @@ const ss_command ss_table_command = {
         "same samples, so --versus resolves differences far smaller than those intervals.\n"
         "For a paper: --tune step --columns n --format latex.",
     .options = {ss_query_options, table_options, ss_result_options, ss_format_options},
-    .run = run,
+    .study = tabulate,
 };

@@ -55,8 +55,7 @@ static int find_columns(const ss_tabulation *table, table_column columns[MOST_CO
 
 static void add_field(wide_table *l, const char *field)
 {
-    l->fields = ss_arena_grow(l->arena, l->fields, l->count, sizeof field);
-    l->fields[l->count++] = field;
+    SS_APPEND(l->arena, l->fields, l->count, field);
 }
 
 static void add_text(wide_table *l, const char *text)

@@ -45,7 +45,7 @@ static void warn_of_missing_weak(const ss_study *study)
                 stale);
 }
 
-bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *arena,
+bool ss_study_run(const ss_command *command, const ss_arguments *arguments, ss_arena *arena,
                   ss_error *error)
 {
     ss_selection selection;
@@ -53,7 +53,7 @@ bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *
         return false;
     ss_study study = ss_study_of(&selection, arena, error);
     bool any_chosen = memchr(study.chosen, true, ss_grid_cells(study.grid));
-    bool worked = any_chosen ? work(&study, arguments, error)
+    bool worked = any_chosen ? command->study(&study, arguments, error)
                              : ss_refuse(error, "every unit that --where keeps is marked skipped");
     if (worked && !study.failed)
         warn_of_lost_units(study.counts);

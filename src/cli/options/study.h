@@ -11,10 +11,8 @@ extern const ss_option ss_result_options[]; /* --where */
 bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss_arena *arena,
                       ss_error *error);
 
-typedef bool ss_study_work(ss_study *study, const ss_arguments *arguments, ss_error *error);
-
-/* Opens the first operand, calls `work`, and closes it. */
-bool ss_study_run(const ss_arguments *arguments, ss_study_work *work, ss_arena *arena,
+/* Opens the first operand, has the command study it, and closes it. */
+bool ss_study_run(const ss_command *command, const ss_arguments *arguments, ss_arena *arena,
                   ss_error *error);
 
 extern const ss_option ss_query_options[]; /* --measure, --statistic, --against, --tune and --by */

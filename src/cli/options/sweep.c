@@ -31,13 +31,8 @@ static ss_sweep *check_or_free(ss_sweep *sweep, bool is_fine, ss_error *error)
     return NULL;
 }
 
-ss_sweep *ss_sweep_load(const ss_arguments *arguments, ss_error *error)
-{
-    return ss_sweep_load_on(arguments, NULL, error);
-}
-
-ss_sweep *ss_sweep_load_on(const ss_arguments *arguments, const ss_stored_grid *stored,
-                           ss_error *error)
+ss_sweep *ss_sweep_load(const ss_arguments *arguments, const ss_stored_grid *stored,
+                        ss_error *error)
 {
     ss_sweep *sweep = parse(arguments, stored, error);
     return check_or_free(sweep, sweep, error);

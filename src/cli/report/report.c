@@ -7,21 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const ss_option ss_format_options[] = {
-    {.name = "format", .value = "FORMAT", .help = "table (the default), csv, json or latex"},
-    {0},
-};
-
-bool ss_option_format(const ss_arguments *arguments, ss_format *format, ss_error *error)
-{
-    static const char *const words[] = {"table", "csv", "json", "latex", NULL};
-    int position = (int)*format;
-    if (!ss_option_choice(arguments, "format", words, &position, error))
-        return false;
-    *format = (ss_format)position;
-    return true;
-}
-
 enum { FOUR_DIGITS = -1, NUMBER_BYTES = 32, PAGE_ROWS = 10000 };
 
 typedef struct {
@@ -98,8 +83,7 @@ static void keep(ss_report *report, field value)
         column->has_text |= isnan(value.number);
     }
     column->has_content |= value.text || fabs(value.number) > 0;
-    report->kept = ss_arena_grow(&report->page, report->kept, report->kept_count, sizeof value);
-    report->kept[report->kept_count++] = value;
+    SS_APPEND(&report->page, report->kept, report->kept_count, value);
 }
 
 static void add(ss_report *report, const char *name, field value)

@@ -18,8 +18,6 @@
 
 #include <stdio.h>
 
-typedef enum { SS_FORMAT_TABLE, SS_FORMAT_CSV, SS_FORMAT_JSON, SS_FORMAT_LATEX } ss_format;
-
 static inline bool ss_format_is_for_people(ss_format format)
 {
     return format == SS_FORMAT_TABLE || format == SS_FORMAT_LATEX;
@@ -36,11 +34,6 @@ static inline const char *ss_footnote_prefix(ss_format format)
 {
     return format == SS_FORMAT_LATEX ? "% " : "";
 }
-
-extern const ss_option ss_format_options[];
-
-/* Leaves the format alone if --format was not given. */
-bool ss_option_format(const ss_arguments *arguments, ss_format *format, ss_error *error);
 
 typedef struct ss_report ss_report;
 

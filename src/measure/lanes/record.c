@@ -206,7 +206,7 @@ static void finish_point(recorder *r)
             record_bookkeeping(r, column);
         if (v->extent == SS_PER_UNIT || v->extent == SS_PER_REPLAY)
             add_to_trace(r, column);
-        if (is_last(r) && (v->extent == SS_PER_X || v->extent == SS_PER_Y))
+        if (is_last(r) && ss_is_output(v))
             record_solution(r, column);
     }
     for (int unit = 0; unit < r->terms->context.lanes; unit++)
