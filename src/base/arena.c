@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <malloc.h>
+#include <saddlesweep/solve.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -73,6 +74,11 @@ void *ss_arena_alloc(ss_arena *arena, size_t count, size_t size)
     arena->newest->free = memory + bytes;
     arena->bytes += bytes;
     return memory;
+}
+
+void *ss_allocate(ss_memory *memory, size_t count, size_t size)
+{
+    return ss_arena_alloc(memory->arena, count, size);
 }
 
 void *ss_arena_copy(ss_arena *arena, const void *from, size_t count, size_t size)

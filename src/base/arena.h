@@ -34,6 +34,11 @@ void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 /* Leaves the arena empty and usable, unless it lay in its own memory, as it may. */
 void ss_arena_free(ss_arena *arena);
 
+/* What plug-ins know of an arena. */
+struct ss_memory {
+    ss_arena *arena;
+};
+
 /* For tdestroy, on a tree whose items are in an arena. */
 void ss_leave_to_arena(void *item);
 

@@ -1,7 +1,5 @@
 #include "base/cpu.h"
 
-#include "base/strict.h"
-
 #include <fenv.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -18,6 +16,9 @@ static const struct {
     [SS_CPU_AVX512] = {"avx512", NULL},
 #endif
 };
+
+/* From lanes/strict.c: whether the code of each path keeps to IEEE arithmetic. */
+bool ss_is_strict_baseline(void), ss_is_strict_avx2(void), ss_is_strict_avx512(void);
 
 static ss_cpu_path chosen;
 

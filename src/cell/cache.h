@@ -2,8 +2,8 @@
 #ifndef SS_CELL_CACHE_H
 #define SS_CELL_CACHE_H
 
+#include "base/arena.h"
 #include "base/cpu.h"
-#include "base/memory.h"
 #include "cell/cell.h"
 #include "data/columns.h"
 

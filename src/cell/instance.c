@@ -1,11 +1,13 @@
 #include "cell/instance.h"
 
 #include "cell/cache.h"
+#include "cell/curvature.h"
 #include "cell/isotropy.h"
 #include "cell/rows.h"
 #include "cell/test_point.h"
 #include "data/columns.h"
 #include "domain/domain.h"
+#include "sample/fresh.h"
 
 #include <math.h>
 
@@ -129,7 +131,7 @@ static const ss_instance *compact_instance(const ss_instance *whole, ss_cache *c
     const ss_shape *shape = &whole->shape;
     if (!ss_allows(whole, SS_EMPTY_COLUMNS) || !shape->rows || whole->source.sampler ||
         whole->source.test || !ss_ignores_directions(whole) || whole->problem->solve ||
-        !(shape->constants.mu_x >= 0 && shape->constants.mu_y >= 0))
+        !ss_is_convex_concave(shape))
         return NULL;
     const ss_compact_rows table = ss_cache_compact_rows(cache, whole->dataset);
     if (!table.rows)
@@ -172,4 +174,30 @@ bool ss_instance_init(ss_instance *instance, const ss_cell_request *request, ss_
         return false;
     instance->compact = compact_instance(instance, cache, arena);
     return true;
+}
+
+ss_instance ss_instance_on_table(const ss_instance *instance, const ss_rows *table)
+{
+    ss_instance copy = *instance;
+    if (instance->source.sampler)
+        copy.shape.rows = copy.source.rows = table;
+    return copy;
+}
+
+ss_instance ss_instance_on_block(const ss_instance *instance, int32_t seed, ss_interrupt *interrupt)
+{
+    const ss_source *source = &instance->source;
+    ss_seed_block *block = instance->last_block;
+    const int number = seed / ss_block_seeds(source);
+    if (block->drawn_for != instance->population || block->n != source->n ||
+        block->number != number) {
+        ss_arena_free(&block->arena);
+        *block = (ss_seed_block){.n = source->n, .number = number};
+        block->rows = ss_block_draw(source, seed, interrupt, &block->arena);
+        block->population.summary.memory.arena = &block->arena;
+        block->drawn_for = interrupt->stopped ? NULL : instance->population;
+    }
+    ss_instance on_block = ss_instance_on_table(instance, block->rows);
+    on_block.population = &block->population;
+    return on_block;
 }

@@ -1,8 +1,8 @@
 /* Without a ridge there may be many solutions, and no modulus to bound the distance to any. The one
  * of least norm is the limit of the solutions as a ridge vanishes (Tikhonov). Near 0 that path is
  * straight, so it is extrapolated, and its bend is the error. */
+#include "base/arena.h"
 #include "base/cpu.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "margin/solver.h"
 

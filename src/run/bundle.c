@@ -5,7 +5,7 @@
 #include "run/bundle.h"
 
 #include "base/clock.h"
-#include "cell/block.h"
+#include "cell/instance.h"
 #include "run/engine.h"
 #include "run/search/worst_neighbour.h"
 #include "sample/fresh.h"
@@ -91,7 +91,8 @@ static ss_results *new_results(const ss_cell *cell, const int32_t *seeds, int co
     return results;
 }
 
-int ss_runs_of_unit(const ss_cell *cell)
+/* On its sample, on each replay's, and in a search. */
+static int runs_of_unit(const ss_cell *cell)
 {
     const bool searches = ss_needs_of(*cell->variables) & SS_NEEDS_SEARCH;
     return 1 + cell->recording.replays + (searches ? SS_SEARCH_REPLAYS : 0);
@@ -115,8 +116,7 @@ ss_bundle *ss_bundle_new(const ss_cell *cell, const int32_t *seeds, int count, s
     b->results = new_results(cell, seeds, count, &arena);
     b->outputs = SS_NEW(&arena, double, output_count(b) * b->size);
     b->totals = SS_NEW(&arena, ss_run_totals, output_count(b));
-    b->search_count =
-        ss_runs_of_unit(cell) > b->trajectories ? smaller(b->engine->width, count) : 0;
+    b->search_count = runs_of_unit(cell) > b->trajectories ? smaller(b->engine->width, count) : 0;
     b->searches = SS_NEW(&arena, ss_search_state, b->search_count);
     b->worst_points = SS_NEW(&arena, double, b->search_count * b->size);
     b->pack_state_bytes = b->engine->pack_state_bytes(cell, &b->plan);
@@ -295,7 +295,7 @@ static bool start_pack(ss_bundle *b)
     if (b->interrupt.stopped)
         return false;
     if (b->at.t > 0)
-        b->engine->pack_restore(pack, b->pack_state);
+        b->engine->pack_transfer(pack, &(ss_transfer){b->pack_state, .restores = true});
     b->pack = pack;
     return true;
 }
@@ -442,7 +442,7 @@ double ss_bundle_share_run(const ss_bundle *b)
     if (is_finished(b))
         return 1;
     double running = pack_lanes(b) * (double)b->at.t / (double)b->cell->method.iterations;
-    return (b->at.group + (b->at.trajectory + running) / ss_runs_of_unit(b->cell)) / b->count;
+    return (b->at.group + (b->at.trajectory + running) / runs_of_unit(b->cell)) / b->count;
 }
 
 /* Until something has been measured, the plan's guess says how much of the work that is. */
@@ -458,56 +458,47 @@ double ss_bundle_progress(const ss_bundle *b)
     return (1 - weight) * run + weight * measured;
 }
 
-/* The state is these, and then the pack's. */
-typedef struct {
-    void *start;
-    size_t bytes;
-} state_part;
-
-enum { STATE_PARTS = 6 };
-
-static size_t list_state(const ss_bundle *b, state_part parts[STATE_PARTS])
+/* The state is these, and then the pack's. Without a transfer it only counts their bytes. */
+static size_t transfer_state(const ss_bundle *b, ss_transfer *transfer)
 {
-    parts[0] = (state_part){(void *)&b->at, sizeof b->at};
-    parts[1] = (state_part){b->results, b->results->bytes};
-    parts[2] = (state_part){b->outputs, output_count(b) * b->size * sizeof *b->outputs};
-    parts[3] = (state_part){b->totals, output_count(b) * sizeof *b->totals};
-    parts[4] = (state_part){b->searches, b->search_count * sizeof *b->searches};
-    parts[5] = (state_part){b->worst_points, b->search_count * b->size * sizeof *b->worst_points};
+    const struct {
+        void *start;
+        size_t bytes;
+    } parts[] = {{(void *)&b->at, sizeof b->at},
+                 {b->results, b->results->bytes},
+                 {b->outputs, output_count(b) * b->size * sizeof *b->outputs},
+                 {b->totals, output_count(b) * sizeof *b->totals},
+                 {b->searches, b->search_count * sizeof *b->searches},
+                 {b->worst_points, b->search_count * b->size * sizeof *b->worst_points}};
     size_t bytes = 0;
-    for (int i = 0; i < STATE_PARTS; i++)
-        bytes += parts[i].bytes;
+    for (int i = 0; i < SS_COUNT(parts); bytes += parts[i++].bytes)
+        if (transfer)
+            ss_transfer_bytes(transfer, parts[i].start, parts[i].bytes);
     return bytes;
 }
 
 size_t ss_bundle_state_bytes(const ss_bundle *b)
 {
-    state_part parts[STATE_PARTS];
-    return list_state(b, parts) + b->pack_state_bytes;
+    return transfer_state(b, NULL) + b->pack_state_bytes;
 }
 
 void ss_bundle_save(const ss_bundle *b, void *state)
 {
-    state_part parts[STATE_PARTS];
-    list_state(b, parts);
-    for (int i = 0; i < STATE_PARTS; i++)
-        state = mempcpy(state, parts[i].start, parts[i].bytes);
+    ss_transfer transfer = {state, .restores = false};
+    transfer_state(b, &transfer);
     if (b->pack)
-        b->engine->pack_save(b->pack, state);
+        b->engine->pack_transfer(b->pack, &transfer);
     else if (b->pack_state)
-        memcpy(state, b->pack_state, b->pack_state_bytes);
+        memcpy(transfer.next, b->pack_state, b->pack_state_bytes);
     else
-        memset(state, 0, b->pack_state_bytes);
+        memset(transfer.next, 0, b->pack_state_bytes);
 }
 
 void ss_bundle_restore(ss_bundle *b, const void *state)
 {
-    const char *next = state;
-    state_part parts[STATE_PARTS];
-    list_state(b, parts);
-    for (int i = 0; i < STATE_PARTS; next += parts[i++].bytes)
-        memcpy(parts[i].start, next, parts[i].bytes);
-    b->pack_state = ss_arena_copy(&b->arena, next, b->pack_state_bytes, 1);
+    ss_transfer transfer = {(char *)state, .restores = true};
+    transfer_state(b, &transfer);
+    b->pack_state = ss_arena_copy(&b->arena, transfer.next, b->pack_state_bytes, 1);
 }
 
 const ss_results *ss_bundle_results(const ss_bundle *b)

@@ -44,9 +44,6 @@ ss_outputs ss_bundle_outputs(const ss_bundle *bundle);
  * search. */
 int32_t ss_bundle_worst_replacement(const ss_bundle *bundle, double *z);
 
-/* How many runs a unit makes: on its sample, on each replay's, and in a search. */
-int ss_runs_of_unit(const ss_cell *cell);
-
 /* NaN with fewer than two seeds. False if the poller stopped it. */
 bool ss_weak_measures(const ss_cell *cell, const ss_solutions *solutions, ss_poller poller,
                       double values[SS_WEAK_VALUES]);

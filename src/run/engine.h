@@ -8,6 +8,21 @@
 #include "run/plan.h"
 #include "sample/sample.h"
 
+#include <string.h>
+
+/* A checkpoint on its way to or from a run. Both directions share one list of the state. */
+typedef struct {
+    char *next;
+    bool restores;
+} ss_transfer;
+
+static inline void ss_transfer_bytes(ss_transfer *transfer, void *state, size_t bytes)
+{
+    memcpy(transfer->restores ? state : transfer->next, transfer->restores ? transfer->next : state,
+           bytes);
+    transfer->next += bytes;
+}
+
 /* Up to `width` trajectories that run in step, one in each lane. */
 typedef struct ss_pack ss_pack;
 
@@ -23,8 +38,7 @@ typedef struct {
     /* The output of each lane, were the run to stop now. All NaN for a lane that has diverged. */
     void (*pack_read)(ss_pack *pack, double *const *outputs, ss_run_totals *totals);
     size_t (*pack_state_bytes)(const ss_cell *cell, const ss_plan *plan);
-    void (*pack_save)(ss_pack *pack, void *state);
-    void (*pack_restore)(ss_pack *pack, const void *state);
+    void (*pack_transfer)(ss_pack *pack, ss_transfer *transfer);
 
     ss_pilot *pilot;
 

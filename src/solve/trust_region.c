@@ -1,11 +1,12 @@
 /* The convex trust-region problem, by eigendecomposition. The free coordinates are eliminated
  * first: at a minimum they are `follow` times the ones in the ball. */
-#include "base/memory.h"
+#include "base/arena.h"
 #include "base/numbers.h"
 #include "solve/eigen.h"
 
 #include <float.h>
 #include <math.h>
+#include <saddlesweep/solve.h>
 #include <string.h>
 
 /* What rounding leaves of a 0: in an eigenvalue, as a share of the trace, and in a slope. */

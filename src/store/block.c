@@ -4,12 +4,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-static bool is_solution(const ss_schema *schema, int variable)
-{
-    ss_extent extent = schema->variables.items[variable].extent;
-    return extent == SS_PER_X || extent == SS_PER_Y;
-}
-
 ss_unit_block ss_block_new(const ss_schema *schema, int count, bool with_solutions, ss_arena *arena)
 {
     int lengths[SS_PER_CELL];
@@ -92,7 +86,7 @@ static int32_t checksum_of(const ss_unit_block *block, int unit, checksum_scope 
     uint64_t hash = XXH3_64bits_withSeed(records, sizeof records, block->first + unit);
     const ss_results *results = block->results;
     for (int i = 0; i < results->column_count; i++) {
-        if (is_solution(block->schema, i) != (covered == SOLUTION) ||
+        if (ss_is_output(&block->schema->variables.items[i]) != (covered == SOLUTION) ||
             (covered == PART_HELD && ss_is_revised(&block->schema->variables.items[i])))
             continue;
         const size_t count =
@@ -141,7 +135,7 @@ static bool fall_back_on_holding(const ss_unit_block *block, int unit)
         const size_t held = numbers_held(block, unit, i);
         for (size_t j = held; j < block->results->columns[i].length; j++)
             values[j] = NAN;
-        had_solution |= held > 0 && is_solution(block->schema, i);
+        had_solution |= held > 0 && ss_is_output(&block->schema->variables.items[i]);
     }
     return !had_solution || has_solution(block, unit);
 }

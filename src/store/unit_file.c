@@ -1,6 +1,6 @@
 #include "store/unit_file.h"
 
-#include "cell/block.h"
+#include "cell/instance.h"
 #include "sample/indices.h"
 #include "sample/sample.h"
 #include "store/schema.h"

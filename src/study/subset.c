@@ -80,8 +80,7 @@ static bool is_new_since_format_1(const ss_variable *measure)
 {
     const ss_variables table = *SS_FOR_THIS_CPU(ss_measure_table);
     int row = ss_find_variable(table, measure->name);
-    return measure->kind != SS_OWN && measure->kind != SS_SCORE && row >= 0 &&
-           table.items[row].is_new;
+    return !ss_is_own(measure) && row >= 0 && table.items[row].is_new;
 }
 
 /* What a unit says of its own accuracy. */

@@ -1,4 +1,5 @@
-#include "sweep/defaults.h"
+/* Fits the keys of a problem or an entry with the defaults that hold in this sweep. */
+#include "sweep/bound.h"
 
 #include "cell/defaults.h"
 

@@ -1,6 +1,6 @@
-#include "sweep/idle_keys.h"
-
-#include "sweep/inherit.h"
+/* A key that changes nothing in a whole sweep is a mistake, and would give equal results two names.
+ */
+#include "sweep/bound.h"
 
 #include <string.h>
 

@@ -1,4 +1,6 @@
-#include "sweep/inherit.h"
+/* On an existing result file, a key that the sweep leaves out takes its stored value. So a file
+ * goes on growing after a default has changed. Each function does nothing without such a file. */
+#include "sweep/bound.h"
 
 #include "sweep/settings.h"
 #include "sweep/union.h"

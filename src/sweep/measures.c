@@ -1,4 +1,5 @@
-#include "sweep/measures.h"
+/* The key `measures`: which ones a sweep records. */
+#include "sweep/bound.h"
 
 #include "measure/partial.h"
 #include "sweep/settings.h"

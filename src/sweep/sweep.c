@@ -3,9 +3,6 @@
 #include "base/paths.h"
 #include "catalog/typed.h"
 #include "run/engine.h"
-#include "sweep/idle_keys.h"
-#include "sweep/inherit.h"
-#include "sweep/measures.h"
 #include "sweep/settings.h"
 
 #include <inttypes.h>
@@ -35,11 +32,6 @@ void ss_sweep_free(ss_sweep *sweep)
 const ss_grid *ss_sweep_grid(const ss_sweep *sweep)
 {
     return &sweep->grid;
-}
-
-const ss_problem *ss_sweep_problem(const ss_sweep *sweep)
-{
-    return sweep->problem.problem;
 }
 
 ss_variables ss_sweep_variables(const ss_sweep *sweep)

@@ -45,7 +45,6 @@ bool ss_sweep_narrow(ss_sweep *sweep, const char *label, int n, int32_t seed, ss
 /* All that follows is for a checked sweep, and lasts as long as it does. */
 
 const ss_grid *ss_sweep_grid(const ss_sweep *sweep);
-const ss_problem *ss_sweep_problem(const ss_sweep *sweep);
 
 ss_variables ss_sweep_variables(const ss_sweep *sweep);
 

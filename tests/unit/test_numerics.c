@@ -1,6 +1,6 @@
 /* The numerical building blocks, against libm, published vectors and optimality conditions. */
+#include "base/arena.h"
 #include "base/cpu.h"
-#include "base/memory.h"
 #include "random/stream.h"
 
 #include <gsl/gsl_cdf.h>
@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include <cmocka.h>
+#include <saddlesweep/solve.h>
 
 #define assert_near(got, wanted, tolerance)                                                        \
     do {                                                                                           \

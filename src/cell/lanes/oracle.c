@@ -66,8 +66,7 @@ static void project(const ss_instance *instance, double *point)
     SS_SCRATCH(scratch);
     ss_lanes *lanes = in_all_lanes(instance, point, &scratch);
     ss_domain domain = ss_domain_of(&instance->shape, instance->shape.dim);
-    ss_project(&domain.side[SS_X], lanes);
-    ss_project(&domain.side[SS_Y], lanes);
+    ss_project_point(&domain, lanes);
     ss_get_lane(point, lanes, 0, domain.size);
 }
 

@@ -1,5 +1,4 @@
-#include "cli/commands/plan_explain.h"
-#include "cli/commands/plan_script.h"
+#include "cli/commands/plan.h"
 #include "cli/options/run.h"
 #include "cli/options/sweep.h"
 #include "cli/report/report.h"

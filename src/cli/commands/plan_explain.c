@@ -1,6 +1,8 @@
+/* `plan --explain`: how the cells of each entry will be run. */
 /* The cells of an entry that take the same shortcuts are explained once, by the last of them. */
-#include "cli/commands/plan_explain.h"
+#include "cli/commands/plan.h"
 
+#include "cli/report/report.h"
 #include "run/plan.h"
 #include "solve/solvers.h"
 

@@ -1,4 +1,5 @@
-#include "cli/commands/plan_script.h"
+/* The job script of `plan --sbatch`: jobs/sweep.sh, with its requests and arguments filled in. */
+#include "cli/commands/plan.h"
 
 #include "base/paths.h"
 #include "cli/options/run.h"

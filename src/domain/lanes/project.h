@@ -22,4 +22,10 @@ void ss_entropic_step(ss_lanes *out, const ss_lanes *base, double step, const ss
 ss_mask ss_mirror_step(const ss_region *region, ss_lanes *out, const ss_lanes *base, double step,
                        const ss_lanes *direction);
 
+/* Both sides of a point. */
+SS_INLINE ss_mask ss_project_point(const ss_domain *domain, ss_lanes *point)
+{
+    return ss_project(&domain->side[SS_X], point) | ss_project(&domain->side[SS_Y], point);
+}
+
 #endif

@@ -7,6 +7,9 @@ enum { MOST_ROUNDS = 30, PASSES_FOR_A_DIGIT = 20 };
 /* A violation at which rows are sharpened, if the goal is below the second. */
 static const double SHARPEN_AT = 1e-10, SHARP_GOAL = 1e-13;
 
+/* The share of its violation that a round may leave: at most, and at least. */
+static const double MOST_LEFT = 0.03, LEAST_LEFT = 1e-11;
+
 /* With m = mu + nu, the multipliers give m w = tilt + the sum of mass u label s. A round works on
  * the changes from its starting point w0, which keep their digits however small they get. */
 typedef struct {
@@ -163,7 +166,8 @@ double ss_ascend_dual(ss_lagrangian *f, const ss_inner *task, double goal)
     for (int round = 0; round < MOST_ROUNDS && is_quick && worst > goal; round++) {
         begin_round(&a, round == 0 ? INFINITY : 3 * worst);
         /* While the rows on the kink still change, digits beyond the next few would be wasted. */
-        is_quick = pass_until(&a, task, fmax(worst * fmin(0.03, fmax(worst, 1e-11)), goal));
+        is_quick =
+            pass_until(&a, task, fmax(worst * fmin(MOST_LEFT, fmax(worst, LEAST_LEFT)), goal));
         end_round(&a);
         worst = worst_violation(f);
         if (worst < SHARPEN_AT && goal < SHARP_GOAL && !is_sharp) {

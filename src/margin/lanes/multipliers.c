@@ -1,6 +1,6 @@
 #include "margin/lanes/multipliers.h"
 
-#include "base/memory.h"
+#include "base/arena.h"
 #include "margin/lanes/dual_ascent.h"
 #include "margin/lanes/newton.h"
 
@@ -24,6 +24,9 @@ static const double GAP_TO_SHARPEN = 1e-11, IDLE_DECREMENT = 1e-22;
 static const double DOUBT = 0.05;            /* of the multipliers, as a share of their movement */
 static const double SETTLED_MOVEMENT = 1e-6; /* as a share of the last round's */
 static const double NEAR_VIOLATION = 0.01;   /* after dual ascent, that counts as a warm start */
+
+static const double SHARP_TRAVEL =
+    1e-3 * SS_NEAR; /* of a score, within which its row stays sharp */
 
 typedef struct {
     ss_multiplier_method *method;
@@ -96,7 +99,7 @@ static ss_margin_step take_step(state *s)
     const ss_inner *task = s->method->task;
     ss_margin_step step = ss_margin_newton_step(&s->newton, s->gradient, &s->method->certificate);
     s->travel += step.length;
-    s->is_sharp &= s->travel * sqrt(s->f->mean_square) < 1e-3 * SS_NEAR;
+    s->is_sharp &= s->travel * sqrt(s->f->mean_square) < SHARP_TRAVEL;
     certify(s);
     const ss_design *design = &s->f->design;
     double work = 2 * ss_design_nonzeros(design) + 50.0 * (design->size + design->count);

@@ -10,6 +10,10 @@ static const double MOST_FORCING = 0.1, FORCING_AT_KINKS = 1e-3;
 static const double FLAT_SLOPE = 0.1;   /* that ends a line search, as a share of the first */
 static const double LONGEST_STEP = 100; /* where f is flat, in radii */
 
+/* In an estimate of the condition: the attack's share of eps sigma, and a ridge that counts as
+ * none. */
+static const double ATTACK_STIFFNESS = 1e-3, LEAST_MODULUS = 1e-7;
+
 static ss_position new_position(const ss_design *design, ss_arena *arena)
 {
     return (ss_position){ss_array_new(design->size, arena), ss_array_new(design->count, arena)};
@@ -91,5 +95,6 @@ double ss_margin_newton_condition(const ss_margin_newton *newton)
     double stiffest = 0;
     for (int i = 0; i < newton->hessian.curved.count; i++)
         stiffest += newton->hessian.curvature[i];
-    return fmax(stiffest, 1e-3 * f->eps * f->sigma) / fmax((f->mu + f->nu) / f->mean_square, 1e-7);
+    return fmax(stiffest, ATTACK_STIFFNESS * f->eps * f->sigma) /
+           fmax((f->mu + f->nu) / f->mean_square, LEAST_MODULUS);
 }

@@ -1,8 +1,8 @@
 /* From a margin model's inner problem to its Lagrangian, and back to a point with bounds. */
 #include "margin/solver.h"
 
+#include "base/arena.h"
 #include "base/cpu.h"
-#include "base/memory.h"
 #include "margin/lanes/multipliers.h"
 
 #include <float.h>

@@ -1,19 +1,5 @@
 #include "measure/lanes/held_out.h"
 
-#include "cell/instance.h"
-
-/* Without shortcuts a risk takes its rows from its batch alone. */
-static ss_risk *risk_on(const ss_terms *t, ss_batch batch)
-{
-    ss_arena *arena = t->context.arena;
-    const ss_instance plain = ss_plain_instance(t->context.instance);
-    ss_context *context = ss_arena_copy(arena, &t->context, 1, sizeof *context);
-    context->instance = ss_arena_copy(arena, &plain, 1, sizeof plain);
-    ss_risk *risk = ss_population_risk(context);
-    risk->batch = batch;
-    return risk;
-}
-
 /* The rows that are in any of the samples, each with weight 1 in the lanes that have it. They
  * ascend, so that no lane's sum depends on the others. */
 static ss_batch seen_rows(const ss_terms *t)
@@ -47,7 +33,7 @@ static ss_lanes sum_over_seen(ss_terms *t, ss_lanes *seen)
     *seen = ss_all((double)source->n);
     if (source->sampler || source->distinct)
         return *seen * ss_at_output(t, SS_SAMPLE)->mean.value;
-    t->seen = t->seen ? t->seen : risk_on(t, seen_rows(t));
+    t->seen = t->seen ? t->seen : ss_plain_risk(&t->context, seen_rows(t));
     *seen = ss_all(0.0);
     for (int i = 0; i < t->seen->batch.count; i++)
         *seen += t->seen->batch.weight[i];
@@ -71,7 +57,8 @@ ss_bounded ss_unseen_risk(ss_terms *t)
 ss_bounded ss_test_risk(ss_terms *t)
 {
     const ss_rows *rows = t->context.instance->source.test;
-    t->test = t->test ? t->test : risk_on(t, (ss_batch){rows, .count = rows->count});
+    t->test =
+        t->test ? t->test : ss_plain_risk(&t->context, (ss_batch){rows, .count = rows->count});
     const ss_lanes value = ss_risk_value(t->test, t->point, NULL);
     /* The declared constants hold for the population, whose longest row may be shorter. */
     const double longer =

@@ -119,8 +119,7 @@ static ss_bounded gradient_mapping(ss_terms *t, ss_average_over over)
     const ss_lanes slope = ss_norm(t->scratch, domain->size),
                    norm = ss_norm(t->point, domain->size);
     ss_add_scaled(t->other, t->point, ss_all(-1.0), t->scratch, domain->size);
-    const ss_mask projected =
-        ss_project(&domain->side[SS_X], t->other) | ss_project(&domain->side[SS_Y], t->other);
+    const ss_mask projected = ss_project_point(domain, t->other);
     const ss_lanes terms = slope + ss_size_of_slopes(&t->context, t->point, norm);
     return (ss_bounded){ss_select(projected, ss_distance(t->point, t->other, domain->size), slope),
                         .from_rounding =

@@ -1,7 +1,6 @@
 #include "measure/lanes/sampling.h"
 
 #include "base/lanes/vectors.h"
-#include "cell/block.h"
 #include "cell/curvature.h"
 #include "cell/instance.h"
 #include "solve/lanes/auxiliary.h"
@@ -31,16 +30,10 @@ static void perturbed_field(ss_function *self, const ss_lanes *at, ss_lanes *out
 ss_folds *ss_folds_new(ss_risk *block, const ss_sample *samples)
 {
     ss_context *context = block->function.context;
-    ss_arena *arena = context->arena;
-    /* Without shortcuts a risk remembers nothing of its rows, so one serves all the folds. */
-    const ss_instance plain = ss_plain_instance(context->instance);
-    ss_context *of_fold = ss_arena_copy(arena, context, 1, sizeof *context);
-    of_fold->instance = ss_arena_copy(arena, &plain, 1, sizeof plain);
-
-    ss_folds *folds = SS_NEW(arena, ss_folds, 1);
+    ss_folds *folds = SS_NEW(context->arena, ss_folds, 1);
     folds->perturbed.function = (ss_function){context, .field = perturbed_field};
     folds->block = block;
-    folds->fold = ss_population_risk(of_fold);
+    folds->fold = ss_plain_risk(context, block->batch);
     for (int lane = 0; lane < context->lanes; lane++)
         folds->of_lane[lane] = ss_fold_to_measure(samples[lane].seed);
     return folds;

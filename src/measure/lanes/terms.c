@@ -1,22 +1,15 @@
 #include "measure/lanes/terms.h"
 
 #include "base/lanes/vectors.h"
-#include "cell/block.h"
 #include "cell/curvature.h"
+#include "cell/instance.h"
 #include "cell/isotropy.h"
 #include "solve/lanes/auxiliary.h"
-
-static ss_context *context_on(const ss_context *context, ss_instance instance)
-{
-    ss_context *copy = ss_arena_copy(context->arena, context, 1, sizeof *context);
-    copy->instance = ss_arena_copy(context->arena, &instance, 1, sizeof instance);
-    return copy;
-}
 
 ss_risk *ss_risk_of_samples(ss_context *context, const ss_sample *samples, int count)
 {
     if (context->instance->source.sampler)
-        context = context_on(context, ss_instance_on_table(context->instance, samples->table));
+        context = ss_context_on(context, ss_instance_on_table(context->instance, samples->table));
     ss_trajectory lanes[SS_WIDTH];
     for (int lane = 0; lane < count; lane++)
         lanes[lane] = (ss_trajectory){&samples[lane], -1};
@@ -30,7 +23,7 @@ static void enter_block(ss_terms *t)
 {
     ss_context *context = &t->context;
     const ss_instance *instance = context->instance;
-    t->support = ss_population_risk(context_on(context, *instance));
+    t->support = ss_population_risk(ss_context_on(context, *instance));
     const ss_instance on_block =
         ss_instance_on_block(instance, t->samples->seed, context->interrupt);
     context->instance = ss_arena_copy(context->arena, &on_block, 1, sizeof on_block);

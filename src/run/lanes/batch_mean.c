@@ -74,12 +74,8 @@ ss_batch ss_listed_batch(ss_batch_mean *mean)
 static void field_by_products(ss_function *self, const ss_lanes *at, ss_lanes *out)
 {
     ss_batch_mean *mean = (ss_batch_mean *)self;
-    const ss_instance *instance = self->context->instance;
     const ss_batch batch = ss_listed_batch(mean);
-    ss_clear(out, self->context->domain.size);
-    instance->problem->kernels->batch_gradient(instance->params, at,
-                                               self->context->domain.side[SS_X].size, &batch,
-                                               mean->listed->scratch, out);
+    ss_field_of_batch(self->context, &batch, at, mean->listed->scratch, out);
 }
 
 static ss_lanes value_by_products(ss_function *self, const ss_lanes *at)

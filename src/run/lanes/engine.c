@@ -3,9 +3,7 @@
 
 #include "measure/lanes/record.h"
 #include "measure/lanes/weak.h"
-#include "run/check/lanes/closed_form_check.h"
-#include "run/lanes/pack.h"
-#include "run/lanes/pilot.h"
+#include "run/lanes/engine.h"
 
 const ss_engine SS_OF_THIS_PATH(ss_engine) = {
     .width = SS_WIDTH,
@@ -13,8 +11,7 @@ const ss_engine SS_OF_THIS_PATH(ss_engine) = {
     .pack_advance = ss_pack_advance,
     .pack_read = ss_pack_read,
     .pack_state_bytes = ss_pack_state_bytes,
-    .pack_save = ss_pack_save,
-    .pack_restore = ss_pack_restore,
+    .pack_transfer = ss_pack_transfer,
     .pilot = ss_run_pilot,
     .terms_new = ss_terms_new,
     .record_measures = ss_record_measures,

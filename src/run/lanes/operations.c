@@ -97,11 +97,7 @@ static ss_lanes value(ss_run *run, const ss_vector *at)
 {
     ss_run_state *r = state_of(run);
     ss_function *f = r->minibatch ? some_rows(r, false, 0, run->batch) : ss_run_objective(r);
-    const ss_lanes *x = at->at, *y = x + run->x_size, mean = f->value(f, x);
-    if (f->ridge == 0)
-        return mean;
-    return mean +
-           f->ridge / 2 * (ss_dot(x, x, run->x_size) - ss_dot(y, y, run->size - run->x_size));
+    return ss_value_with_ridge(f, at->at);
 }
 
 static void random_numbers(ss_run *run, bool normal, ss_lanes *out, int count)
@@ -117,8 +113,7 @@ static void random_numbers(ss_run *run, bool normal, ss_lanes *out, int count)
 static void project(ss_run *run, ss_vector *point)
 {
     ss_run_state *r = state_of(run);
-    for (ss_side side = SS_X; side <= SS_Y; side++)
-        r->projected |= ss_project(&r->context.domain.side[side], point->at);
+    r->projected |= ss_project_point(&r->context.domain, point->at);
 }
 
 static bool steps_by_entropy(const ss_run_state *r, ss_side side)

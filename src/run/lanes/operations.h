@@ -2,6 +2,7 @@
 #ifndef SS_RUN_LANES_OPERATIONS_H
 #define SS_RUN_LANES_OPERATIONS_H
 
+#include "run/engine.h"
 #include "run/lanes/batch_mean.h"
 #include "solve/lanes/risk.h"
 
@@ -16,19 +17,6 @@ typedef struct {
     int64_t averaged;
     bool sum_is_ahead; /* it holds the iterate, which only the next update is to add */
 } ss_counts;
-
-/* A checkpoint on its way to or from a run. Both directions share one list of the state. */
-typedef struct {
-    char *next;
-    bool restores;
-} ss_transfer;
-
-static inline void ss_transfer_bytes(ss_transfer *transfer, void *state, size_t bytes)
-{
-    memcpy(transfer->restores ? state : transfer->next, transfer->restores ? transfer->next : state,
-           bytes);
-    transfer->next += bytes;
-}
 
 typedef struct {
     ss_run run; /* first, so that operations can get from it to the rest */

@@ -1,10 +1,10 @@
 /* A pack puts its samples in the plan's coordinates, and shares their rows among the agents. Each
  * agent has a driver of its own, and all that they know of each other is that their iterates are
  * mixed now and then. */
-#include "run/lanes/pack.h"
+#include "run/lanes/engine.h"
 
 #include "base/lanes/vectors.h"
-#include "cell/block.h"
+#include "cell/instance.h"
 #include "run/lanes/driver.h"
 #include "run/shortcuts/lanes/subspace.h"
 #include "sample/lanes/columns.h"
@@ -156,19 +156,9 @@ size_t ss_pack_state_bytes(const ss_cell *cell, const ss_plan *plan)
     return sizeof(int64_t) + cell->method.agents * ss_driver_state_bytes(cell, plan, size);
 }
 
-static void transfer_state(ss_pack *pack, ss_transfer transfer)
+void ss_pack_transfer(ss_pack *pack, ss_transfer *transfer)
 {
-    ss_transfer_bytes(&transfer, &pack->t, sizeof pack->t);
+    ss_transfer_bytes(transfer, &pack->t, sizeof pack->t);
     for (int a = 0; a < pack->cell->method.agents; a++)
-        ss_driver_transfer(pack->agents[a], &transfer);
-}
-
-void ss_pack_save(ss_pack *pack, void *state)
-{
-    transfer_state(pack, (ss_transfer){state, .restores = false});
-}
-
-void ss_pack_restore(ss_pack *pack, const void *state)
-{
-    transfer_state(pack, (ss_transfer){(char *)state, .restores = true});
+        ss_driver_transfer(pack->agents[a], transfer);
 }

@@ -4,13 +4,12 @@
  *
  * The best run is that of the least duality gap, with x and y ranging over the outputs of the
  * ladder. That takes no solver. Where there is no y, it is the run of the least risk. */
-#include "run/lanes/pilot.h"
+#include "run/lanes/engine.h"
 
 #include "base/lanes/vectors.h"
 #include "base/numbers.h"
-#include "cell/block.h"
+#include "cell/instance.h"
 #include "measure/variables.h"
-#include "run/lanes/pack.h"
 #include "solve/lanes/risk.h"
 
 #include <saddlesweep/algorithm.h>

@@ -53,11 +53,7 @@ static void take_scores(bracket *s, ss_arena *arena)
     if (!s->function->batch || !ss_is_linear_model(context->instance) ||
         s->place < context->domain.dim)
         return;
-    s->scored = *s->function->batch;
-    ss_lanes *scores = SS_NEW(arena, ss_lanes, s->scored.count);
-    context->instance->problem->kernels->batch_scores(s->point, &s->scored, scores);
-    s->scored.score = scores;
-    s->scored.restricted_dim = context->domain.dim;
+    s->scored = ss_scored_batch(context, s->point, *s->function->batch, arena);
     s->scratch = SS_NEW(arena, ss_lanes, context->domain.dim);
 }
 
@@ -72,9 +68,7 @@ static ss_lanes slope_at(bracket *s, ss_mask lanes, ss_lanes number)
     s->sup = ss_best_response(s->function, SS_Y, SS_FOR_VALUE, s->point);
     ss_assign_where(~lanes, s->point + y->start, kept, y->size);
     if (s->scored.score) {
-        ss_clear(s->field, context->domain.size);
-        context->instance->problem->kernels->batch_gradient(
-            context->instance->params, s->point, y->start, &s->scored, s->scratch, s->field);
+        ss_field_of_batch(context, &s->scored, s->point, s->scratch, s->field);
         ss_may_continue(context->interrupt, 20.0 * s->scored.count);
     } else {
         s->function->field(s->function, s->point, s->field);

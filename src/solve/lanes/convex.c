@@ -1,10 +1,8 @@
-#include "solve/lanes/convex.h"
+/* Solves a convex-concave problem by one general method after another, until one settles it. */
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
 #include "solve/lanes/closed_form.h"
-#include "solve/lanes/cutting_plane.h"
-#include "solve/lanes/newton.h"
-#include "solve/path/lanes/path.h"
 
 /* The best so far, and a second point on which a solver may do worse. */
 typedef struct {

@@ -1,4 +1,7 @@
-/* A subgradient g at p leaves the solution in the half-space <g, s - p> <= 0. The next is taken at
+/* The solver for convex-concave problems with kinks: the analytic-centre cutting-plane method. It
+ * needs only some subgradient at each point, and its pace depends on nothing but the size.
+ *
+ * A subgradient g at p leaves the solution in the half-space <g, s - p> <= 0. The next is taken at
  * the analytic centre of the polytope of such cuts (Goffin and Vial, 2002).
  *
  * At that centre, the cuts weighted by their inverse slacks sum to 0. So those weights are an
@@ -8,7 +11,7 @@
  *
  * Across a kink the polytope ends up 1e8 times thinner than along it. So it is kept in a frame in
  * which it is round: s = centre + frame u, and each cut reads <row, u> <= 1. */
-#include "solve/lanes/cutting_plane.h"
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
 #include "solve/lanes/face.h"

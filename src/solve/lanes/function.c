@@ -3,11 +3,19 @@
 #include "base/lanes/vectors.h"
 #include "cell/isotropy.h"
 #include "domain/lanes/project.h"
+#include "solve/work.h"
 
 void ss_context_init(ss_context *context, const ss_instance *instance, int dim, int lanes,
                      ss_interrupt *interrupt, ss_arena *arena)
 {
     *context = (ss_context){instance, ss_domain_of(&instance->shape, dim), lanes, interrupt, arena};
+}
+
+ss_context *ss_context_on(const ss_context *context, ss_instance instance)
+{
+    ss_context *copy = ss_arena_copy(context->arena, context, 1, sizeof *context);
+    copy->instance = ss_arena_copy(context->arena, &instance, 1, sizeof instance);
+    return copy;
 }
 
 ss_lanes *ss_new_vector(const ss_context *context)
@@ -47,8 +55,7 @@ void ss_seeded_start_point(const ss_context *context, int32_t seed, int n, ss_la
         SS_SCRATCH(scratch);
         ss_set_all_lanes(point, ss_own_start(instance, seed, n, &scratch), domain->size);
     }
-    ss_project(&domain->side[SS_X], point);
-    ss_project(&domain->side[SS_Y], point);
+    ss_project_point(domain, point);
 }
 
 void ss_start_point(const ss_context *context, ss_lanes *point)
@@ -61,6 +68,17 @@ void ss_field(ss_function *function, const ss_lanes *at, ss_lanes *out)
     function->field(function, at, out);
     if (function->ridge != 0)
         ss_add_scaled(out, out, ss_all(function->ridge), at, function->context->domain.size);
+}
+
+ss_lanes ss_value_with_ridge(ss_function *function, const ss_lanes *at)
+{
+    const ss_lanes mean = function->value(function, at);
+    if (function->ridge == 0)
+        return mean;
+    const ss_region *side = function->context->domain.side;
+    const ss_lanes *y = at + side[SS_Y].start;
+    return mean +
+           function->ridge / 2 * (ss_dot(at, at, side[SS_X].size) - ss_dot(y, y, side[SS_Y].size));
 }
 
 size_t ss_moment_count(const ss_context *context)
@@ -90,4 +108,16 @@ void ss_add_row_field(const ss_context *context, const ss_row *z, double weight,
 {
     ss_pass pass = {context->domain.side[SS_X].size, at, out, out, .factor = {weight, -weight}};
     context->instance->problem->kernels->pass(context->instance->params, z, &pass);
+}
+
+ss_batch ss_scored_batch(const ss_context *context, const ss_lanes *point, ss_batch batch,
+                         ss_arena *arena)
+{
+    const ss_instance *instance = context->instance;
+    ss_lanes *scores = SS_NEW(arena, ss_lanes, batch.count);
+    instance->problem->kernels->batch_scores(point, &batch, scores);
+    ss_may_continue(context->interrupt, batch.count * ss_row_work(instance, instance->shape.dim));
+    batch.score = scores;
+    batch.restricted_dim = context->domain.dim;
+    return batch;
 }

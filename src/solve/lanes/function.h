@@ -4,6 +4,7 @@
 #define SS_SOLVE_LANES_FUNCTION_H
 
 #include "base/interrupt.h"
+#include "base/lanes/vectors.h"
 #include "cell/cache.h"
 #include "domain/domain.h"
 #include "sample/lanes/term.h"
@@ -21,6 +22,9 @@ typedef struct {
 
 void ss_context_init(ss_context *context, const ss_instance *instance, int dim, int lanes,
                      ss_interrupt *interrupt, ss_arena *arena);
+
+/* A copy, in the same arena, for another instance of the same shape. */
+ss_context *ss_context_on(const ss_context *context, ss_instance instance);
 
 ss_lanes *ss_new_vector(const ss_context *context);
 
@@ -62,8 +66,9 @@ struct ss_function {
     const ss_batch *batch; /* if the field is one pass over these rows */
 };
 
-/* The field with the ridge. */
+/* The field and the value, with the ridge. */
 void ss_field(ss_function *function, const ss_lanes *at, ss_lanes *out);
+ss_lanes ss_value_with_ridge(ss_function *function, const ss_lanes *at);
 
 /* A direction in which to probe a field: a sign for each coordinate, in no pattern that a problem
  * is likely to share. */
@@ -80,5 +85,19 @@ const ss_lanes *ss_moments(ss_function *function);
 /* Adds weight times the field of one row to `out`. */
 void ss_add_row_field(const ss_context *context, const ss_row *z, double weight, const ss_lanes *at,
                       ss_lanes *out);
+
+/* The field of a batch. `scratch` has room for a row's features. */
+SS_INLINE void ss_field_of_batch(const ss_context *context, const ss_batch *batch,
+                                 const ss_lanes *at, ss_lanes *scratch, ss_lanes *out)
+{
+    const ss_instance *instance = context->instance;
+    ss_clear(out, context->domain.size);
+    instance->problem->kernels->batch_gradient(
+        instance->params, at, context->domain.side[SS_X].size, batch, scratch, out);
+}
+
+/* A linear model's batch with its scores at the point, which spare passes while w stays put. */
+ss_batch ss_scored_batch(const ss_context *context, const ss_lanes *point, ss_batch batch,
+                         ss_arena *arena);
 
 #endif

@@ -1,10 +1,12 @@
-/* Both halves of the work add a ridge. With it there is one solution, which has a true bound, and
+/* Where the declared constants show little or no curvature, a small residual does not make a point
+ * right: f may have many solutions, or be nearly flat far from its only one. This finds the
+ * solution of least norm, and bounds its error from the curvature there.
+ *
+ * Both halves of the work add a ridge. With it there is one solution, which has a true bound, and
  * which tends to the solution of least norm as the ridge falls (Tikhonov). */
-#include "solve/lanes/least_norm.h"
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
-#include "solve/lanes/convex.h"
-#include "solve/lanes/newton.h"
 
 /* As shares of the smoothness. */
 static const double RIDGES[] = {1e-4, 1e-6, 1e-8, 1e-10}, PROBING_RIDGES[] = {1e-12, 1e-15};

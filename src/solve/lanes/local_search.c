@@ -1,9 +1,11 @@
-/* Newton's method goes to any stationary point, even a maximum where a minimum is wanted. So
+/* For problems that are not known to be convex-concave. What it finds is a local solution at best,
+ * and its certificate says no more than how small the residual is.
+ *
+ * Newton's method goes to any stationary point, even a maximum where a minimum is wanted. So
  * gradient steps choose the point, and Newton's method only supplies its last digits. */
-#include "solve/lanes/local_search.h"
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
-#include "solve/lanes/newton.h"
 
 enum { PLAIN_STEPS = 200, MOST_DESCENT_STEPS = 500, MOST_EXTRAGRADIENT_STEPS = 3000 };
 

@@ -1,11 +1,14 @@
-/* With e the residual, J the field's Jacobian and m the multipliers of the balls, a step d solves
+/* The solver for smooth problems of any size: Newton's method along the face of the set that holds
+ * the point. MINRES solves its equations from differences of the field, so no matrix is formed.
+ *
+ * With e the residual, J the field's Jacobian and m the multipliers of the balls, a step d solves
  *
  *     (J + m + shift) d = -e
  *
  * on the face. Negating the rows of y makes that symmetric. The shift keeps d within a trust
  * radius, and vanishes with e. Every test is relative, because a loss can be nearly flat far from
  * its minimum: the gradient of a logistic loss is 1e-40 at a margin of 90. */
-#include "solve/lanes/newton.h"
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
 #include "solve/lanes/face.h"

@@ -2,11 +2,7 @@
 
 #include "base/lanes/vectors.h"
 #include "solve/lanes/closed_form.h"
-#include "solve/lanes/convex.h"
-#include "solve/lanes/least_norm.h"
-#include "solve/lanes/local_search.h"
-#include "solve/lanes/newton.h"
-#include "solve/lanes/own_solver.h"
+#include "solve/lanes/methods.h"
 #include "solve/lanes/restriction.h"
 
 /* Points are held far tighter than any measure needs, because a stability is the small difference

@@ -1,4 +1,5 @@
-#include "solve/lanes/own_solver.h"
+/* Applies a problem's own solver, which works on plain numbers, to one lane after another. */
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
 #include "cell/curvature.h"

@@ -7,22 +7,8 @@
 static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
 {
     const ss_restriction *r = (const ss_restriction *)self;
-    const ss_instance *instance = r->context.instance;
-    ss_clear(out, r->context.domain.size);
-    instance->problem->kernels->batch_gradient(
-        instance->params, at, r->context.domain.side[SS_X].size, &r->batch, r->scratch, out);
+    ss_field_of_batch(&r->context, &r->batch, at, r->scratch, out);
     ss_may_continue(r->context.interrupt, 20.0 * r->batch.count);
-}
-
-static void take_scores(ss_restriction *r, const ss_lanes *w)
-{
-    ss_lanes *scores = SS_NEW(r->context.arena, ss_lanes, r->batch.count);
-    const ss_instance *instance = r->context.instance;
-    instance->problem->kernels->batch_scores(w, &r->batch, scores);
-    ss_may_continue(r->context.interrupt,
-                    r->batch.count * ss_row_work(instance, instance->shape.dim));
-    r->batch.score = scores;
-    r->batch.restricted_dim = r->context.domain.dim;
 }
 
 static ss_stretches stretches_of(const ss_restriction *r, const ss_domain *full)
@@ -56,9 +42,8 @@ ss_restriction *ss_restrict_to_y(const ss_function *function, const ss_lanes *po
                     full->lanes, full->interrupt, arena);
     r->summary.memory.arena = arena;
     r->function = (ss_function){&r->context, function->ridge, field, .summary = &r->summary};
-    r->batch = *function->batch;
+    r->batch = ss_scored_batch(&r->context, point, *function->batch, arena);
     r->scratch = ss_new_vector(&r->context);
-    take_scores(r, point);
     take_point(r, &full->domain, point);
     return r;
 }

@@ -1,6 +1,7 @@
 #include "solve/lanes/risk.h"
 
 #include "base/lanes/vectors.h"
+#include "cell/instance.h"
 #include "cell/isotropy.h"
 #include "solve/lanes/symmetric.h"
 #include "solve/work.h"
@@ -12,16 +13,14 @@ static void field_of_rows(const ss_risk *risk, const ss_lanes *at, const ss_lane
                           ss_lanes *out)
 {
     const ss_context *context = risk->function.context;
-    const ss_instance *instance = context->instance;
-    ss_clear(out, context->domain.size);
     if (risk->mean.lanes) {
+        ss_clear(out, context->domain.size);
         ss_add_row_field(context, &risk->mean, 1, at, out);
         return;
     }
     ss_batch batch = risk->batch;
     batch.score = scores;
-    instance->problem->kernels->batch_gradient(
-        instance->params, at, context->domain.side[SS_X].size, &batch, risk->scratch, out);
+    ss_field_of_batch(context, &batch, at, risk->scratch, out);
     ss_may_continue(context->interrupt, (double)batch.count * context->domain.dim);
 }
 
@@ -199,6 +198,14 @@ ss_risk *ss_population_risk(ss_context *context)
         ss_set_all_lanes(mean, instance->source.mean, instance->source.width);
         risk->mean.lanes = mean;
     }
+    return risk;
+}
+
+ss_risk *ss_plain_risk(const ss_context *context, ss_batch batch)
+{
+    ss_risk *risk =
+        ss_population_risk(ss_context_on(context, ss_plain_instance(context->instance)));
+    risk->batch = batch;
     return risk;
 }
 

@@ -21,6 +21,9 @@ ss_risk *ss_empirical_risk(ss_context *context, const ss_lane_samples *samples, 
 /* Over a batch that is the same in all lanes. */
 ss_risk *ss_risk_of_batch(ss_context *context, ss_batch batch);
 
+/* One without shortcuts. It remembers nothing of its rows, so its batch may be changed. */
+ss_risk *ss_plain_risk(const ss_context *context, ss_batch batch);
+
 /* Without the ridge. `variance` may be NULL, and is only for the population: that of f over z. */
 ss_lanes ss_risk_value(const ss_risk *risk, const ss_lanes *point, ss_lanes *variance);
 

@@ -1,6 +1,6 @@
 /* The solver's point is feasible, so whatever it gains over a closed form refutes that, even where
  * f is not convex and the solver proves nothing by itself. */
-#include "run/check/lanes/closed_form_check.h"
+#include "run/lanes/engine.h"
 
 #include "base/lanes/vectors.h"
 #include "cell/curvature.h"
@@ -18,15 +18,6 @@ typedef struct {
     ss_lanes *trial;
 } objective;
 
-static double value_at(const objective *f, const ss_lanes *point)
-{
-    const ss_domain *domain = &f->contexts->domain;
-    const ss_lanes *y = point + domain->side[SS_Y].start;
-    const ss_lanes squares =
-        ss_dot(point, point, domain->side[SS_X].size) - ss_dot(y, y, domain->side[SS_Y].size);
-    return (ss_risk_value(f->plain, point, NULL) + f->plain->function.ridge / 2 * squares)[0];
-}
-
 /* Relative, when the solver varies one side of the point, starting from that of `start`. */
 static double gain(const objective *f, const ss_lanes *point, ss_side side, const ss_lanes *start)
 {
@@ -35,7 +26,8 @@ static double gain(const objective *f, const ss_lanes *point, ss_side side, cons
     ss_assign(f->trial, point, domain->size);
     ss_assign(f->trial + region->start, start + region->start, region->size);
     ss_best_response(&f->plain->function, side, SS_FOR_VALUE, f->trial);
-    const double before = value_at(f, point), after = value_at(f, f->trial);
+    const double before = ss_value_with_ridge(&f->plain->function, point)[0],
+                 after = ss_value_with_ridge(&f->plain->function, f->trial)[0];
     const double rounding = ss_rounding_of_value(f->contexts, ss_all(before), point)[0];
     return ((side == SS_Y ? after - before : before - after) - 10 * rounding) / (1 + fabs(before));
 }
@@ -44,8 +36,7 @@ static double infeasibility(const objective *f, const ss_lanes *point)
 {
     const ss_domain *domain = &f->contexts->domain;
     ss_assign(f->trial, point, domain->size);
-    ss_project(&domain->side[SS_X], f->trial);
-    ss_project(&domain->side[SS_Y], f->trial);
+    ss_project_point(domain, f->trial);
     const double distance = ss_distance(f->trial, point, domain->size)[0];
     return isnan(distance) ? INFINITY : distance / (1 + ss_norm(point, domain->size)[0]);
 }

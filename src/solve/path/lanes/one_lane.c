@@ -51,20 +51,17 @@ static const double *point_of(const summand *s, const double *point)
     return f->point;
 }
 
-static void field_in_lanes(void *context, const ss_lanes *at, ss_lanes *out)
+static void field_in_lanes(void *of_summand, const ss_lanes *at, ss_lanes *out)
 {
-    const summand *s = context;
+    const summand *s = of_summand;
     ss_function *function = s->whole->function;
-    const ss_instance *instance = function->context->instance;
-    const ss_domain *domain = &function->context->domain;
-    if (!s->batch.rows) {
+    const ss_context *context = function->context;
+    if (!s->batch.rows)
         function->field(function, at, out);
-        return;
-    }
-    ss_clear(out, domain->size);
-    if (ss_may_continue(function->context->interrupt, (double)s->batch.count * domain->size))
-        instance->problem->kernels->batch_gradient(instance->params, at, domain->side[SS_X].size,
-                                                   &s->batch, s->whole->scratch, out);
+    else if (ss_may_continue(context->interrupt, (double)s->batch.count * context->domain.size))
+        ss_field_of_batch(context, &s->batch, at, s->whole->scratch, out);
+    else
+        ss_clear(out, context->domain.size);
 }
 
 static void add_field(summand *s, const double *point, ss_side first, double *out)

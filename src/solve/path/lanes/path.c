@@ -1,7 +1,12 @@
-/* One number t softens everything. With R the length of the point and G a slope of f, kinks and
+/* Path following, for convex-concave problems of up to a few thousand coordinates that are
+ * ill-conditioned, have many solutions, or have the kinks of kinks.h. Newton's method solves a
+ * softened problem, the softening shrinks, and the solutions are extrapolated to where it vanishes.
+ * That is the solution of least norm. Its bounds are estimates, from how the extrapolations agree.
+ *
+ * One number t softens everything. With R the length of the point and G a slope of f, kinks and
  * walls are about t R wide, and the ridge is about t G/R. Once the kinks and walls that hold the
  * solution are the only ones in reach, the path is smooth in t, and nearly straight. */
-#include "solve/path/lanes/path.h"
+#include "solve/lanes/methods.h"
 
 #include "base/lanes/vectors.h"
 #include "base/numbers.h"

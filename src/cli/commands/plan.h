@@ -1,8 +1,11 @@
-/* The job script of `plan --sbatch`: jobs/sweep.sh, with its requests and arguments filled in. */
-#ifndef SS_CLI_COMMANDS_PLAN_SCRIPT_H
-#define SS_CLI_COMMANDS_PLAN_SCRIPT_H
+/* What `plan` prints with --explain and with --sbatch. */
+#ifndef SS_CLI_COMMANDS_PLAN_H
+#define SS_CLI_COMMANDS_PLAN_H
 
 #include "cli/command.h"
+#include "sweep/sweep.h"
+
+bool ss_explain_plans(const ss_sweep *sweep, ss_format format, ss_error *error);
 
 typedef struct {
     int ranks;
