@@ -11,8 +11,17 @@ $(BUILD)/tests/unit/%: tests/unit/%.c $(ARCHIVE)
 	$(COMPILE) -Wno-deprecated-declarations $(LDFLAGS) -rdynamic $< $(ARCHIVE) $(LIBRARY_LIBS) \
 	    -lcmocka -o $@
 
+# The tests compile over a hundred plug-ins, each of which would parse immintrin.h. GCC takes from
+# this folder the copy that fits its flags, if one does.
+$(BUILD)/tests/intrinsics.h:
+	@mkdir -p $@.gch
+	printf '#ifdef __AVX2__\n#include <immintrin.h>\n#endif\n' > $@
+	$(foreach path,$(filter-out baseline,$(PATHS)), \
+	    cc -std=gnu11 -O2 -fPIC $(MATH_FLAGS) $(FLAGS_$(path)) -x c-header $@ -o $@.gch/$(path);)
+CC_IS_GCC = $(findstring Free Software,$(shell cc --version 2>/dev/null || true))
+
 .PHONY: test test-slow test-programs sanitize
-test-programs: $(BUILD)/saddlesweep $(UNIT_TESTS)
+test-programs: $(BUILD)/saddlesweep $(UNIT_TESTS) $(and $(AVX),$(CC_IS_GCC),$(BUILD)/tests/intrinsics.h)
 
 # Many tests wait for a launcher or a signal, so there is one more worker than there are cores.
 test:

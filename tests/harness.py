@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -45,9 +46,24 @@ ENVIRONMENT = {
     # Compiling each plug-in for the other CPU paths too would take three times as long.
     "SADDLESWEEP_PLUGIN_PATHS": "own",
     # For `make sanitize`. The exit status is one that the program never gives.
-    "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
+    # To name the functions behind what MPI leaks would take half of the time of each `run`.
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:symbolize=0",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
 }
+
+# mk/test.mk has precompiled it, which spares each plug-in a quarter of its time in the compiler.
+INTRINSICS = BUILD / "tests/intrinsics.h"
+if INTRINSICS.exists() and "CC" not in os.environ and " " not in str(INTRINSICS):
+    ENVIRONMENT["CC"] = f"cc -include {INTRINSICS}"
+
+
+def with_lines(report):
+    """A sanitizer's report, with the function and the line at each address."""
+    def place(frame):
+        found = subprocess.run(["addr2line", "-fpse", frame[1], frame[2]], stdout=subprocess.PIPE)
+        return found.stdout.decode().strip() or frame[0]
+
+    return re.sub(r"\((/\S+)\+(0x[0-9a-f]+)\)", place, report)
 
 
 def command(*arguments, ranks=None):
@@ -65,7 +81,7 @@ def saddlesweep(*arguments, ranks=None, expect=0, env=None, timeout=300):
         text=True,
         timeout=timeout,
     )
-    assert done.returncode != SANITIZER_EXIT, done.stderr
+    assert done.returncode != SANITIZER_EXIT, with_lines(done.stderr)
     assert expect in (None, done.returncode), f"exit {done.returncode}\n{done.stderr}"
     return done
 

@@ -1,6 +1,6 @@
 /* Default steps and iterations for a linear model on rows under `scale: auto`, as rows of its table
- * of ss_default. The algorithms' own are those of the theory, which hold for the worst row and need
- * far too long on real data.
+ * of ss_default. The built-in problems of release 0.2.0 used them, and so do plug-ins that began as
+ * copies of those. A new one should set `.default_steps`.
  *
  * `h` is a string: a formula, in brackets if it is a sum, for a step that is safe on a typical row.
  * Stochastic methods start there, and slow down as a ridge lets them. AGDA has no average to take

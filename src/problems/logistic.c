@@ -65,15 +65,8 @@ static void chain(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_r
 
 #include <saddlesweep/linear_model.h>
 
-static double accuracy(const ss_params *p, const double *x, const double *y, const ss_rows *rows,
-                       const double *weight)
-{
-    (void)p, (void)y;
-    return ss_accuracy(rows, weight, x);
-}
-
 static const ss_measure measures[] = {
-    {"accuracy", "accuracy on unperturbed rows", accuracy, .is_score = true}, {0}};
+    {"accuracy", "accuracy on unperturbed rows", ss_accuracy_of_x, .is_score = true}, {0}};
 
 static const char *setup(ss_params *p, ss_shape *shape)
 {

@@ -136,3 +136,18 @@ def test_a_run_that_only_crosses_the_solution_goes_on():
 def test_check_asks_for_no_modulus_of_a_missing_y():
     rows = records("check", write_sweep(sweep_of({"name": "classifier", "rows": 20}, "esp")))
     assert [row["verdict"] for row in rows if row["claim"] == "mu_y"] == ["there is no y"]
+
+
+def test_a_plug_in_keeps_the_linear_defaults_of_release_0_2():
+    source = (ROOT / "tests/reference/plain_logistic.c").read_text()
+    Path("old.c").write_text(source.replace("const ss_problem SS_EXPORT = {", """
+#include <saddlesweep/linear_defaults.h>
+static const ss_default old[] = {
+    SS_LINEAR_STEPS("step", "0.3"), SS_LINEAR_ITERATIONS, SS_LINEAR_FALLBACKS, {0}};
+const ss_problem SS_EXPORT = {.defaults = old, .auto_scale = true,"""))
+    Path("rows.csv").write_text("a,b,label\n1,2,0\n2,1,1\n3,5,0\n5,4,1\n")
+    sweep = write_sweep({"problem": {"plugin": "old.c", "data": "rows.csv"}, "n": 100, "seeds": 1,
+                         "algorithms": ["ppm"]})
+    [scaled] = records("plan", sweep, "--explain")
+    [raw] = records("plan", sweep, "--explain", "--set", "problem.scale=none")
+    assert (scaled["step"], scaled["iterations"], raw["iterations"]) == (6, 150, 3000)

@@ -1,5 +1,6 @@
 #include "run/lanes/steps.h"
 
+#include "base/lanes/vectors.h"
 #include "cell/method.h"
 
 #include <saddlesweep/lanes.h>
@@ -15,8 +16,7 @@ static bool find_range(ss_steps *steps, ss_side side)
 {
     ss_lanes least = ss_all((double)INFINITY), largest = {0}, zeros = {0};
     for (int i = 0; i < SS_BLOCK; i += SS_WIDTH) {
-        ss_lanes sizes;
-        memcpy(&sizes, steps->size[side] + i, sizeof sizes);
+        const ss_lanes sizes = ss_load(steps->size[side] + i);
         least = ss_min(least, sizes);
         largest = ss_max(largest, sizes);
         zeros += 0 * sizes; /* NaN unless they are finite */
