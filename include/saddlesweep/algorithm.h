@@ -43,6 +43,8 @@ struct ss_run {
     int dim;            /* what that means in a formula */
 };
 
+struct ss_factors;
+
 struct ss_operations {
     void (*draw)(ss_run *);
     void (*gradient)(ss_run *, ss_vector *out, const ss_vector *at, bool full);
@@ -59,6 +61,7 @@ struct ss_operations {
     void (*project)(ss_run *, ss_vector *point);
     void (*random_numbers)(ss_run *, bool normal, ss_lanes *out, int count);
     ss_lanes (*value)(ss_run *, const ss_vector *at);
+    void (*factored_gradient)(ss_run *, ss_vector *out, const ss_vector *at, struct ss_factors *);
 };
 
 /* Draws the next batch. With `batch: full` that is the whole sample. */

@@ -4,6 +4,7 @@
 #define SADDLESWEEP_LANGUAGE_H
 
 #include "elementary.h"
+#include "factors.h"
 #include "kinks.h"
 
 SS_INLINE ss_lanes ss_truth(ss_mask mask)

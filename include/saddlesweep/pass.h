@@ -146,6 +146,8 @@ struct ss_linear_kernels {
                   const ss_lanes *through_scores, const ss_lanes *by_term, ss_lanes *out);
 };
 
+struct ss_factors;
+
 struct ss_kernels {
     ss_lanes (*value)(const ss_params *p, const ss_lanes *x, const ss_lanes *y, const ss_row *z);
     /* Returns a bit for each side that may need projecting. */
@@ -155,8 +157,8 @@ struct ss_kernels {
     void (*batch_values)(const ss_params *p, const ss_lanes *x, const ss_lanes *y,
                          const ss_batch *batch, int first, int count, ss_lanes *values);
 
-    /* Adds the weighted sum of the gradients to `out`, negated in y. The scratch has room for
-     * the features of a row. */
+    /* Puts the weighted sum of the gradients, negated in y, in an `out` that is zero. The scratch
+     * has room for the features of a row. */
     void (*batch_gradient)(const ss_params *p, const ss_lanes *at, int x_size,
                            const ss_batch *batch, ss_lanes *scratch, ss_lanes *out);
 
@@ -164,9 +166,10 @@ struct ss_kernels {
     void (*batch_scores)(const ss_lanes *w, const ss_batch *batch, ss_lanes *scores);
     const struct ss_linear_kernels *linear;
 
-    /* NULL, or point += factor * the weighted gradient, in place. */
-    void (*batch_step)(const ss_params *p, ss_lanes *point, int x_size, const ss_batch *batch,
-                       const double factor[SS_SIDES]);
+    /* NULL, or out = factor * the weighted gradient, which is added if `out` is `at`. Unless
+     * `factors` is NULL, it may leave parts of the result there. */
+    void (*batch_step)(const ss_params *p, const ss_lanes *at, int x_size, const ss_batch *batch,
+                       const double factor[SS_SIDES], ss_lanes *out, struct ss_factors *factors);
 };
 
 #endif

@@ -13,8 +13,9 @@ struct ss_params {
     ss_smoothing smoothing;
     const struct ss_typed_library *library;
     const struct ss_typed_code *code;
-    int tags;         /* numbers in a row after its features */
-    int rows_at_once; /* in a chunk */
+    int tags;           /* numbers in a row after its features */
+    int rows_at_once;   /* in a chunk */
+    int rows_in_a_step; /* likewise, for a gradient. No measure may change how that is rounded. */
     int x_size, y_size;
 };
 
@@ -44,12 +45,14 @@ typedef struct {
     /* A gradient is multiplied by these, in x and in y. It is then written to `out`, or added if
      * that is the point itself, for which all the rows must fit in one chunk. */
     double factor[SS_SIDES];
+    bool is_in_place;
+    ss_factors *factors; /* that may be left in place of a matrix; or NULL */
 
     /* They are those of the batch from `begin` to `end` - 1, or else z. */
     const ss_batch *batch;
     const ss_row *z;
     int begin, next, end, tags;
-    bool merges;
+    bool merges; /* Only this lets a row's position change. */
 } ss_chunk;
 
 SS_INLINE void ss_rewind(ss_chunk *rows)
@@ -67,6 +70,9 @@ SS_INLINE void ss_add_to(ss_lanes *sum, double factor, ss_lanes term)
 typedef void ss_of_rows(const ss_params *p, const ss_lanes *x, const ss_lanes *y, ss_chunk *rows,
                         ss_lanes *out);
 
+/* Of a gradient in one variable. */
+typedef enum { SS_ONLY_TERM_IN_X, SS_FIRST_TERM, SS_LATER_TERM } ss_term_place;
+
 /* A vector of each row is given by its address and its stride; the features by NULL. */
 struct ss_typed_library {
     int width;                         /* of lanes */
@@ -80,8 +86,8 @@ struct ss_typed_library {
     void (*multiply)(const ss_chunk *rows, ss_lanes *out, long length, const ss_lanes *matrix,
                      bool transposed, const ss_lanes *v, long stride, long size);
 
-    /* Writes or adds factor times the weighted sum of u v'. */
-    void (*outer)(const ss_chunk *rows, double factor, ss_lanes *matrix, bool adds,
+    /* Puts factor times the weighted sum of u v' into a gradient. */
+    void (*outer)(const ss_chunk *rows, double factor, ss_lanes *matrix, ss_term_place place,
                   const ss_lanes *u, long u_stride, long u_size, const ss_lanes *v, long v_stride,
                   long v_size);
 

@@ -154,6 +154,8 @@ const char *ss_address_text(ss_emitter *m, ss_expression *e)
 {
     const ss_node_place *place = &m->place[e->id];
     m->reads_dense_rows |= e->op == SS_OP_PIECE;
+    if (m->factored && m->factored->e == e)
+        m->factored->is_needed_whole = true;
     if (ss_is_from_parameters(m, e)) {
         ss_declare(&m->listing, "const ss_lanes *const c%d = %s;", e->id, constant_text(m, e));
         return ss_text_of(m, "c%d", e->id);
@@ -212,7 +214,11 @@ const char *ss_element_text(ss_emitter *m, ss_expression *e)
     ss_node_place *place = &m->place[e->id];
     if (e->sizes.rank == 0)
         return ss_number_text(m, e);
-    if (place->element_loop != m->element_loop) {
+    if (place->element_loop != m->element_loop && m->reads_stretches && m->factored->e == e) {
+        ss_say(&m->listing, "const ss_lanes t%d = ss_in_stretch(stretch, j - first);", e->id);
+        *m->reads_stretches = true;
+        place->element_loop = m->element_loop;
+    } else if (place->element_loop != m->element_loop) {
         const bool is_stored = place->address || ss_is_from_parameters(m, e) ||
                                (place->buffer && (place->buffer->is_used || !ss_is_cheap(m, e)));
         const char *value = is_stored     ? ss_text_of(m, "%s[j]", ss_address_text(m, e))
@@ -226,12 +232,36 @@ const char *ss_element_text(ss_emitter *m, ss_expression *e)
     return ss_text_of(m, "t%d", e->id);
 }
 
+/* A loop that turns out not to read the factored array takes all its elements in one round. */
+static void open_stretch_loop(ss_emitter *m, const char *count)
+{
+    m->reads_stretches = SS_NEW(m->listing.arena, bool, 1);
+    ss_open_block(
+        &m->listing,
+        ss_text_of(m, "for (long first = 0, end; end = %s, first < end; first = end)", count));
+    ss_say(&m->listing, "const ss_scaled_stretch stretch = ss_stretch_at(&%s, %s, first, &end);",
+           m->factored->factors, m->place[m->factored->e->id].address);
+    ss_only_if(&m->listing, m->reads_stretches);
+}
+
 void ss_open_element_loop(ss_emitter *m, ss_sizes sizes, bool is_unrolled)
 {
+    const char *count = ss_count_text(m, sizes);
+    if (m->factored && m->factored->e && ss_same_sizes(sizes, m->factored->e->sizes))
+        open_stretch_loop(m, count);
     if (is_unrolled)
         ss_say(&m->listing, "_Pragma(\"GCC unroll 4\")");
     m->element_loop = ss_open_block(
-        &m->listing, ss_text_of(m, "for (long j = 0; j < %s; j++)", ss_count_text(m, sizes)));
+        &m->listing, m->reads_stretches ? "for (long j = first; j < end; j++)"
+                                        : ss_text_of(m, "for (long j = 0; j < %s; j++)", count));
+}
+
+void ss_close_element_loop(ss_emitter *m)
+{
+    ss_close_block(&m->listing);
+    if (m->reads_stretches)
+        ss_close_block(&m->listing);
+    m->reads_stretches = NULL;
 }
 
 void ss_define_number(ss_emitter *m, ss_expression *e, const char *value)

@@ -26,6 +26,13 @@ typedef struct {
     bool is_ready;
 } ss_node_place;
 
+/* The x of a gradient that loops read in stretches, as factors.h has them. */
+typedef struct {
+    const ss_expression *e; /* NULL until it is bound */
+    const char *factors;
+    bool is_needed_whole; /* in memory, so that no factors may be left */
+} ss_factored_array;
+
 typedef struct {
     ss_graph *graph;
     ss_listing listing;
@@ -33,6 +40,9 @@ typedef struct {
     bool rounds_kinks;           /* as p->smoothing says */
     bool takes_batch; /* The function has `rows`. Without, a row is a value like any other. */
     const ss_expression *features; /* the piece that the library can multiply by, or NULL */
+
+    ss_factored_array *factored; /* or NULL */
+    bool *reads_stretches;       /* of the loop in hand, if it may; or NULL */
 
     ss_node_place *place; /* by id */
     const char **size;    /* by the id of a size's class, where it is bound */

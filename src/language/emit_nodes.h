@@ -20,6 +20,7 @@ const char *ss_number_text(ss_emitter *m, ss_expression *e);
 const char *ss_address_text(ss_emitter *m, ss_expression *e);
 
 void ss_open_element_loop(ss_emitter *m, ss_sizes sizes, bool is_unrolled);
+void ss_close_element_loop(ss_emitter *m);
 
 /* Inside that loop: a number, or element j, which is computed if need be. */
 const char *ss_element_text(ss_emitter *m, ss_expression *e);

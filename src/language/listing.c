@@ -7,7 +7,7 @@
 struct ss_listed_line {
     const char *text;
     int depth;
-    const ss_buffer *only_if;
+    const bool *only_if;
 };
 
 #define FORMATTED(arena, format, text)                                                             \
@@ -24,6 +24,11 @@ void ss_say(ss_listing *l, const char *format, ...)
     struct ss_listed_line *line = &l->lines[l->count++];
     *line = (struct ss_listed_line){.depth = l->depth};
     FORMATTED(l->arena, format, line->text);
+}
+
+void ss_only_if(ss_listing *l, const bool *condition)
+{
+    l->lines[l->count - 1].only_if = condition;
 }
 
 void ss_declare(ss_listing *l, const char *format, ...)
@@ -73,7 +78,7 @@ static const char *address_of(const ss_listing *l, const ss_buffer *b, bool of_o
 void ss_keep_if_used(ss_listing *l, ss_buffer *buffer, const char *index, const char *value)
 {
     ss_say(l, "%s[%s] = %s;", address_of(l, buffer, true), index, value);
-    l->lines[l->count - 1].only_if = buffer;
+    ss_only_if(l, &buffer->is_used);
 }
 
 const char *ss_use_buffer(ss_listing *l, ss_buffer *buffer, int row_loop)
@@ -139,7 +144,7 @@ void ss_listing_write(const ss_listing *l, int *vectors, FILE *out)
     }
     for (int i = 0; i < l->count; i++) {
         const struct ss_listed_line *line = &l->lines[i];
-        if (!line->only_if || line->only_if->is_used)
+        if (!line->only_if || *line->only_if)
             fprintf(out, "%*s%s\n", 4 * (line->depth + 1), "", line->text);
     }
     fprintf(out, "}\n\n");

@@ -27,6 +27,9 @@ typedef struct {
 
 void ss_say(ss_listing *listing, const char *format, ...) SS_PRINTF(2);
 
+/* The last line is left out unless this is true at the end. */
+void ss_only_if(ss_listing *listing, const bool *condition);
+
 /* A line at the top of the function, unless it is there already. */
 void ss_declare(ss_listing *listing, const char *format, ...) SS_PRINTF(2);
 

@@ -7,6 +7,7 @@
 #include "language/rewrite.h"
 #include "language/shapes.h"
 
+#include <saddlesweep/typed.h>
 #include <stdlib.h>
 
 #define POINT "const ss_params *p, const ss_lanes *x, const ss_lanes *y"
@@ -95,7 +96,9 @@ static void bind_row(const problem_writer *w, ss_emitter *m, const char *label, 
     const char *start = "0";
     for (int i = 0; i < model->piece_count; i++) {
         const ss_expression *piece = model->pieces[i];
-        if (piece && i > 0 && (!model->is_drawn || model->has_label))
+        const bool is_tag = i > 0 && (!model->is_drawn || model->has_label);
+        m->reads_dense_rows |= piece && !is_tag && piece->sizes.rank == 0;
+        if (piece && is_tag)
             ss_bind_text(m, piece, i == SS_LABEL_PIECE ? label : group);
         else if (piece && m->takes_batch)
             ss_bind_address(m, piece,
@@ -256,7 +259,8 @@ static void write_values(problem_writer *w, ss_emitter *m, ss_expression *e, con
  * to the result, and of sparse features only at their nonzeros. */
 typedef struct {
     int variable;
-    bool is_negated, is_first; /* of its variable */
+    bool is_negated;
+    ss_term_place place;
     ss_chunk_operand operand[2];
     const char *call;
 } outer_sum;
@@ -272,12 +276,6 @@ static void need(problem_writer *w, gradient_parts *parts, ss_expression *e)
     parts->needed =
         ss_arena_grow(w->arena, parts->needed, parts->needed_count, sizeof(ss_expression *));
     parts->needed[parts->needed_count++] = ss_lower(w->graph, e);
-}
-
-/* They are listed one variable after the other. */
-static bool has_outer_sum(const gradient_parts *parts, int variable)
-{
-    return parts->count > 0 && parts->items[parts->count - 1].variable == variable;
 }
 
 /* Returns what is left of the sum without them. */
@@ -299,7 +297,7 @@ static ss_expression *take_outer_sums(problem_writer *w, ss_expression *e, outer
           (op == SS_OP_MULTIPLY && factor[!k] == s && !factor[k]->sizes.rank)) ||
         !ss_is_of_row(factor[0]) || !ss_is_of_row(factor[1]) || factor[0] == factor[1])
         return e;
-    as.is_first = !has_outer_sum(parts, as.variable);
+    as.place = SS_LATER_TERM;
     parts->items = ss_arena_grow(w->arena, parts->items, parts->count, sizeof as);
     parts->items[parts->count++] = as;
     need(w, parts, factor[k]);
@@ -312,6 +310,26 @@ static const char *in_result(ss_emitter *m, const ss_typed_variable *v)
     return ss_text_of(m, "(out + o%d%s)", v->leaf->index, v->side == SS_Y ? " + (y - x)" : "");
 }
 
+/* Returns what is left of a variable's gradient without its outer sums, or NULL. The first of those
+ * starts the result, which is otherwise cleared. */
+static ss_expression *split_gradient(problem_writer *w, ss_emitter *m, int variable,
+                                     ss_expression *gradient, gradient_parts *parts)
+{
+    const ss_typed_variable *v = &w->model->variables[variable];
+    const int before = parts->count;
+    ss_expression *rest =
+        gradient ? take_outer_sums(w, gradient, (outer_sum){.variable = variable}, 0, parts) : NULL;
+    rest = rest && ss_is_number(rest, 0) ? NULL : rest;
+    if (parts->count == before)
+        ss_say(&m->listing, "if (out != x) memset(%s, 0, %s * sizeof *out);", in_result(m, v),
+               ss_count_text(m, v->leaf->sizes));
+    else if (parts->count == before + 1 && !rest && v->side == SS_X)
+        parts->items[before].place = SS_ONLY_TERM_IN_X;
+    else
+        parts->items[before].place = SS_FIRST_TERM;
+    return rest;
+}
+
 static void call_outer_sum(problem_writer *w, ss_emitter *m, outer_sum *sum,
                            ss_expression *const *factor)
 {
@@ -319,10 +337,9 @@ static void call_outer_sum(problem_writer *w, ss_emitter *m, outer_sum *sum,
     for (int k = 0; k < 2; k++)
         sum->operand[k] = ss_chunk_operand_of(m, factor[k]);
     sum->call =
-        ss_text_of(m, "p->library->outer(rows, %srows->factor[%d], %s, %s, %s, %s, %s, %s);",
-                   sum->is_negated ? "-" : "", v->side, in_result(m, v),
-                   sum->is_first ? "out == x || rows->first > 0" : "true", sum->operand[0].text,
-                   ss_count_text(m, factor[0]->sizes), sum->operand[1].text,
+        ss_text_of(m, "p->library->outer(rows, %srows->factor[%d], %s, %d, %s, %s, %s, %s);",
+                   sum->is_negated ? "-" : "", v->side, in_result(m, v), sum->place,
+                   sum->operand[0].text, ss_count_text(m, factor[0]->sizes), sum->operand[1].text,
                    ss_count_text(m, factor[1]->sizes));
     ss_say(&m->listing, "if (out != x) %s", sum->call);
 }
@@ -337,17 +354,11 @@ static void write_chunk_gradient(problem_writer *w)
     gradient_parts parts = {0};
     int count = 0;
     gradients_of(w, ss_build(w->graph, "mean(a)", model->f), rest);
+    for (int i = 0; i < model->variable_count; i++)
+        rest[i] = split_gradient(w, m, i, rest[i], &parts);
     for (int i = 0; i < model->variable_count; i++) {
         const ss_typed_variable *v = &model->variables[i];
-        if (rest[i])
-            rest[i] = take_outer_sums(w, rest[i], (outer_sum){.variable = i}, 0, &parts);
-        if (!has_outer_sum(&parts, i))
-            ss_say(&m->listing, "if (out != x) memset(%s, 0, %s * sizeof *out);", in_result(m, v),
-                   ss_count_text(m, v->leaf->sizes));
-    }
-    for (int i = 0; i < model->variable_count; i++) {
-        const ss_typed_variable *v = &model->variables[i];
-        if (!rest[i] || ss_is_number(rest[i], 0))
+        if (!rest[i])
             continue;
         need(w, &parts, ss_filled(w->graph, rest[i], v->leaf->sizes));
         adding[count++] =
@@ -434,6 +445,10 @@ static void write_problem(problem_writer *w)
         write_values(w, new_chunk_function(w), model->f, "values_of_rows");
         write_chunk_gradient(w);
     }
+    bool *is_of_f = SS_NEW(w->graph->text->arena, bool, SS_MOST_NODES);
+    for (int id = 0; id < w->graph->count; id++)
+        is_of_f[id] = w->graph->nodes[id]->lowered == w->graph->nodes[id];
+    code->is_of_f = is_of_f;
     const char *measures = "";
     for (int i = 0; i < model->measure_count; i++)
         measures = ss_arena_printf(w->arena, "%s%s, ", measures, write_measure(w, i));

@@ -15,6 +15,7 @@ typedef struct {
     bool has_group_terms;
     bool has_pass; /* It has those for one row, and so takes points of fewer features. */
     bool rounds_kinks;
+    const bool *is_of_f; /* by id: the lowered nodes of f and its gradient, without the measures */
 } ss_problem_code;
 
 ss_problem_code ss_problem_code_of(const ss_model *model);

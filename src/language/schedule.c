@@ -180,7 +180,7 @@ static void emit_loop(ss_emitter *m, const agenda *a, ss_sizes sizes)
             ss_say(&m->listing, "ss_add_product(&sum%d, %s, %s);", e->id, first,
                    ss_element_text(m, e->operand[1]));
     }
-    ss_close_block(&m->listing);
+    ss_close_element_loop(m);
     for (const need *task = fused.items; task < end; task++)
         if (task->e->op == SS_OP_DOT)
             ss_define_number(m, task->e, ss_text_of(m, "ss_total(&sum%d)", task->e->id));
@@ -323,7 +323,7 @@ static void emit_alike(ss_emitter *m, const ss_output_statement *outputs, int co
     for (int i = 0; i < count; i++)
         if (ss_same_sizes(outputs[i].value->sizes, sizes))
             ss_say(&m->listing, "%sv%d%s;", outputs[i].before, i, outputs[i].after);
-    ss_close_block(&m->listing);
+    ss_close_element_loop(m);
 }
 
 /* A loop reads only arrays of its own shape, and numbers, which are therefore written last. */

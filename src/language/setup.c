@@ -259,15 +259,15 @@ static void give_constants(const cell_setup *s, ss_params *p)
 }
 
 /* So that no array of a chunk has more than about this many lanes. Sparse features take less. */
-static int rows_at_once(const cell_setup *s, bool is_sparse)
+static int rows_at_once(const cell_setup *s, bool is_sparse, bool with_measures)
 {
     enum { MOST_LANES = 1 << 19 };
     const ss_graph *graph = s->typed->model->graph;
     long largest = 1;
     for (int id = 0; id < graph->count; id++) {
         const ss_expression *e = graph->nodes[id];
-        const bool is_kept =
-            e->lowered == e && ss_is_of_row(e) && !(is_sparse && e->op == SS_OP_PIECE);
+        const bool is_kept = (with_measures ? e->lowered == e : s->typed->code.is_of_f[id]) &&
+                             ss_is_of_row(e) && !(is_sparse && e->op == SS_OP_PIECE);
         const long count = is_kept ? ss_count_of(s->evaluator, e->sizes) : 0;
         largest = count > largest ? count : largest;
     }
@@ -334,7 +334,8 @@ const char *ss_typed_setup(ss_params *params, ss_shape *shape)
     p->means = means_of(&s);
     give_constants(&s, params);
     give_curvature(&s, params, shape);
-    params->rows_at_once = rows_at_once(&s, rows->start);
-    shape->rows_at_once = typed->code.has_pass ? 0 : params->rows_at_once;
+    params->rows_at_once = rows_at_once(&s, rows->start, true);
+    params->rows_in_a_step = rows_at_once(&s, rows->start, false);
+    shape->rows_at_once = typed->code.has_pass ? 0 : params->rows_in_a_step;
     return NULL;
 }

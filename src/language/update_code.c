@@ -13,6 +13,7 @@ typedef struct {
     const char **home; /* by id: the ss_vector *, or the number, that holds a variable or a call */
     bool *is_made;     /* by id, in the segment in hand */
     const ss_expression *moved_in_place;
+    const ss_expression *factored; /* the last P of the segment so far, or NULL */
 } update_writer;
 
 static const char *new_home(update_writer *w, int rank)
@@ -60,11 +61,30 @@ static const char *in_vector(update_writer *w, ss_expression *point, const char 
 {
     ss_output_statement stores[SS_SIDES];
     make_calls(w, point);
-    if (!home && ss_whole_point(point))
-        return home_of(w, ss_whole_point(point));
+    const ss_expression *whole = home ? NULL : ss_whole_point(point);
+    if (whole && whole == w->factored)
+        w->m->factored->is_needed_whole = true;
+    if (whole)
+        return home_of(w, whole);
     home = home ? home : new_home(w, 1);
     ss_emit_outputs(w->m, stores, list_stores(w, point, home, stores));
     return home;
+}
+
+/* The factors of one gradient give way to those of the next. */
+static void call_for_factors(update_writer *w, ss_expression *e, const char *at)
+{
+    ss_emitter *m = w->m;
+    if (m->factored)
+        m->factored->is_needed_whole = true;
+    w->factored = e;
+    m->factored = SS_NEW(m->listing.arena, ss_factored_array, 1);
+    const char *name = m->factored->factors = ss_text_of(m, "factors%d", e->id);
+    ss_say(&m->listing, "ss_factors %s;", name);
+    ss_say(&m->listing, "%s.most = SS_MOST_FACTORED;", name);
+    ss_say(&m->listing, "%s.most = 0;", name);
+    ss_only_if(&m->listing, &m->factored->is_needed_whole);
+    ss_say(&m->listing, "run->core->factored_gradient(run, %s, %s, &%s);", home_of(w, e), at, name);
 }
 
 static void call_core(update_writer *w, ss_expression *e)
@@ -79,8 +99,10 @@ static void call_core(update_writer *w, ss_expression *e)
         ss_say(l, "ss_make_feasible(run, %s);", out);
     else if (call == SS_CALL_F)
         ss_say(l, "%s = ss_batch_value(run, %s);", out, first);
+    else if (call == SS_CALL_P)
+        call_for_factors(w, e, first);
     else
-        ss_say(l, "ss_%sgradient(run, %s, %s);", call == SS_CALL_P ? "" : "full_", out, first);
+        ss_say(l, "ss_full_gradient(run, %s, %s);", out, first);
 }
 
 /* Makes the calls that the expression needs, and binds what they give. */
@@ -99,6 +121,8 @@ static void make_calls(update_writer *w, ss_expression *e)
         ss_say(&w->m->listing, "ss_draw_normals(run, %s->at, %s);", home_of(w, e),
                ss_count_text(w->m, e->sizes));
     const bool has_home = e->op == SS_OP_CORE || e->op == SS_OP_NORMAL || e->op == SS_OP_VARIABLE;
+    if (e->op == SS_OP_SIDE && e->index == SS_X && e->operand[0] == w->factored)
+        w->m->factored->e = e;
     if (e->op == SS_OP_SIDE)
         ss_bind_address(w->m, e, address_in(w, home_of(w, e->operand[0]), e->index));
     else if (has_home && e->sizes.rank > 0)
@@ -168,6 +192,8 @@ static void write_segments(update_writer *w, const ss_segment *s)
         write_effects(w, s);
         const char *test = s->test ? ss_emit_number(w->m, ss_lower(w->graph, s->test)) : NULL;
         ss_forget_since(w->m, 0);
+        w->factored = NULL;
+        w->m->factored = NULL;
         if (test && s->kind == SS_IF)
             ss_open_block(l, ss_text_of(w->m, "if (%s[0] != 0)", test));
         else if (test)

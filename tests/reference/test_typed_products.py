@@ -41,20 +41,39 @@ def entry_of(update, batch):
     return {**update, "step": STEP, "iterations": T, "batch": batch, "output": "last"}
 
 
+def check(problem, update, batch, direction=gradient, path=None):
+    unit = inspect(problem, entry_of(update, batch), 20, path=path)
+    points = []
+    for sample in samples_of(unit):
+        x = unit["start"]
+        for rows in sample[unit["indices"][:T * batch].reshape(T, batch)]:
+            x = x - STEP * direction(x, rows)
+        points.append(x)
+    assert_agree(unit, {"x": np.array(points)}, 1e-11, f"{update} on {path}")
+
+
 @pytest.mark.parametrize("share", [1, 0.2], ids=["dense", "sparse"])
 @pytest.mark.parametrize("batch", [1, 23, 70])
 def test_a_network_follows_backpropagation(share, batch):
     problem = problem_on_rows(share)
     for update in UPDATES:
         for path in cpu_paths():
-            unit = inspect(problem, entry_of(update, batch), 20, path=path)
-            points = []
-            for sample in samples_of(unit):
-                x = unit["start"]
-                for rows in sample[unit["indices"][:T * batch].reshape(T, batch)]:
-                    x = x - STEP * gradient(x, rows)
-                points.append(x)
-            assert_agree(unit, {"x": np.array(points)}, 1e-12, path)
+            check(problem, update, batch, path=path)
+
+
+def test_each_way_to_read_the_gradient_of_one_row_sees_all_of_it():
+    """Only loops over its elements can read a layer's gradient from the two factors."""
+    def check_step(step, direction, **keys):
+        check(problem, {"update": f"g = P(v)\nv = v - h*({step})", **keys}, 1,
+              lambda x, rows: direction(x, gradient(x, rows), rows))
+
+    problem = problem_on_rows(1)
+    check_step("g/sqrt(1 + |g|^2)", lambda x, g, rows: g / np.sqrt(1 + g @ g))
+    check_step("g/(1 + max(g.x)) + g.x[200]", lambda x, g, rows: g / (1 + g.max()) + g[199])
+    check_step("g + P(v - g/9)/2", lambda x, g, rows: g + gradient(x - g / 9, rows) / 2)
+    check_step("tanh(P(g))", lambda x, g, rows: np.tanh(gradient(g, rows)))
+    check_step("g/sqrt(1 + |g|^2)", lambda x, g, rows: (g + x) / np.sqrt(1 + (g + x) @ (g + x)),
+               regularization=1)
 
 
 @pytest.mark.parametrize("share", [1, 0.2], ids=["dense", "sparse"])

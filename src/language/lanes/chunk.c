@@ -13,16 +13,16 @@ void *ss_reuse(ss_reused_memory *memory, size_t count, size_t size)
 }
 
 void ss_chunk_of_batch(ss_chunk *c, const ss_params *p, const ss_batch *batch, int first, int count,
-                       bool merges)
+                       int most)
 {
     c->batch = batch;
     c->z = NULL;
     c->dim = batch->rows->dim;
     c->begin = first;
     c->end = first + count;
-    c->most = count < p->rows_at_once ? count : p->rows_at_once;
+    c->most = count < most ? count : most;
     c->tags = p->tags;
-    c->merges = merges;
+    c->merges = false;
 }
 
 void ss_chunk_of_row(ss_chunk *c, const ss_params *p, const ss_row *z)
@@ -95,19 +95,18 @@ static void take_dense(const ss_rows *rows, const merger *m, ss_lanes *restrict 
     }
 }
 
-static void take_all_dense(ss_chunk *c, const merger *merged, bool needs_dense_features)
+static void take_all_dense(ss_chunk *c, const merger *merged)
 {
     static ss_reused_memory memory;
     const ss_rows *rows = c->batch->rows;
     const long dim = c->dim;
     ss_row_vectors *v = &c->for_products;
-    if (needs_dense_features || !v->is_shared) {
+    if (!v->is_shared) {
         ss_lanes *features = room_for_features(c);
         for (int r = 0; r < c->count; r++)
             take_dense(rows, &merged[r], features + r * dim);
         v->numbers = features;
-    }
-    if (v->is_shared) {
+    } else {
         double *features = ss_reuse(&memory, c->count * dim, sizeof *features);
         for (int r = 0; r < c->count; r++)
             memcpy(features + r * dim, ss_dense_row(rows, merged[r].id[0]), dim * sizeof *features);
@@ -160,7 +159,7 @@ static long take_sparse(const ss_chunk *c, const merger *m, int32_t *column, voi
     return end + count;
 }
 
-static void take_all_sparse(ss_chunk *c, const merger *merged, bool needs_dense_features)
+static void take_all_sparse(ss_chunk *c, const merger *merged)
 {
     static ss_reused_memory for_columns, for_nonzeros;
     const int64_t *start = c->batch->rows->start;
@@ -177,11 +176,20 @@ static void take_all_sparse(ss_chunk *c, const merger *merged, bool needs_dense_
     v->numbers = nonzero;
     v->column = column;
     v->start = c->start;
-    ss_lanes *row = needs_dense_features ? room_for_features(c) : NULL;
-    for (int r = 0; row && r < c->count; r++, row += c->dim) {
-        ss_clear(row, c->dim);
-        for (long k = c->start[r]; k < c->start[r + 1]; k++)
-            row[column[k]] = ss_number_at(nonzero, v->is_shared, k);
+}
+
+void ss_spread_vectors(const ss_row_vectors *v, ss_lanes *out)
+{
+    for (int r = 0; r < v->count; r++, out += v->size) {
+        if (v->column) {
+            ss_clear(out, v->size);
+            for (long k = v->start[r]; k < v->start[r + 1]; k++)
+                out[v->column[k]] = ss_number_at(v->numbers, v->is_shared, k);
+        } else if (v->is_shared) {
+            ss_set_all_lanes(out, (const double *)v->numbers + r * v->stride, (int)v->size);
+        } else {
+            ss_assign(out, (const ss_lanes *)v->numbers + r * v->stride, (int)v->size);
+        }
     }
 }
 
@@ -203,6 +211,8 @@ bool ss_next_chunk(ss_chunk *c, bool needs_dense_features)
     if (c->z)
         take_z(c);
     else
-        (c->batch->rows->start ? take_all_sparse : take_all_dense)(c, merged, needs_dense_features);
+        (c->batch->rows->start ? take_all_sparse : take_all_dense)(c, merged);
+    if (needs_dense_features && (c->for_products.is_shared || c->for_products.column))
+        ss_spread_vectors(&c->for_products, room_for_features(c));
     return true;
 }

@@ -16,12 +16,15 @@ typedef struct {
 /* It is zero if it has had to grow, and otherwise as it was left. */
 void *ss_reuse(ss_reused_memory *memory, size_t count, size_t size);
 
-/* Rows `first` to `first` + `count` - 1. Only `merges` lets a row's position change. */
+/* Rows `first` to `first` + `count` - 1, at most `most` at a time, and unmerged. */
 void ss_chunk_of_batch(ss_chunk *c, const ss_params *p, const ss_batch *batch, int first, int count,
-                       bool merges);
+                       int most);
 void ss_chunk_of_row(ss_chunk *c, const ss_params *p, const ss_row *z);
 
 bool ss_next_chunk(ss_chunk *c, bool needs_dense_features);
+
+/* Writes them densely and in lanes, one after the other. */
+void ss_spread_vectors(const ss_row_vectors *v, ss_lanes *out);
 
 /* Of the numbers of an ss_row_vectors. */
 SS_INLINE ss_lanes ss_number_at(const void *numbers, bool is_shared, long k)

@@ -17,7 +17,7 @@ static void values(ss_of_rows *function, const ss_params *p, const ss_lanes *x, 
                    const ss_batch *batch, int first, int count, ss_lanes *out)
 {
     ss_chunk rows;
-    ss_chunk_of_batch(&rows, p, batch, first, count, false);
+    ss_chunk_of_batch(&rows, p, batch, first, count, p->rows_at_once);
     function(p, x, y, &rows, out);
 }
 
@@ -36,27 +36,24 @@ static bool lanes_differ_much(const ss_batch *batch)
     return 6 * others > batch->count;
 }
 
-static void batch_pass(const ss_params *p, const ss_lanes *at, int x_size, const ss_batch *batch,
-                       const double factor[SS_SIDES], ss_lanes *scratch, ss_lanes *out)
+static void batch_step(const ss_params *p, const ss_lanes *at, int x_size, const ss_batch *batch,
+                       const double factor[SS_SIDES], ss_lanes *out, ss_factors *factors)
 {
-    (void)scratch;
     ss_chunk rows;
-    const bool must_fit = out == at && batch->count > p->rows_at_once;
-    ss_chunk_of_batch(&rows, p, batch, 0, batch->count, must_fit || lanes_differ_much(batch));
+    const bool must_fit = out == at && batch->count > p->rows_in_a_step;
+    ss_chunk_of_batch(&rows, p, batch, 0, batch->count, p->rows_in_a_step);
+    rows.merges = must_fit || lanes_differ_much(batch);
     memcpy(rows.factor, factor, sizeof rows.factor);
+    rows.is_in_place = out == at;
+    rows.factors = factors;
     p->code->gradient(p, at, at + x_size, &rows, out);
 }
 
 static void batch_gradient(const ss_params *p, const ss_lanes *at, int x_size,
                            const ss_batch *batch, ss_lanes *scratch, ss_lanes *out)
 {
-    batch_pass(p, at, x_size, batch, (double[]){1, -1}, scratch, out);
-}
-
-static void batch_step(const ss_params *p, ss_lanes *point, int x_size, const ss_batch *batch,
-                       const double factor[SS_SIDES])
-{
-    batch_pass(p, point, x_size, batch, factor, NULL, point);
+    (void)scratch;
+    batch_step(p, at, x_size, batch, (double[]){1, -1}, out, NULL);
 }
 
 static ss_lanes value(const ss_params *p, const ss_lanes *x, const ss_lanes *y, const ss_row *z)
@@ -76,6 +73,8 @@ static unsigned pass(const ss_params *p, const ss_row *z, const ss_pass *pass)
     ss_chunk rows;
     ss_chunk_of_row(&rows, p, z);
     rows.factor[SS_X] = rows.factor[SS_Y] = 1;
+    rows.is_in_place = false;
+    rows.factors = NULL;
     p->code->gradient(p, pass->at, pass->at + p->x_size, &rows, gradient);
     ss_sink sink = ss_sink_of_pass(pass, pass->base, pass->out, pass->sum != NULL);
     for (int j = 0; j < p->x_size; j++)
@@ -119,5 +118,5 @@ static const struct ss_kernels kernels = {value, pass, batch_values, batch_gradi
                                           .batch_step = batch_step};
 
 const struct ss_typed_library SS_OF_THIS_PATH(ss_typed_library) = {
-    SS_WIDTH,       &kernels, workspace, ss_next_chunk, ss_multiply_rows, ss_outer_products,
-    area_under_roc, values,   compute};
+    SS_WIDTH,          &kernels,       workspace, ss_next_chunk, ss_multiply_rows,
+    ss_outer_products, area_under_roc, values,    compute};

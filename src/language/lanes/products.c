@@ -1,5 +1,6 @@
 #include "language/lanes/products.h"
 
+#include "base/lanes/vectors.h"
 #include "language/lanes/chunk.h"
 #include "language/lanes/dense.h"
 #include "language/lanes/sparse.h"
@@ -104,17 +105,40 @@ static void features_times(const ss_chunk *rows, ss_lanes *matrix, bool adds, co
                                               adds});
 }
 
-void ss_outer_products(const ss_chunk *rows, double factor, ss_lanes *matrix, bool adds,
+/* If the batch is one row, and the matrix is too large to stay in the first cache. */
+static bool should_leave_factors(const ss_chunk *rows, long u_size, long v_size)
+{
+    enum { FEWEST_COLUMNS = 16, FEWEST_BYTES = 32 << 10 };
+    return rows->factors && rows->factors->count < rows->factors->most && rows->count == 1 &&
+           rows->next == rows->end && v_size >= FEWEST_COLUMNS &&
+           u_size * v_size * (long)sizeof(ss_lanes) >= FEWEST_BYTES;
+}
+
+static void leave_factors(ss_factors *factors, const ss_lanes *matrix, const ss_lanes *u,
+                          long u_size, const ss_row_vectors *v)
+{
+    static ss_reused_memory memory[SS_MOST_FACTORED];
+    ss_lanes *kept = ss_reuse(&memory[factors->count], u_size + v->size, sizeof *kept);
+    ss_assign(kept, u, (int)u_size);
+    ss_spread_vectors(v, kept + u_size);
+    factors->matrix[factors->count++] =
+        (struct ss_factored){matrix, kept, kept + u_size, u_size, v->size};
+}
+
+void ss_outer_products(const ss_chunk *rows, double factor, ss_lanes *matrix, ss_term_place place,
                        const ss_lanes *u, long u_stride, long u_size, const ss_lanes *v,
                        long v_stride, long v_size)
 {
+    const bool adds = place == SS_LATER_TERM || rows->is_in_place || rows->first > 0;
     if (!u) {
         features_times(rows, matrix, adds, weighted(rows, factor, v, v_stride, v_size), v_size);
         return;
     }
     const ss_lanes *left = weighted(rows, factor, u, u_stride, u_size);
     const ss_row_vectors right = without_missing_rows(rows, v, v_stride, v_size);
-    if (right.column || (adds && rows->count == 1))
+    if (place == SS_ONLY_TERM_IN_X && !adds && should_leave_factors(rows, u_size, v_size))
+        leave_factors(rows->factors, matrix, left, u_size, &right);
+    else if (right.column || (adds && rows->count == 1))
         ss_outer_sparse(&(ss_strided){matrix, v_size, 1, u_size}, adds, left, &right);
     else
         ss_multiply_dense(&(ss_dense_product){{left, false, 1, u_size},

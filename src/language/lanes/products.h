@@ -8,7 +8,7 @@
 void ss_multiply_rows(const ss_chunk *rows, ss_lanes *out, long length, const ss_lanes *matrix,
                       bool transposed, const ss_lanes *v, long stride, long size);
 
-void ss_outer_products(const ss_chunk *rows, double factor, ss_lanes *matrix, bool adds,
+void ss_outer_products(const ss_chunk *rows, double factor, ss_lanes *matrix, ss_term_place place,
                        const ss_lanes *u, long u_stride, long u_size, const ss_lanes *v,
                        long v_stride, long v_size);
 

@@ -74,8 +74,14 @@ ss_batch ss_listed_batch(ss_batch_mean *mean)
 static void field_by_products(ss_function *self, const ss_lanes *at, ss_lanes *out)
 {
     ss_batch_mean *mean = (ss_batch_mean *)self;
+    const ss_instance *instance = self->context->instance;
+    const struct ss_kernels *kernels = instance->problem->kernels;
     const ss_batch batch = ss_listed_batch(mean);
-    ss_field_of_batch(self->context, &batch, at, mean->listed->scratch, out);
+    if (kernels->batch_step)
+        kernels->batch_step(instance->params, at, self->context->domain.side[SS_X].size, &batch,
+                            (double[]){1, -1}, out, mean->factors);
+    else
+        ss_field_of_batch(self->context, &batch, at, mean->listed->scratch, out);
 }
 
 static ss_lanes value_by_products(ss_function *self, const ss_lanes *at)

@@ -15,6 +15,7 @@ typedef struct {
     /* At most one of these two; with neither, it is taken row by row. */
     ss_coefficients *coefficients;
     struct ss_listed_rows *listed;
+    struct ss_factors *factors; /* in which a field by products may leave matrices; or NULL */
 
     const double *clip; /* 0 for none */
     ss_lanes *zero, *row_gradient;

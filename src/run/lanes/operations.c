@@ -4,6 +4,8 @@
 #include "domain/lanes/project.h"
 #include "solve/lanes/optimize.h"
 
+#include <saddlesweep/factors.h>
+
 static ss_run_state *state_of(ss_run *run)
 {
     return (ss_run_state *)run;
@@ -72,6 +74,19 @@ static void gradient_of(ss_run_state *r, ss_function *function, ss_vector *out, 
 static void gradient(ss_run *run, ss_vector *out, const ss_vector *at, bool full)
 {
     gradient_of(state_of(run), take(state_of(run), full), out, at);
+}
+
+/* Noise and a ridge are added to a gradient in memory. */
+static void factored_gradient(ss_run *run, ss_vector *out, const ss_vector *at, ss_factors *factors)
+{
+    ss_run_state *r = state_of(run);
+    const bool may_leave = r->minibatch && !r->noise && r->method->regularization == 0;
+    factors->count = 0;
+    if (may_leave)
+        r->minibatch->factors = factors;
+    run->core->gradient(run, out, at, false);
+    if (may_leave)
+        r->minibatch->factors = NULL;
 }
 
 /* Notes the fault unless the condition holds. */
@@ -234,7 +249,8 @@ static void move_by_products(ss_run *run, ss_vector *out, const ss_vector *base,
     take(r, false);
     const ss_batch batch = ss_listed_batch(r->minibatch);
     instance->problem->kernels->batch_step(instance->params, out->at, run->x_size, &batch,
-                                           (double[]){-run->step[SS_X], run->step[SS_Y]});
+                                           (double[]){-run->step[SS_X], run->step[SS_Y]}, out->at,
+                                           NULL);
     project(run, out);
 }
 
@@ -347,7 +363,8 @@ static struct ss_operations operations_for(const ss_method *method, const ss_pla
                                   .extrapolate = extrapolate,
                                   .project = project,
                                   .random_numbers = random_numbers,
-                                  .value = value};
+                                  .value = value,
+                                  .factored_gradient = factored_gradient};
     if (!ss_takes(plan, SS_ONE_PASS))
         return table;
     table.move = ss_takes(plan, SS_BATCH_PRODUCTS) ? move_by_products : move_in_one_pass;
