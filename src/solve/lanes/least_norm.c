@@ -150,10 +150,15 @@ void ss_confirm_least_norm(const ss_vi *vi, ss_mask lanes, ss_lanes *point, ss_c
 {
     SS_SCRATCH(arena);
     const int size = ss_vi_domain(vi)->size;
-    const ss_vi ridged = with_ridge(vi, CONFIRMING_RIDGE);
+    const ss_vi ridged = with_ridge(vi, CONFIRMING_RIDGE), weak = with_ridge(vi, PROBING_RIDGES[0]);
     ss_lanes *shortest = ss_arena_copy(&arena, point, size, sizeof *point);
     ss_solve_convex(&ridged, lanes, shortest);
-    lanes &= ~(distance(vi, shortest, point) <= SOFT * ss_norm(point, size) + c->point_error);
+    const ss_lanes move = distance(vi, shortest, point);
+    lanes &= ~(move <= SOFT * ss_norm(point, size) + c->point_error);
+    /* Along a set of solutions any ridge moves the point as far. Where a weak one moves it much
+     * less, f is only ill conditioned. */
+    if (ss_any(lanes))
+        lanes &= ~(yield_to(&weak, lanes, point) <= MUCH * move);
     if (!ss_any(lanes))
         return;
     ss_certificate found = *c;
