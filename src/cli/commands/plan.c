@@ -1,6 +1,7 @@
 #include "cli/commands/plan.h"
 #include "cli/options/run.h"
 #include "cli/options/sweep.h"
+#include "cli/report/number.h"
 #include "cli/report/report.h"
 #include "farm/duration.h"
 #include "farm/footprint.h"
@@ -45,15 +46,6 @@ static bool read_options(const ss_arguments *arguments, plan *self, ss_error *er
            ss_check_script_options(arguments, error);
 }
 
-static const char *bytes_text(double bytes, ss_arena *arena)
-{
-    static const char *const units[] = {"kB", "MB", "GB", "TB"};
-    int unit = 0;
-    for (bytes /= 1000; bytes >= 999.5 && unit + 1 < SS_COUNT(units); bytes /= 1000)
-        unit++;
-    return ss_arena_printf(arena, "%.3g %s", bytes, units[unit]);
-}
-
 /* People get a text with its unit, and programs a number. */
 static void put(ss_report *report, const plan *self, const char *heading, const char *field,
                 double number, const char *(*as_text)(double, ss_arena *))
@@ -78,8 +70,8 @@ static void put_row(ss_report *report, const plan *self, int entry)
     ss_report_number(report, "ranks", is_total ? self->ranks : NAN);
     put(report, self, "wall_time", "wall_seconds", cost.wall_seconds, ss_duration_text);
     put(report, self, "longest_unit", "longest_unit_seconds", cost.longest_unit, ss_duration_text);
-    put(report, self, "memory_per_rank", "bytes_per_rank", cost.bytes_per_rank, bytes_text);
-    put(report, self, "file_size", "file_bytes", is_total ? self->file_bytes : NAN, bytes_text);
+    put(report, self, "memory_per_rank", "bytes_per_rank", cost.bytes_per_rank, ss_bytes_text);
+    put(report, self, "file_size", "file_bytes", is_total ? self->file_bytes : NAN, ss_bytes_text);
     ss_report_text(report, "times", qualifiers[cost.qualifier]);
     ss_report_end_row(report);
 }

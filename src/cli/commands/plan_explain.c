@@ -2,6 +2,7 @@
 /* The cells of an entry that take the same shortcuts are explained once, by the last of them. */
 #include "cli/commands/plan.h"
 
+#include "cli/report/number.h"
 #include "cli/report/report.h"
 #include "run/plan.h"
 #include "solve/solvers.h"
@@ -82,8 +83,8 @@ static void print_group(const explanation *all, const plan_group *g)
     printf("%s", ss_grid_cell_name(all->grid, g->cell, all->arena));
     if (g->cells > 1)
         printf(", and %d more cell%s alike", g->cells - 1, ss_plural(g->cells - 1));
-    printf("\n  works in %d of %d features, in about %.2g MB\n", plan->dim, g->dim,
-           plan->cost.working_bytes / 1e6);
+    printf("\n  works in %d of %d features, in about %s\n", plan->dim, g->dim,
+           ss_bytes_text(plan->cost.working_bytes, all->arena));
     if (!isnan(g->iterations))
         printf("  makes %.0f updates, from a step of %.3g%s\n", g->iterations, g->step[SS_X],
                isnan(g->step[SS_Y])

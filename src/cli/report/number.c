@@ -60,3 +60,12 @@ void ss_put_exact(double number, FILE *out)
     if (exponent < -4)
         fputs_unlocked((char[]){'e', '-', '0' - exponent / 10, '0' - exponent % 10, 0}, out);
 }
+
+const char *ss_bytes_text(double bytes, ss_arena *arena)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    int unit = 0;
+    for (bytes /= 1000; bytes >= 999.5 && unit + 1 < SS_COUNT(units); bytes /= 1000)
+        unit++;
+    return ss_arena_printf(arena, "%.3g %s", bytes, units[unit]);
+}
