@@ -54,7 +54,7 @@ def test_explain_gives_the_reason_for_each_that_is_not_taken():
                                                           "sgda, n=90, and 1 more cell alike"]
     assert {"  not leaps: the sweep switches it off", "  not empty_columns: the rows are dense",
             "  takes lazy_scaling, restriction"} <= set(lines)
-    assert re.fullmatch(r"  works in \d+ of \d+ features, in about [\d.]+ kB", lines[1])
+    assert re.fullmatch(r"  works in \d+ of \d+ features, in about [\d.]+ [kM]B", lines[1])
 
 
 def test_a_file_keeps_its_choice_of_shortcuts():
