@@ -32,6 +32,15 @@ def test_wall_time_respects_whole_units(ranks, rounds):
     assert total["wall_seconds"] == pytest.approx(rounds * total["longest_unit_seconds"])
 
 
+def test_fresh_draws_are_priced_with_their_blocks():
+    problem = {"define": "draw z = normal(3)\nmin w[3]\nf = |w - z|^2"}
+    sweep = {**SWEEP, "problem": problem, "algorithms": ["esp"]}
+    few, _ = records("plan", write_sweep(sweep))
+    many, _ = records("plan", write_sweep({**sweep, "seeds": 400000}))
+    assert (few["units"], few["times"]) == (120, "about")
+    assert many["core_hours"] > few["core_hours"] > 0
+
+
 def test_says_how_the_data_was_read():
     Path("rows.csv").write_text("0.5,1,1\n-1,0.25,0\n2,-1,1\n")
     sweep = {**SWEEP, "problem": {"name": "logistic", "data": "rows.csv"}, "n": 5}

@@ -8,6 +8,7 @@ from harness import saddlesweep, write_sweep
 from numpy.linalg import norm
 from scipy import stats
 from scipy.optimize import linprog
+from scipy.special import expit
 from sklearn.svm import LinearSVC
 
 from .compare import assert_agree, cpu_paths, inspect, model_of, recompute, results, samples_of
@@ -194,6 +195,20 @@ def test_the_hinge_agrees_with_liblinear(rows, dim, share):
                     max_iter=10**6, random_state=0)
     for x, sample in zip(unit["x"], samples_of(unit)):
         np.testing.assert_allclose(x, svm.fit(sample[:, :-1], sample[:, -1]).coef_[0], atol=1e-8)
+
+
+def test_esp_on_unscaled_rows_too_many_and_too_wide_to_factor():
+    """Past 2,048 each way, only the Hessian's diagonal is left as a preconditioner."""
+    random, size, ridge = np.random.default_rng(8), 2200, 1e-3
+    features = random.normal(size=(size, size)) * (random.random((size, size)) < 0.01)
+    features *= np.logspace(-1, 2, size)
+    labels = labels_for(features, random)
+    problem = {"name": "classifier", "data": write_libsvm(features, labels), "scale": "none",
+               "replace": False, "mu_x": ridge, "radius": 1000}
+    w = results({"problem": problem, "n": size, "seeds": 1,
+                 "replays": 0, "measures": ["risk"], "algorithms": ["esp"]})["x"].ravel()
+    gradient = ridge * w - features.T @ (labels * expit(-labels * (features @ w))) / size
+    assert norm(gradient) / ridge < 1e-8
 
 
 @pytest.mark.parametrize("name", ["l2", "cvar", "groups hinge"])
