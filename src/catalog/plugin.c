@@ -70,10 +70,16 @@ static bool check_problem(const ss_problem *p, ss_error *error)
         if (key->type == SS_KEY_SCHEDULE)
             return ss_refuse(error, "the key '%s' is an SS_SCHEDULE, which is for algorithms",
                              key->name);
-    for (const ss_measure *measure = p->measures; measure && measure->name; measure++)
+    for (const ss_measure *measure = p->measures; measure && measure->name; measure++) {
         if (!check_name("measure", measure->name, "", error) ||
             !require(measure->compute || measure->by_row, "the function of a measure", error))
             return false;
+        if (measure->by_row && p->data == SS_EXACT_MEAN)
+            return ss_refuse(error,
+                             "SS_EXACT_MEAN keeps no rows, so the measure '%s' needs .compute in "
+                             "place of .by_row",
+                             measure->name);
+    }
     return p->data != SS_EXACT_MEAN ||
            require(p->sample && p->mean && p->variance && p->largest_swing &&
                        ss_key_find(p->keys, "dim") >= 0,

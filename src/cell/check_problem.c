@@ -17,6 +17,7 @@ typedef struct {
     double gradient_error; /* relative */
     int wrong_coordinate;
     double anisotropy, bend, nonaffinity, crosstalk; /* relative */
+    double measure_error;                            /* relative */
     double mean_error, variance_error;               /* in standard errors */
 } evidence;
 
@@ -207,6 +208,32 @@ static void test_moments(ss_test_point *at, evidence *seen)
         standard_errors(values, count, instance->problem->variance(instance->params, at->point)));
 }
 
+/* For SS_EXACT_MEAN, a problem's own measures are handed the mean of z in place of the rows. This
+ * is how far that moves them on some draws. */
+static double measure_error(ss_test_point *at)
+{
+    enum { DRAWS = 16 };
+    SS_SCRATCH(scratch);
+    const ss_instance *instance = at->instance;
+    const int dim = instance->source.dim, width = instance->source.width;
+    double *z = SS_NEW(&scratch, double, (long)DRAWS *width), weight[DRAWS];
+    double *mean = SS_NEW(&scratch, double, width), error = 0;
+    for (long i = 0; i < DRAWS; i++) {
+        ss_source_draw(&instance->source, &at->random, z + i * width);
+        weight[i] = 1.0 / DRAWS;
+        for (int j = 0; j < width; j++)
+            mean[j] += z[i * width + j] / DRAWS;
+    }
+    const ss_rows draws = {DRAWS, dim, width, .values = z}, one = {1, dim, width, .values = mean};
+    const double *x = at->point, *y = x + instance->x_size;
+    for (const ss_measure *m = instance->problem->measures; m && m->name; m++) {
+        const double on_draws = m->compute(instance->params, x, y, &draws, weight);
+        const double on_mean = m->compute(instance->params, x, y, &one, &(double){1});
+        error = fmax(error, relative_difference(on_draws, on_mean, 1));
+    }
+    return error;
+}
+
 static evidence gather_evidence(const ss_instance *instance, ss_effort effort)
 {
     enum { QUICK_POINTS = 8, POINTS_FOR_MOMENTS = 2 };
@@ -227,6 +254,8 @@ static evidence gather_evidence(const ss_instance *instance, ss_effort effort)
             test_constants(at, &seen.constants);
         if (effort == SS_THOROUGH && !instance->source.rows && number < POINTS_FOR_MOMENTS)
             test_moments(at, &seen);
+        if (instance->problem->data == SS_EXACT_MEAN)
+            seen.measure_error = fmax(seen.measure_error, measure_error(at));
         seen.crosstalk = fmax(seen.crosstalk, crosstalk(at, spare));
         seen.bend = fmax(seen.bend, nonlinearity(at, at->point, at->size, 2, spare));
         seen.nonaffinity =
@@ -256,7 +285,7 @@ ss_findings ss_check_problem(const ss_instance *instance, ss_effort effort, ss_a
     const ss_problem *problem = instance->problem;
     const ss_constants *c = &instance->shape.constants, *seen = &e.constants;
     double slack = 1e-5 * seen->beta; /* of finite differences */
-    ss_finding all[13] = {
+    ss_finding all[14] = {
         ss_claim_at_most("gradient", 1e-5, e.gradient_error, 0,
                          ss_arena_printf(arena, "the derivative by %s differs from that of `value`",
                                          ss_coordinate_name(instance, e.wrong_coordinate, arena))),
@@ -287,5 +316,8 @@ ss_findings ss_check_problem(const ss_instance *instance, ss_effort effort, ss_a
         all[count++] = ss_claim_at_most("variance", 8, e.variance_error, 0,
                                         "f has another variance over the draws");
     }
+    if (problem->data == SS_EXACT_MEAN && problem->measures)
+        all[count++] = ss_claim_at_most("measures", 1e-9, e.measure_error, 0,
+                                        "one needs more than the mean of z, so use SS_RAW_ROWS");
     return (ss_findings){ss_arena_copy(arena, all, count, sizeof *all), count};
 }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, records, run_sweep, saddlesweep, write_sweep
+from harness import ROOT, records, run_sweep, saddlesweep, with_own_measure, write_sweep
 from stored import load
 
 GDA = """
@@ -89,6 +89,27 @@ def test_a_problem_that_breaks_its_contract(name, old, new, claim):
 ])
 def test_check_sets_exact_moments_against_the_sampler(old, new, claim):
     assert claim in wrong_claims(sweep_of(problem("warped", old, new), "gda"))
+
+
+def with_mean_over_rows(term):
+    body = f"""double sum = 0;
+        for (int i = 0; i < rows->count; i++) {{
+            double z = rows->values[i * rows->width];
+            sum += weight[i] * ({term});
+        }}
+        return sum;"""
+    Path("own.c").write_text(with_own_measure(ROOT / "src/problems/warped.c", "own", body))
+    return {**sweep_of({"plugin": "own.c", "dim": 3, "shift": 0.4}, "gda"), "measures": ["own"]}
+
+
+def test_an_own_measure_is_exact_on_the_mean_of_z():
+    result = load(run_sweep(with_mean_over_rows("2 * z + 1")))
+    np.testing.assert_allclose(result.own, 2 * 0.4 + 1)
+
+
+@pytest.mark.parametrize("term", ["z * z", "z > 0.4"])
+def test_an_own_measure_that_needs_more_than_the_mean_of_z(term):
+    assert_refused(with_mean_over_rows(term), "measures")
 
 
 @pytest.mark.parametrize("key", ["iterations", "step", "regularization", "sigma"])
