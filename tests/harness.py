@@ -36,6 +36,8 @@ ENVIRONMENT = {
     "HYDRA_IFACE": "lo",
     "UCX_NET_DEVICES": "lo",
     "FI_TCP_IFACE": "lo",
+    # Where MPI is linked with UCX, as in conda, its memory hooks add 0.4 s to each start.
+    "UCX_MEM_EVENTS": "no",
     # Tests run side by side, so a rank that waits should leave its core to others.
     "OMPI_MCA_mpi_yield_when_idle": "1",
     # After a rank has failed, mpirun otherwise waits for two seconds.
