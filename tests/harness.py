@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,13 @@ def with_lines(report):
 def command(*arguments, ranks=None):
     launcher = ["mpirun", "-n", str(ranks)] if ranks else []
     return [*launcher, str(PROGRAM), *map(str, arguments)]
+
+
+def peak_bytes(*arguments):
+    """Of one command. A child's peak starts at its parent's size, so the parent must be small."""
+    parent = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
+    parent += "print(1024 * r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    return int(subprocess.check_output([sys.executable, "-c", parent, *command(*arguments)]))
 
 
 def saddlesweep(*arguments, ranks=None, expect=0, env=None, timeout=300):

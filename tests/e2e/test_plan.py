@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from harness import command, records, run_sweep, saddlesweep, with_own_measure, write_sweep
+from harness import peak_bytes, records, run_sweep, saddlesweep, with_own_measure, write_sweep
 
 SWEEP = {
     "problem": {"name": "quadratic", "dim": 5},
@@ -84,10 +83,7 @@ def test_the_memory_covers_the_peak_of_a_run_that_reads_a_file():
     Path("rows.csv").write_text("".join(f"{i % 7}," * 100 + f"{i % 2}\n" for i in range(30000)))
     sweep = {**SWEEP, "problem": {"name": "logistic", "data": "rows.csv"}, "n": 5, "seeds": 1}
     path = write_sweep({**sweep, "algorithms": ["sgda"], "measures": ["risk"]})
-    # A child's peak starts at its parent's size, so the parent must be small.
-    parent = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
-    parent += "print(1024 * r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    peak = int(subprocess.check_output([sys.executable, "-c", parent, *command("run", path)]))
+    peak = peak_bytes("run", path)
     assert peak <= records("plan", path)[0]["bytes_per_rank"] <= 2 * peak
 
 

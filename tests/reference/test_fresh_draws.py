@@ -1,13 +1,11 @@
 """A sampler is a distribution: its samples, their population, and that population's error."""
 
-import os
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
-from harness import JOBS, command, records, run_sweep, saddlesweep, write_sweep
+from harness import JOBS, peak_bytes, records, run_sweep, saddlesweep, write_sweep
 from scipy import stats
 
 from . import measures
@@ -135,9 +133,7 @@ def test_a_file_with_a_pool_and_fresh_draws_grows_on_either():
 def test_stabilities_need_no_population():
     """This one would take 1 GB."""
     sweep = regression(10000, 1, ["uniform_stability"], [{**SGDA, "step": 1e-3}], dim=100)
-    process = subprocess.Popen(command("run", write_sweep({**sweep, "replays": 1}), "--quiet"))
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0 and usage.ru_maxrss < 300_000
+    assert peak_bytes("run", write_sweep({**sweep, "replays": 1})) < 300e6
     assert np.isfinite(read("sweep.h5")["uniform_stability"]).all()
 
 
