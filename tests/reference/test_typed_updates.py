@@ -129,13 +129,14 @@ def test_state_survives_checkpoints():
     sweep = {"problem": {"name": "logistic", **KEYS}, "n": 7, "seeds": 1, "replays": 1,
              "measures": ["risk"], "algorithms": entries}
     unbroken, resumed = results(sweep), 0
-    for _ in range(300):
-        done = saddlesweep("run", write_sweep(sweep), "-o", "broken.h5", "--time-limit", "0.01s",
+    for attempt in range(300):
+        limit = f"{0.01 * 1.1**attempt:.3f}s"  # It grows, so that a slow machine finishes too.
+        done = saddlesweep("run", write_sweep(sweep), "-o", "broken.h5", "--time-limit", limit,
                            expect=None)
         resumed += "from a checkpoint" in done.stderr
         if done.returncode != 75:
             break
-    assert resumed > 0
+    assert done.returncode == 0 and resumed > 0
     assert_agree(read("broken.h5"), {name: unbroken[name] for name in ("x", "y", "gradients")}, 0)
 
 
