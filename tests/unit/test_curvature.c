@@ -161,9 +161,10 @@ static void random_point(program *p, double *point)
             sum += point[j];
             squares += point[j] * point[j];
         }
+        /* Rounding must not leave the ball, or ceil(|y|) jumps. */
         for (int j = 0; j < size; j++)
             point[j] /= v->set == SS_SIMPLEX ? sum
-                        : v->set == SS_BALL  ? fmax(sqrt(squares) / 2, 1)
+                        : v->set == SS_BALL  ? fmax(sqrt(squares) / (2 - 1e-12), 1)
                                              : 1;
         point += size;
     }
