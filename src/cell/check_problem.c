@@ -3,6 +3,7 @@
 #include "cell/instance.h"
 #include "cell/isotropy.h"
 #include "cell/test_point.h"
+#include "sample/sample.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -210,25 +211,22 @@ static void test_moments(ss_test_point *at, evidence *seen)
 
 /* For SS_EXACT_MEAN, a problem's own measures are handed the mean of z in place of the rows. This
  * is how far that moves them on some draws. */
-static double measure_error(ss_test_point *at)
+static double measure_error(const ss_test_point *at, int32_t seed)
 {
     enum { DRAWS = 16 };
     SS_SCRATCH(scratch);
     const ss_instance *instance = at->instance;
-    const int dim = instance->source.dim, width = instance->source.width;
-    double *z = SS_NEW(&scratch, double, (long)DRAWS *width), weight[DRAWS];
-    double *mean = SS_NEW(&scratch, double, width), error = 0;
-    for (long i = 0; i < DRAWS; i++) {
-        ss_source_draw(&instance->source, &at->random, z + i * width);
-        weight[i] = 1.0 / DRAWS;
-        for (int j = 0; j < width; j++)
-            mean[j] += z[i * width + j] / DRAWS;
-    }
-    const ss_rows draws = {DRAWS, dim, width, .values = z}, one = {1, dim, width, .values = mean};
+    ss_source source = instance->source;
+    source.n = DRAWS;
+    ss_sample sample;
+    ss_sample_draw(&sample, &source, seed, 0, &(ss_interrupt){0}, &scratch, &scratch);
+    const ss_weighted_rows draws = ss_evenly_weighted(*sample.table, &scratch),
+                           mean = ss_sample_rows(&sample, &source, SS_SAMPLED_ROWS, &scratch);
     const double *x = at->point, *y = x + instance->x_size;
-    for (const ss_measure *m = instance->problem->measures; m && m->name; m++) {
-        const double on_draws = m->compute(instance->params, x, y, &draws, weight);
-        const double on_mean = m->compute(instance->params, x, y, &one, &(double){1});
+    double error = 0;
+    for (const ss_measure *m = instance->problem->measures; m->name; m++) {
+        const double on_draws = m->compute(instance->params, x, y, draws.rows, draws.weight);
+        const double on_mean = m->compute(instance->params, x, y, mean.rows, mean.weight);
         error = fmax(error, relative_difference(on_draws, on_mean, 1));
     }
     return error;
@@ -254,8 +252,8 @@ static evidence gather_evidence(const ss_instance *instance, ss_effort effort)
             test_constants(at, &seen.constants);
         if (effort == SS_THOROUGH && !instance->source.rows && number < POINTS_FOR_MOMENTS)
             test_moments(at, &seen);
-        if (instance->problem->data == SS_EXACT_MEAN)
-            seen.measure_error = fmax(seen.measure_error, measure_error(at));
+        if (instance->problem->data == SS_EXACT_MEAN && instance->problem->measures)
+            seen.measure_error = fmax(seen.measure_error, measure_error(at, number));
         seen.crosstalk = fmax(seen.crosstalk, crosstalk(at, spare));
         seen.bend = fmax(seen.bend, nonlinearity(at, at->point, at->size, 2, spare));
         seen.nonaffinity =
