@@ -76,10 +76,12 @@ static ss_row_vectors without_missing_rows(const ss_chunk *rows, const ss_lanes 
                                            long size)
 {
     static ss_reused_memory memory;
+    if (!v)
+        return rows->for_products;
     ss_mask is_missing = {0};
-    for (int r = 0; v && r < rows->count; r++)
+    for (int r = 0; r < rows->count; r++)
         is_missing |= rows->weight[r] == 0;
-    if (!v || !ss_any(is_missing))
+    if (!ss_any(is_missing))
         return vectors_of(rows, v, stride, size);
     ss_lanes *out = ss_reuse(&memory, rows->count * size, sizeof *out);
     for (long r = 0; r < rows->count; r++)
