@@ -112,6 +112,12 @@ def test_an_own_measure_that_needs_more_than_the_mean_of_z(term):
     assert_refused(with_mean_over_rows(term), "measures")
 
 
+def test_a_measure_by_row_needs_rows():
+    measures = '.measures = (const ss_measure[]){{"own", "", .by_row = (const void *)""}, {0}},'
+    sweep = sweep_of(problem("warped", "SS_KERNELS,", f"SS_KERNELS, {measures}"), "gda")
+    assert "in place of .by_row" in saddlesweep("run", write_sweep(sweep), expect=2).stderr
+
+
 @pytest.mark.parametrize("key", ["iterations", "step", "regularization", "sigma"])
 def test_an_algorithms_own_key_leaves_the_cores_at_its_default(key):
     plain = load(run_sweep(sweep_of(QUADRATIC, algorithm()), out="plain.h5"))
