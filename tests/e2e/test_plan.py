@@ -31,7 +31,7 @@ def test_wall_time_respects_whole_units(ranks, rounds):
     assert total["wall_seconds"] == pytest.approx(rounds * total["longest_unit_seconds"])
 
 
-def test_fresh_draws_are_priced_with_their_blocks():
+def test_fresh_draws_get_a_forecast_that_grows_with_the_seeds():
     problem = {"define": "draw z = normal(3)\nmin w[3]\nf = |w - z|^2"}
     sweep = {**SWEEP, "problem": problem, "algorithms": ["esp"]}
     few, _ = records("plan", write_sweep(sweep))
