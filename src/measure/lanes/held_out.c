@@ -1,29 +1,14 @@
 #include "measure/lanes/held_out.h"
 
-/* The rows that are in any of the samples, each with weight 1 in the lanes that have it. They
- * ascend, so that no lane's sum depends on the others. */
+/* The different rows of each lane's sample, with weight 1. */
 static ss_batch seen_rows(const ss_terms *t)
 {
-    SS_SCRATCH(scratch);
-    const ss_source *source = &t->context.instance->source;
-    const int rows = source->rows->count;
-    uint8_t *lanes = SS_NEW(&scratch, uint8_t, rows); /* a bit for each */
-    int count = 0;
-    for (int lane = 0; lane < t->context.lanes; lane++) {
-        for (const int32_t *id = t->samples[lane].ids; id < t->samples[lane].ids + source->n;
-             id++) {
-            count += lanes[*id] == 0;
-            lanes[*id] |= 1U << lane;
-        }
-    }
-    int32_t *ids = SS_NEW(t->context.arena, int32_t, count);
-    ss_lanes *weight = SS_NEW(t->context.arena, ss_lanes, count);
-    for (int id = 0, i = 0; i < count; i += lanes[id++] != 0) {
-        ids[i] = id;
-        for (int lane = 0; lanes[id] && lane < SS_WIDTH; lane++)
-            weight[i][lane] = lanes[id] >> lane & 1;
-    }
-    return (ss_batch){source->rows, count, ids, .weight = weight};
+    ss_batch seen = t->risk[SS_SAMPLE]->batch;
+    ss_lanes *weight = SS_NEW(t->context.arena, ss_lanes, seen.count);
+    for (int i = 0; i < seen.count; i++)
+        weight[i] = ss_select(seen.weight[i] > 0, 1.0, 0.0);
+    seen.weight = weight;
+    return seen;
 }
 
 /* The sum of f over the different rows of each sample, and their number. */
