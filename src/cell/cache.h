@@ -15,14 +15,6 @@ typedef struct {
     ss_memory memory;
 } ss_summary;
 
-/* inf R, and the variance of f at the population's saddle point. */
-typedef struct {
-    double value, error, rounding;
-    double variance, row_error;
-    bool is_local, is_estimate;
-    const struct ss_shifts *shifts; /* on a block of fresh draws */
-} ss_population_saddle;
-
 /* One problem with one choice of its keys, whatever the algorithm. */
 typedef struct ss_population {
     bool examined; /* found sound, with `smoothness` set */
@@ -31,8 +23,7 @@ typedef struct ss_population {
     double *mean; /* of z, for SS_EXACT_MEAN */
     ss_summary summary;
 
-    bool solved; /* The saddle is known. */
-    ss_population_saddle saddle;
+    const struct ss_evaluation *saddle; /* NULL until it has been solved */
 } ss_population;
 
 /* The population of some seeds, where samples are fresh draws. */

@@ -24,7 +24,7 @@ typedef struct {
 
 bool ss_is_set_up(const ss_cell *cell)
 {
-    return ss_measured_instance(cell)->population->solved;
+    return ss_measured_instance(cell)->population->saddle;
 }
 
 /* A solve is charged to the first measure that needs it. */
@@ -83,7 +83,7 @@ static double weak_rows(const ss_source *source, int seeds)
 static void time_weak_measures(timer *self, const ss_cell *cell, const ss_results *results)
 {
     const ss_variables variables = *cell->variables;
-    if (ss_unit_variables(variables) == variables.count)
+    if (!ss_has_weak_measures(variables))
         return;
     for (int unit = 0; unit < results->count; unit++)
         if (ss_results_statuses(results)[unit] != SS_DONE)

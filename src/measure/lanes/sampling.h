@@ -16,7 +16,7 @@
 #include "solve/lanes/risk.h"
 
 /* How far the mean and the variance of f at a point move, with each of the perturbations. */
-typedef struct ss_shifts {
+typedef struct {
     ss_lanes mean[SS_FOLDS], variance[SS_FOLDS];
     double of_infs; /* at the saddle point: how far an inf over x moves besides */
 } ss_shifts;

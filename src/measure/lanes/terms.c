@@ -226,33 +226,24 @@ static ss_evaluation solve_saddle(ss_terms *t, ss_average_over over)
 static ss_evaluation population_saddle(ss_terms *t)
 {
     ss_population *p = t->context.instance->population;
-    if (!p->solved) {
-        const int lanes = t->context.lanes;
-        t->context.lanes = 1;
-        ss_start_point(&t->context, t->other);
-        const ss_evaluation e = solve_saddle(t, SS_POPULATION);
-        t->context.lanes = lanes;
-        p->saddle = (ss_population_saddle){e.mean.value[0],
-                                           e.mean.from_optimum[0],
-                                           e.mean.from_rounding[0],
-                                           e.variance[0],
-                                           e.row_error[0],
-                                           .is_local = e.mean.local,
-                                           .is_estimate = e.mean.is_estimate[0]};
-        if (e.shifts)
-            p->saddle.shifts =
-                ss_shifts_at_saddle(t->folds, e.shifts, t->other, p->summary.memory.arena);
-        p->solved = !t->context.interrupt->stopped;
-    }
-    const ss_population_saddle *s = &p->saddle;
-    return (ss_evaluation){true,
-                           {ss_all(s->value), .from_optimum = ss_all(s->error),
-                            .from_rounding = ss_all(s->rounding),
-                            .local = s->is_local ? SS_NEEDS_SADDLE : 0,
-                            .is_estimate = ss_mask_of(s->is_estimate ? ~0U : 0)},
-                           ss_all(s->variance),
-                           ss_all(s->row_error),
-                           s->shifts};
+    if (p->saddle)
+        return *p->saddle;
+    const int lanes = t->context.lanes;
+    t->context.lanes = 1;
+    ss_start_point(&t->context, t->other);
+    ss_evaluation e = solve_saddle(t, SS_POPULATION);
+    t->context.lanes = lanes;
+
+    ss_lanes *numbers[] = {&e.mean.value,         &e.mean.from_output, &e.mean.from_optimum,
+                           &e.mean.from_rounding, &e.variance,         &e.row_error};
+    for (int i = 0; i < SS_COUNT(numbers); i++)
+        *numbers[i] = ss_all((*numbers[i])[0]);
+    e.mean.is_estimate = ss_mask_of(e.mean.is_estimate[0] ? ~0U : 0);
+    if (e.shifts)
+        e.shifts = ss_shifts_at_saddle(t->folds, e.shifts, t->other, p->summary.memory.arena);
+    if (!t->context.interrupt->stopped)
+        p->saddle = ss_arena_copy(p->summary.memory.arena, &e, 1, sizeof e);
+    return e;
 }
 
 /* An iterative algorithm's output is no start, since the result would then depend on the trace. */

@@ -13,7 +13,7 @@
 typedef enum { SS_POPULATION, SS_SAMPLE, SS_AVERAGES } ss_average_over;
 
 /* An average of f at some point. */
-typedef struct {
+typedef struct ss_evaluation {
     bool is_known;
     ss_bounded mean;
     ss_lanes variance;       /* over the population's z */
