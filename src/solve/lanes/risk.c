@@ -2,15 +2,12 @@
 
 #include "base/lanes/vectors.h"
 #include "cell/instance.h"
-#include "cell/isotropy.h"
 #include "solve/lanes/symmetric.h"
 #include "solve/work.h"
 
 enum { CHUNK = 512 }; /* rows whose values are taken at once */
 
-/* `scores` are those of a linear model's rows at that point, or NULL. */
-static void field_of_rows(const ss_risk *risk, const ss_lanes *at, const ss_lanes *scores,
-                          ss_lanes *out)
+static void field_of_rows(const ss_risk *risk, const ss_lanes *at, ss_lanes *out)
 {
     const ss_context *context = risk->function.context;
     if (risk->mean.lanes) {
@@ -18,28 +15,8 @@ static void field_of_rows(const ss_risk *risk, const ss_lanes *at, const ss_lane
         ss_add_row_field(context, &risk->mean, 1, at, out);
         return;
     }
-    ss_batch batch = risk->batch;
-    batch.score = scores;
-    ss_field_of_batch(context, &batch, at, risk->scratch, out);
-    ss_may_continue(context->interrupt, (double)batch.count * context->domain.dim);
-}
-
-/* A linear model's scores on an axis of w are one column of the rows. Returns NULL if they are not
- * at hand. */
-static const ss_lanes *scores_on_axes(const ss_risk *risk, size_t first, size_t stride, double far,
-                                      ss_arena *arena)
-{
-    const ss_batch *batch = &risk->batch;
-    if (!batch->rows || batch->rows->start ||
-        first + stride * SS_WIDTH >= (size_t)batch->rows->dim ||
-        !ss_is_linear_model(risk->function.context->instance))
-        return NULL;
-    ss_lanes *scores = SS_NEW(arena, ss_lanes, batch->count);
-    for (int i = 0; i < batch->count; i++) {
-        const double *entry = ss_batch_row(batch, i) + first;
-        scores[i] = far * (stride ? ss_load(entry) : ss_all(*entry));
-    }
-    return scores;
+    ss_field_of_batch(context, &risk->batch, at, risk->scratch, out);
+    ss_may_continue(context->interrupt, (double)risk->batch.count * context->domain.dim);
 }
 
 static void negate_y(const ss_domain *domain, ss_lanes *v)
@@ -54,12 +31,11 @@ static void negate_y(const ss_domain *domain, ss_lanes *v)
 static void take_hessian_row(const ss_risk *risk, size_t first, size_t stride,
                              const ss_lanes *at_zero, ss_lanes *at, ss_lanes *row)
 {
-    SS_SCRATCH(scratch);
     const double far = 0x1p40;
     const ss_domain *domain = &risk->function.context->domain;
     for (size_t lane = 0; lane < SS_WIDTH && first + lane * stride < (size_t)domain->size; lane++)
         at[first + lane * stride][lane] = far;
-    field_of_rows(risk, at, scores_on_axes(risk, first, stride, far, &scratch), row);
+    field_of_rows(risk, at, row);
     ss_clear(at, domain->size);
     negate_y(domain, row);
     for (int j = 0; j < domain->size; j++)
@@ -71,7 +47,7 @@ static void take_hessian(const ss_risk *risk, ss_lanes *hessian)
     const ss_context *context = risk->function.context;
     size_t size = context->domain.size;
     ss_lanes *at = ss_new_vector(context), *at_zero = hessian + size * size;
-    field_of_rows(risk, at, NULL, at_zero);
+    field_of_rows(risk, at, at_zero);
     negate_y(&context->domain, at_zero);
     for (size_t i = 0; i < size && !context->interrupt->stopped; i++)
         take_hessian_row(risk, i, 0, at_zero, at, hessian + i * size);
@@ -90,7 +66,7 @@ static const double *shared_hessian(const ss_risk *risk)
     double *hessian = SS_NEW(summary->memory.arena, double, ss_moment_count(context));
     ss_lanes *at = SS_NEW(&scratch, ss_lanes, 3 * size), *at_zero = at + size,
              *rows = at + 2 * size;
-    field_of_rows(risk, at, NULL, at_zero);
+    field_of_rows(risk, at, at_zero);
     negate_y(&context->domain, at_zero);
     ss_get_lane(hessian + size * size, at_zero, 0, size);
     for (size_t i = 0; i < size && !context->interrupt->stopped; i += SS_WIDTH) {
@@ -137,7 +113,7 @@ static void field(ss_function *self, const ss_lanes *at, ss_lanes *out)
         ss_assign(out, hessian + size * size, (int)size);
         ss_add_packed_product(risk->packed_hessian, at, (long)size, out);
     } else {
-        field_of_rows(risk, at, NULL, out);
+        field_of_rows(risk, at, out);
         return;
     }
     negate_y(&self->context->domain, out);
