@@ -3,6 +3,7 @@
 #include "cell/method.h"
 
 #include "cell/cache.h"
+#include "cell/curvature.h"
 #include "cell/keys.h"
 
 #include <math.h>
@@ -80,10 +81,9 @@ static bool find_symbol(void *context, ss_symbol symbol, const char *key, ss_err
 /* An implicit update is a strongly monotone problem if 1/step outweighs any weak convexity. */
 static double longest_step(const entry *e, ss_side side)
 {
-    const ss_constants *c = &e->instance->shape.constants;
-    double modulus = side == SS_X ? c->mu_x : c->mu_y;
-    modulus = (isnan(modulus) ? -c->beta : modulus) + e->method->regularization;
-    return e->method->algorithm->implicit && modulus < 0 ? -1 / modulus : INFINITY;
+    const double modulus = ss_modulus(&e->instance->shape, side) + e->method->regularization;
+    const bool is_weakly_convex = modulus < 0 && isfinite(modulus);
+    return e->method->algorithm->implicit && is_weakly_convex ? -1 / modulus : INFINITY;
 }
 
 bool ss_schedule_accepts(const ss_key *key, double value, int64_t t, ss_error *error)
@@ -194,8 +194,8 @@ static bool resolve_schedule(const entry *e, const ss_key *key, const ss_formula
         return true;
     *(double *)((char *)values + key->offset) = ss_formula_value(formula, method->symbols);
     if (ss_formula_uses(formula, SS_SYMBOL_UPDATE))
-        method->schedules[method->schedule_count++] =
-            (ss_varying_key){*key, values != &method->first, formula};
+        SS_APPEND(e->arena, method->schedules, method->schedule_count,
+                  (ss_varying_key){*key, values != &method->first, formula});
     return check_schedule(e, key, formula, INFINITY);
 }
 
@@ -307,22 +307,15 @@ static bool resolve_direct(const entry *e)
     return resolve_own_keys(e);
 }
 
-static bool resolve_method(entry *e, const ss_cell_request *request)
-{
-    const ss_algorithm *algorithm = request->algorithm;
-    ss_algorithm_key_table(&e->table, algorithm, request->algorithm_values, e->arena);
-    *e->method = (ss_method){.algorithm = algorithm, .agents = 1};
-    e->method->schedules = SS_NEW(e->arena, ss_varying_key,
-                                  e->table.own_count + sizeof(ss_scheduled) / sizeof(double));
-    return resolve_keys(e) && (algorithm->direct ? resolve_direct(e) : resolve_iterative(e));
-}
-
 bool ss_method_init(ss_cell *cell, const ss_cell_request *request, ss_cache *cache, ss_arena *arena,
                     const char **blamed, ss_error *error)
 {
     entry e = {cell,           &cell->instance, &cell->method,    cache,
                request->pilot, .arena = arena,  .blamed = blamed, .error = error};
-    if (!resolve_method(&e, request))
+    const ss_algorithm *algorithm = request->algorithm;
+    ss_algorithm_key_table(&e.table, algorithm, request->algorithm_values, arena);
+    cell->method = (ss_method){.algorithm = algorithm, .agents = 1};
+    if (!resolve_keys(&e) || !(algorithm->direct ? resolve_direct(&e) : resolve_iterative(&e)))
         return false;
     note_idle_keys(&e);
     return true;

@@ -136,8 +136,7 @@ void ss_bowl_minimize(const ss_bowl *bowl, const double *slope, bool in_range, d
 {
     SS_SCRATCH(scratch);
     double *c = inner_products(bowl->axes, bowl->in_ball, slope, 1, bowl->in_ball, &scratch);
-    double noise =
-        in_range ? INFINITY : ZERO_SLOPE * sqrt(ss_inner_product(slope, slope, bowl->in_ball));
+    double noise = in_range ? INFINITY : ZERO_SLOPE * ss_length(slope, bowl->in_ball);
     for (int k = 0; k < bowl->flat; k++)
         c[k] = fabs(c[k]) <= noise ? 0 : c[k];
 
@@ -146,7 +145,7 @@ void ss_bowl_minimize(const ss_bowl *bowl, const double *slope, bool in_range, d
         c[k] = c[k] == 0 ? 0 : -c[k] / (bowl->curvature[k] + m);
     complete(bowl, c, x);
 
-    double length = sqrt(ss_inner_product(c, c, bowl->in_ball));
+    double length = ss_length(c, bowl->in_ball);
     if (m == 0 && bowl->flat > 0 && bowl->free > 0 && length < radius) {
         shorten(bowl, sqrt((radius - length) * (radius + length)), x + bowl->in_ball, c, &scratch);
         complete(bowl, c, x);

@@ -9,8 +9,7 @@
 #include "base/lanes/vectors.h"
 #include "base/numbers.h"
 #include "cell/instance.h"
-#include "measure/variables.h"
-#include "solve/lanes/risk.h"
+#include "measure/lanes/terms.h"
 
 #include <saddlesweep/algorithm.h>
 #include <stdlib.h>
@@ -44,7 +43,6 @@ typedef struct {
     ss_plan plan;
     ss_sample sample;
     ss_interrupt interrupt;
-    ss_lane_samples samples;
     ss_context context;
     ss_risk *risk;
     double margin; /* by which the last search's best run beat those two rungs away */
@@ -89,10 +87,8 @@ static trial *new_trial(const ss_cell *cell, const length *l, ss_arena *arena, s
     ss_sample_draw(&t->sample, &instance->source, SEED, 0, &t->interrupt, arena, arena);
     *instance = ss_instance_on_table(instance, t->sample.table);
 
-    ss_lane_samples_init(&t->samples, &instance->source, &(ss_trajectory){&t->sample, -1}, 1,
-                         arena);
     ss_context_init(&t->context, instance, instance->shape.dim, SS_WIDTH, &t->interrupt, arena);
-    t->risk = ss_empirical_risk(&t->context, &t->samples, 0);
+    t->risk = ss_risk_of_samples(&t->context, &t->sample, 1);
     return t;
 }
 

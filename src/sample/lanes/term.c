@@ -33,18 +33,12 @@ static ss_term term_of_draws(int32_t *id, int count, ss_arena *arena)
 ss_term ss_term_of_minibatch(ss_minibatch *minibatch, uint64_t first, int count, int lane,
                              ss_arena *arena)
 {
-    const ss_lane_samples *samples = minibatch->samples;
-    const ss_replacement *replacement = &samples->replacement[lane];
-    const int source = samples->source_of[lane];
-    int32_t *id = SS_NEW(arena, int32_t, count), block[SS_INDEX_BLOCK];
+    int32_t *id = SS_NEW(arena, int32_t, count);
     for (int i = 0; i < count; i++) {
-        uint64_t draw = first + i;
-        if (i == 0 || draw % SS_INDEX_BLOCK == 0)
-            ss_index_block(&minibatch->indices[source], (int64_t)(draw / SS_INDEX_BLOCK), block);
-        int32_t position = block[draw % SS_INDEX_BLOCK];
-        id[i] = position == replacement->position
-                    ? replacement->new_id
-                    : ss_sample_id(&samples->sources[source], position);
+        ss_pick picks[SS_WIDTH];
+        for (int k = 0, picked = ss_minibatch_picks(minibatch, first + i, picks); k < picked; k++)
+            if (picks[k].lanes >> lane & 1)
+                id[i] = ss_pick_id(minibatch->samples, picks[k]);
     }
     return term_of_draws(id, count, arena);
 }

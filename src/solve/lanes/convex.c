@@ -27,21 +27,6 @@ static void polish(contest *c, ss_mask lanes)
     keep_if_better(c, lanes, ss_newton(c->vi, lanes, c->other));
 }
 
-/* The closed forms know of no pull. */
-static void start_at_closed_form(contest *c, ss_mask lanes)
-{
-    const ss_vi *vi = c->vi;
-    if (c->has_best || vi->pull[SS_X] > 0)
-        return;
-    ss_apply_closed_form(vi->function, vi->first, vi->last, lanes, c->point);
-    ss_vi_project(vi, c->point);
-}
-
-static void try_newton(contest *c, ss_mask lanes)
-{
-    keep_if_better(c, lanes, ss_newton(c->vi, lanes, c->other));
-}
-
 static void try_path(contest *c, ss_mask lanes)
 {
     const bool follows_newton = c->has_best;
@@ -50,30 +35,31 @@ static void try_path(contest *c, ss_mask lanes)
         polish(c, lanes);
 }
 
-static void try_cutting_planes(contest *c, ss_mask lanes)
+static void try_solver(contest *c, ss_solver solver, ss_mask lanes)
 {
-    keep_if_better(c, lanes, ss_cutting_plane(c->vi, lanes, c->best.point_error, c->other));
-    polish(c, lanes);
+    const ss_vi *vi = c->vi;
+    ss_assign(c->other, c->point, ss_vi_domain(vi)->size);
+    if (solver == SS_NEWTON) {
+        keep_if_better(c, lanes, ss_newton(vi, lanes, c->other));
+    } else if (solver == SS_PATH_FOLLOWING) {
+        try_path(c, lanes);
+    } else if (solver == SS_CUTTING_PLANES) {
+        keep_if_better(c, lanes, ss_cutting_plane(vi, lanes, c->best.point_error, c->other));
+        polish(c, lanes);
+    } else if (solver == SS_CLOSED_FORM && !c->has_best && vi->pull[SS_X] == 0) {
+        /* It is only a start, and knows of no pull. */
+        ss_apply_closed_form(vi->function, vi->first, vi->last, lanes, c->point);
+        ss_vi_project(vi, c->point);
+    }
 }
-
-static void (*const attempts[SS_SOLVERS])(contest *c, ss_mask lanes) = {
-    [SS_CLOSED_FORM] = start_at_closed_form,
-    [SS_NEWTON] = try_newton,
-    [SS_PATH_FOLLOWING] = try_path,
-    [SS_CUTTING_PLANES] = try_cutting_planes,
-};
 
 ss_certificate ss_solve_convex(const ss_vi *vi, ss_mask lanes, ss_lanes *point)
 {
     SS_SCRATCH(arena);
-    const int size = ss_vi_domain(vi)->size;
     const ss_solver_order order = ss_vi_solvers(vi);
-    contest c = {vi, .point = point, .other = SS_NEW(&arena, ss_lanes, size)};
-    for (int k = 0; k < order.count && ss_any(lanes &= ~c.best.settled); k++) {
-        ss_assign(c.other, point, size);
-        if (attempts[order.solver[k]])
-            attempts[order.solver[k]](&c, lanes);
-    }
+    contest c = {vi, .point = point, .other = SS_NEW(&arena, ss_lanes, ss_vi_domain(vi)->size)};
+    for (int k = 0; k < order.count && ss_any(lanes &= ~c.best.settled); k++)
+        try_solver(&c, order.solver[k], lanes);
     return c.best;
 }
 

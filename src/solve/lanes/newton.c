@@ -77,13 +77,6 @@ static ss_lanes norm_on_side(const newton_state *s, const ss_lanes *by_block, ss
     return ss_sqrt(squares);
 }
 
-static void norms_by_side(const newton_state *s, const ss_lanes *by_block,
-                          ss_lanes by_side[SS_SIDES])
-{
-    for (ss_side side = SS_X; side <= SS_Y; side++)
-        by_side[side] = norm_on_side(s, by_block, side);
-}
-
 static ss_lanes scaled_norm(const newton_state *s, const ss_lanes by_side[SS_SIDES])
 {
     ss_lanes x = s->scale[SS_X] * by_side[SS_X], y = s->scale[SS_Y] * by_side[SS_Y];
@@ -337,8 +330,8 @@ static void iterate(newton_state *s, int steps, int most_steps)
     if (steps == 0)
         begin(s, &c);
     measure_rounding_if_needed(s, &c);
-    ss_lanes by_side[SS_SIDES];
-    norms_by_side(s, s->face.residual_norm, by_side);
+    const ss_lanes by_side[SS_SIDES] = {norm_on_side(s, s->face.residual_norm, SS_X),
+                                        norm_on_side(s, s->face.residual_norm, SS_Y)};
     ss_lanes residual = scaled_norm(s, by_side), noise = scaled_norm(s, s->rounding);
 
     ss_mask met = ss_meets_goal(s->vi, &c) & (c.point_error <= s->point_goal);

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     int parts, features; /* that rotate */
     ss_offsets part[SS_MOST_ROTATING], *kept;
-    int kept_count, tags;
+    int kept_count;
     bool needs_norm;
     const double *clip; /* 0 for none */
 

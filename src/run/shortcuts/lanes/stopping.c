@@ -68,8 +68,7 @@ static ss_mask converged_lanes(ss_function *function, const ss_lanes *point, ss_
         return (ss_mask){0};
     ss_field(function, point, scratch);
     ss_add_scaled(scratch, point, ss_all(-1 / beta), scratch, domain->size);
-    ss_project(&domain->side[SS_X], scratch);
-    ss_project(&domain->side[SS_Y], scratch);
+    ss_project_point(domain, scratch);
     ss_lanes norm = ss_norm(point, domain->size);
     ss_lanes error =
         2 * beta / mu * (ss_distance(point, scratch, domain->size) + DBL_EPSILON * norm);
