@@ -69,18 +69,14 @@ static void add_metadata(ss_metadata *metadata, const ss_grid *grid, const ss_me
 
 static bool gather_metadata(const ss_file_spec *spec, ss_metadata *metadata, ss_error *error)
 {
-    for (int cell = 0; cell < ss_grid_cells(spec->grid); cell++)
-        for (int i = 0; i < SS_METADATA_FIELDS; i++)
-            *ss_metadata_value(&metadata[cell], &ss_metadata_fields[i]) = NAN;
     if (spec->wanted)
         add_metadata(metadata, spec->grid, spec->metadata, spec->wanted);
     for (int i = 0; i < spec->source_count; i++) {
         SS_SCRATCH(scratch);
-        const ss_file *source = spec->sources[i];
-        ss_metadata *more = SS_NEW(&scratch, ss_metadata, ss_grid_cells(source->schema.grid));
-        if (!ss_file_get_metadata(source, more, error))
+        const ss_metadata *more = ss_file_get_metadata(spec->sources[i], &scratch, error);
+        if (!more)
             return false;
-        add_metadata(metadata, spec->grid, more, source->schema.grid);
+        add_metadata(metadata, spec->grid, more, spec->sources[i]->schema.grid);
     }
     return true;
 }
@@ -89,7 +85,7 @@ static bool write_skeleton(const ss_file_spec *spec, const ss_lock *lock, ss_err
 {
     SS_SCRATCH(scratch);
     ss_schema schema = ss_schema_of_spec(spec, &scratch);
-    ss_metadata *metadata = SS_NEW(&scratch, ss_metadata, ss_grid_cells(spec->grid));
+    ss_metadata *metadata = ss_metadata_unknown(ss_grid_cells(spec->grid), &scratch);
     if (!check_room(&schema, lock, error) || !gather_metadata(spec, metadata, error))
         return false;
     ss_h5_builder builder = ss_h5_create(lock->temporary_path);

@@ -32,27 +32,14 @@ static bool check_variables(const ss_file *file, ss_variables all, ss_error *err
     return true;
 }
 
-/* What is known of each variant's rows, and at each n. NaN where nothing is. */
-typedef struct {
-    double *hash;
-    double *dim, *rows;
-} known_rows;
-
-static double *unknowns(int count, ss_arena *arena)
-{
-    double *values = SS_NEW(arena, double, count);
-    for (int i = 0; i < count; i++)
-        values[i] = NAN;
-    return values;
-}
-
 static bool agrees(double *known, double more)
 {
     *known = isnan(*known) ? more : *known;
     return isnan(more) || *known == more;
 }
 
-static bool add_rows(known_rows known, const ss_grid *whole, const ss_grid *part,
+/* `known` is by variant and n. A variant has one hash, which is kept at its first n. */
+static bool add_rows(ss_metadata *known, const ss_grid *whole, const ss_grid *part,
                      const ss_metadata *metadata)
 {
     SS_SCRATCH(scratch);
@@ -60,11 +47,11 @@ static bool add_rows(known_rows known, const ss_grid *whole, const ss_grid *part
     bool same = true;
     for (int cell = 0; same && cell < ss_grid_cells(part); cell++) {
         const ss_place place = ss_grid_place(whole, ss_grid_map_cell(&map, cell));
-        const int at = place.variant * whole->n_count + place.n;
+        ss_metadata *of_variant = &known[place.variant * whole->n_count];
         same = !(metadata[cell].iterations > 0) ||
-               (agrees(&known.hash[place.variant], metadata[cell].rows_hash) &&
-                agrees(&known.dim[at], metadata[cell].dim) &&
-                agrees(&known.rows[at], metadata[cell].rows));
+               (agrees(&of_variant->rows_hash, metadata[cell].rows_hash) &&
+                agrees(&of_variant[place.n].dim, metadata[cell].dim) &&
+                agrees(&of_variant[place.n].rows, metadata[cell].rows));
     }
     return same;
 }
@@ -97,12 +84,12 @@ static bool check_release(const ss_file_spec *spec, const ss_file *file, ss_erro
 }
 
 static bool check_rows(const ss_file_spec *spec, const ss_sweep *sweep, const ss_file *file,
-                       known_rows known, ss_error *error)
+                       ss_metadata *known, ss_error *error)
 {
     SS_SCRATCH(scratch);
     const ss_grid *grid = file->schema.grid;
-    ss_metadata *metadata = SS_NEW(&scratch, ss_metadata, ss_grid_cells(grid));
-    if (!ss_file_get_metadata(file, metadata, error))
+    const ss_metadata *metadata = ss_file_get_metadata(file, &scratch, error);
+    if (!metadata)
         return false;
     if (!add_rows(known, spec->grid, grid, metadata))
         return ss_refuse(error,
@@ -117,9 +104,8 @@ static bool check_rows(const ss_file_spec *spec, const ss_sweep *sweep, const ss
 bool ss_check_compatible(const ss_file_spec *spec, const ss_sweep *sweep, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    const int variants = spec->grid->variant_count, count = variants * spec->grid->n_count;
-    const known_rows known = {unknowns(variants, &scratch), unknowns(count, &scratch),
-                              unknowns(count, &scratch)};
+    ss_metadata *known =
+        ss_metadata_unknown(spec->grid->variant_count * spec->grid->n_count, &scratch);
     if (spec->wanted)
         add_rows(known, spec->grid, spec->wanted, spec->metadata);
     for (int i = 0; i < spec->source_count; i++)

@@ -286,11 +286,8 @@ bool ss_file_put_reason(const ss_file *file, const char *reason, int8_t *row, ss
 static bool get_field(const ss_file *file, const ss_metadata_field *field, ss_metadata *metadata,
                       ss_error *error)
 {
-    if (field->is_new && H5Lexists(file->id, field->name, H5P_DEFAULT) == 0) {
-        for (int cell = 0; cell < ss_grid_cells(file->schema.grid); cell++)
-            *ss_metadata_value(&metadata[cell], field) = NAN;
+    if (field->is_new && H5Lexists(file->id, field->name, H5P_DEFAULT) == 0)
         return true;
-    }
     SS_SCRATCH(scratch);
     const ss_grid *grid = file->schema.grid;
     int cells = ss_grid_cells(grid), count = field->of_problem ? cells / grid->entry_count : cells;
@@ -307,10 +304,11 @@ static bool get_field(const ss_file *file, const ss_metadata_field *field, ss_me
     return read;
 }
 
-bool ss_file_get_metadata(const ss_file *file, ss_metadata *metadata, ss_error *error)
+const ss_metadata *ss_file_get_metadata(const ss_file *file, ss_arena *arena, ss_error *error)
 {
+    ss_metadata *metadata = ss_metadata_unknown(ss_grid_cells(file->schema.grid), arena);
     for (int i = 0; i < SS_METADATA_FIELDS; i++)
         if (!get_field(file, &ss_metadata_fields[i], metadata, error))
-            return false;
-    return true;
+            return NULL;
+    return metadata;
 }

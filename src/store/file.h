@@ -57,6 +57,6 @@ bool ss_file_get_reasons(const ss_file *file, ss_reasons reasons, ss_error *erro
 bool ss_file_put_reason(const ss_file *file, const char *reason, int8_t *row, ss_error *error);
 
 /* For each cell. */
-bool ss_file_get_metadata(const ss_file *file, ss_metadata *metadata, ss_error *error);
+const ss_metadata *ss_file_get_metadata(const ss_file *file, ss_arena *arena, ss_error *error);
 
 #endif

@@ -51,6 +51,15 @@ double *ss_metadata_value(ss_metadata *metadata, const ss_metadata_field *field)
     return (double *)((char *)metadata + field->offset);
 }
 
+ss_metadata *ss_metadata_unknown(int count, ss_arena *arena)
+{
+    ss_metadata *metadata = SS_NEW(arena, ss_metadata, count);
+    for (int cell = 0; cell < count; cell++)
+        for (int i = 0; i < SS_METADATA_FIELDS; i++)
+            *ss_metadata_value(&metadata[cell], &ss_metadata_fields[i]) = NAN;
+    return metadata;
+}
+
 static double step_at(const ss_method *method, const ss_formula *step, int64_t update)
 {
     return step ? ss_formula_at(step, method->symbols, (double)update) : NAN;

@@ -26,6 +26,7 @@ typedef struct {
 } ss_metadata;
 
 ss_metadata ss_metadata_of(const ss_cell *cell);
+ss_metadata *ss_metadata_unknown(int count, ss_arena *arena);
 
 /* A whole number above 0 that stands for the population's rows as the problem sees them, labels and
  * groups included. NaN unless they are from a file. */

@@ -17,39 +17,31 @@ static int replays_of_all(const ss_schema *schema, const int8_t *holding)
     return least;
 }
 
-static bool load(ss_result *result, ss_error *error)
-{
-    ss_file *file = result->file;
-    ss_integrity integrity;
-    ss_metadata *metadata = SS_NEW(&file->arena, ss_metadata, ss_grid_cells(file->schema.grid));
-    char(*reasons)[SS_REASON_BYTES] = ss_arena_alloc(&file->arena, 1, sizeof(ss_reasons));
-    if (!ss_check_integrity(file, false, (ss_progress){0}, &integrity, &file->arena, error) ||
-        !ss_file_get_metadata(file, metadata, error) || !ss_file_get_reasons(file, reasons, error))
-        return false;
-    result->grid = file->schema.grid;
-    result->variables = file->schema.variables;
-    memcpy(result->lengths, file->schema.lengths, sizeof result->lengths);
-    result->status = integrity.status;
-    result->holding = integrity.holding;
-    result->lengths[SS_PER_REPLAY] = replays_of_all(&file->schema, integrity.holding);
-    result->torn = integrity.torn;
-    result->metadata = metadata;
-    result->weak_is_stale = integrity.weak_is_stale;
-    result->reasons = reasons[0];
-    return true;
-}
-
 ss_result *ss_result_open(const char *path, ss_error *error)
 {
     ss_file *file = ss_file_open(path, false, error);
     if (!file)
         return NULL;
     ss_result *result = SS_NEW(&file->arena, ss_result, 1);
+    ss_reasons *reasons = SS_NEW(&file->arena, ss_reasons, 1);
+    ss_integrity integrity;
+    if (!ss_check_integrity(file, false, (ss_progress){0}, &integrity, &file->arena, error) ||
+        !(result->metadata = ss_file_get_metadata(file, &file->arena, error)) ||
+        !ss_file_get_reasons(file, *reasons, error)) {
+        ss_file_close(file);
+        return NULL;
+    }
+    result->grid = file->schema.grid;
+    result->variables = file->schema.variables;
+    memcpy(result->lengths, file->schema.lengths, sizeof result->lengths);
+    result->lengths[SS_PER_REPLAY] = replays_of_all(&file->schema, integrity.holding);
+    result->status = integrity.status;
+    result->torn = integrity.torn;
+    result->holding = integrity.holding;
+    result->weak_is_stale = integrity.weak_is_stale;
     result->file = file;
-    if (load(result, error))
-        return result;
-    ss_file_close(file);
-    return NULL;
+    result->reasons = (const char *)reasons;
+    return result;
 }
 
 void ss_result_close(ss_result *result)
