@@ -4,7 +4,6 @@
 
 #include "measure/partial.h"
 #include "run/bundle.h"
-#include "store/addition.h"
 #include "store/integrity.h"
 #include "sweep/union.h"
 
@@ -18,7 +17,7 @@ typedef struct {
     const ss_metadata *metadata;
     const ss_sweep *sweep;
     ss_grid_map to_both, to_sweep; /* from the file's grid, and on from there */
-    const int8_t *status;
+    ss_integrity units;            /* checked only once some variant needs it */
     ss_progress progress;
     double share; /* of the variants */
     ss_error *error;
@@ -35,7 +34,7 @@ static int done_seed(const auditor *self, int cell, int step)
 {
     const int seeds = self->file->schema.grid->seed_count;
     for (int i = step > 0 ? 0 : seeds - 1; i >= 0 && i < seeds; i += step)
-        if (self->status[(int64_t)cell * seeds + i] == SS_DONE)
+        if (self->units.status[(int64_t)cell * seeds + i] == SS_DONE)
             return i;
     return -1;
 }
@@ -71,7 +70,6 @@ static bool measure_again(auditor *self, const ss_cell *cell, ss_unit_set unit,
                           ss_unit_block *stored)
 {
     SS_SCRATCH(scratch);
-    const ss_schema *schema = &self->file->schema;
     ss_solutions outputs = {0};
     if (cell->recording.outputs_are_given &&
         !ss_file_get_solutions(self->file, unit, cell->instance.x_size, cell->instance.y_size,
@@ -83,15 +81,14 @@ static bool measure_again(auditor *self, const ss_cell *cell, ss_unit_set unit,
     while (ok && !ss_bundle_advance(bundle, SLICE_SECONDS))
         ok = may_go_on(self);
     const ss_addition fresh = {ss_bundle_results(bundle), *cell->variables, cell->recording};
-    const bool fits = !ok || ss_same_run(schema->variables, ss_block_unit(stored, 0, &scratch),
-                                         ss_addition_unit(schema, fresh, 0, &scratch));
+    const bool fits = !ok || ss_block_complete(stored, 0, fresh, 0);
     ss_bundle_free(bundle);
-    return ok &&
-           (fits || ss_refuse(self->error,
-                              "%s was run on other rows: %s, seed %d, has other values on "
-                              "the data as they are read now; write to a new file",
-                              self->file->path,
-                              ss_grid_cell_name(schema->grid, unit.cell, &scratch), *unit.seeds));
+    return ok && (fits || ss_refuse(self->error,
+                                    "%s was run on other rows: %s, seed %d, has other values on "
+                                    "the data as they are read now; write to a new file",
+                                    self->file->path,
+                                    ss_grid_cell_name(stored->schema->grid, unit.cell, &scratch),
+                                    *unit.seeds));
 }
 
 /* A file that has grown under two releases may differ between its first seed and its last. */
@@ -105,7 +102,7 @@ static bool audit_cell(auditor *self, int number, int variant_in_sweep)
     for (int step = 1; step >= -1; step -= 2) {
         const int seed = done_seed(self, number, step);
         stored.first = (int64_t)number * grid->seed_count + seed;
-        if (!ss_file_get(self->file, &stored, NULL, self->error))
+        if (!ss_file_get(self->file, &stored, self->error))
             return false;
         ss_recording recording = ss_recording_to_complete(grid->recording, schema->variables,
                                                           schema->holdings[0], &scratch);
@@ -154,17 +151,16 @@ bool ss_audit(const ss_file *file, const ss_metadata *metadata, const ss_sweep *
             knows_any = true;
             continue;
         }
-        ss_integrity integrity = {.status = (int8_t *)self.status};
-        if (!self.status && !ss_check_integrity(file, true, progress, &integrity, &scratch, error))
+        if (!self.units.status &&
+            !ss_check_integrity(file, true, progress, &self.units, &scratch, error))
             return false;
-        self.status = integrity.status;
         self.share = (double)variant / grid->variant_count;
         const int cell = in_sweep < 0 ? -1 : cheapest_cell(&self, variant);
         if (cell >= 0 && !audit_cell(&self, cell, in_sweep))
             return false;
         knows_any |= cell >= 0;
     }
-    return knows_any || ss_count_status(SS_DONE, self.status, ss_grid_units(grid)) == 0 ||
+    return knows_any || ss_count_status(SS_DONE, self.units.status, ss_grid_units(grid)) == 0 ||
            ss_refuse(error,
                      "%s does not say which rows it was run on, and this sweep has none of its "
                      "units to check them by; first run a sweep that has some",

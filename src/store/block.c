@@ -47,11 +47,42 @@ void ss_block_clear(ss_unit_block *block)
     memset(block->holding, 0, block->count);
 }
 
-ss_partial_unit ss_block_unit(const ss_unit_block *block, int unit, ss_arena *arena)
+/* A copy of one of its units, with the variables of the file. Outputs that were given and not
+ * computed count for nothing. */
+static ss_partial_unit unit_of(ss_addition addition, int unit, const ss_schema *schema,
+                               ss_arena *arena)
 {
-    return (ss_partial_unit){block->results, unit,
-                             ss_arena_copy(arena, block->schema->holdings[block->holding[unit]],
-                                           block->results->column_count, sizeof(int))};
+    const ss_partial_unit copy = {ss_results_new(schema->variables, schema->lengths, 1, arena), 0,
+                                  SS_NEW(arena, int, ss_unit_variables(schema->variables))};
+    ss_results_clear(copy.results);
+    *ss_results_statuses(copy.results) = ss_results_statuses(addition.results)[unit];
+    for (int i = 0; i < addition.results->column_count; i++) {
+        const ss_variable *variable = &addition.variables.items[i];
+        const int column = ss_find_variable(schema->variables, variable->name);
+        if (column < 0 || (ss_is_output(variable) && addition.recording.outputs_are_given))
+            continue;
+        const int first = variable->extent == SS_PER_REPLAY ? addition.recording.first_replay : 0;
+        memcpy(ss_results_values(copy.results, column, 0) + first,
+               ss_results_values(addition.results, i, unit),
+               addition.results->columns[i].length * sizeof(double));
+        copy.amounts[column] = schema->holdings[0][column];
+    }
+    return copy;
+}
+
+bool ss_block_complete(ss_unit_block *block, int at, ss_addition addition, int unit)
+{
+    SS_SCRATCH(scratch);
+    const ss_schema *schema = block->schema;
+    int *amounts = ss_arena_copy(&scratch, schema->holdings[block->holding[at]],
+                                 block->results->column_count, sizeof *amounts);
+    const ss_partial_unit stored = {block->results, at, amounts},
+                          added = unit_of(addition, unit, schema, &scratch);
+    if (!ss_same_run(schema->variables, stored, added))
+        return false;
+    ss_join_units(schema->variables, stored, added);
+    block->holding[at] = 0;
+    return true;
 }
 
 bool ss_has_results(int status)
@@ -140,19 +171,17 @@ static bool fall_back_on_holding(const ss_unit_block *block, int unit)
     return !had_solution || has_solution(block, unit);
 }
 
-int ss_block_verify(ss_unit_block *block)
+void ss_block_verify(ss_unit_block *block)
 {
-    int torn = 0;
     for (int unit = 0; unit < block->count; unit++) {
         if (is_whole(block, unit)) {
             block->holding[unit] = 0;
         } else if (!fall_back_on_holding(block, unit)) {
             block->status[unit] = SS_PENDING;
             block->holding[unit] = 0;
-            torn++;
+            block->torn++;
         }
     }
-    return torn;
 }
 
 ss_weak ss_weak_of(const double values[SS_WEAK_VALUES], const int32_t *seeds, int count)

@@ -4,6 +4,7 @@
 #define SS_STORE_BLOCK_H
 
 #include "store/schema.h"
+#include "store/units.h"
 
 typedef struct {
     const ss_schema *schema;
@@ -18,6 +19,8 @@ typedef struct {
      * has reached the disk, the checksum of what it had before vouches for that much. */
     int8_t *holding;
     int32_t *partial_checksum;
+
+    int64_t torn; /* units that ss_block_verify has found so far */
 } ss_unit_block;
 
 /* Room for `count` units, from the first of the file. The caller may change `first`, and lower
@@ -34,8 +37,9 @@ bool ss_block_move(ss_unit_block *block, int64_t first, int64_t end);
 /* Makes every unit pending, with NaN values. */
 void ss_block_clear(ss_unit_block *block);
 
-/* With a copy of its amounts. */
-ss_partial_unit ss_block_unit(const ss_unit_block *block, int unit, ss_arena *arena);
+/* Joins a unit that a later run has recorded to the one at `at`, which lacked that. False, with
+ * nothing changed, if the two are not of the same run. */
+bool ss_block_complete(ss_unit_block *block, int at, ss_addition addition, int unit);
 
 /* Done, diverged or failed. */
 bool ss_has_results(int status);
@@ -43,9 +47,9 @@ bool ss_has_results(int status);
 /* Sets the checksums. */
 void ss_block_seal(ss_unit_block *block);
 
-/* Makes pending the units that fail their checksums, and counts them. A unit that has been
- * completed gets the holding 0, and any other NaN for what it lacks. */
-int ss_block_verify(ss_unit_block *block);
+/* Makes pending the units that fail their checksums. A unit that has been completed gets the
+ * holding 0, and any other NaN for what it lacks. */
+void ss_block_verify(ss_unit_block *block);
 
 /* The weak measures of a cell. */
 typedef struct {

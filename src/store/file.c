@@ -169,7 +169,7 @@ static bool any_results(const ss_unit_block *block)
 }
 
 /* It reads in the reverse order of writing, so a status never promises what is read before it. */
-bool ss_file_get(const ss_file *file, ss_unit_block *block, int64_t *torn, ss_error *error)
+bool ss_file_get(const ss_file *file, ss_unit_block *block, ss_error *error)
 {
     for (int i = columns_of(file) - 1; i >= 0; i--) {
         column at = column_of(file, block, i);
@@ -185,9 +185,7 @@ bool ss_file_get(const ss_file *file, ss_unit_block *block, int64_t *torn, ss_er
           ss_h5_read(&file->records[SS_RECORD_PARTIAL_CHECKSUM], block->first, block->count,
                      block->partial_checksum)))
         return ss_file_unreadable(file, error);
-    int found = ss_block_verify(block);
-    if (torn)
-        *torn += found;
+    ss_block_verify(block);
     return true;
 }
 

@@ -3,7 +3,6 @@
 #define SS_STORE_FILE_H
 
 #include "store/block.h"
-#include "store/units.h"
 
 /* Long work goes in pieces that stay in the processor's cache, and reports after each. */
 enum { SS_PIECE_BYTES = 4 << 20 };
@@ -31,9 +30,8 @@ bool ss_file_close(ss_file *file);
 bool ss_file_unreadable(const ss_file *file, ss_error *error);
 bool ss_file_unwritable(const ss_file *file, ss_error *error);
 
-/* Reads the block's units and verifies them. Adds those that are torn to `torn`, unless it
- * is NULL. */
-bool ss_file_get(const ss_file *file, ss_unit_block *block, int64_t *torn, ss_error *error);
+/* Reads the block's units and verifies them. */
+bool ss_file_get(const ss_file *file, ss_unit_block *block, ss_error *error);
 
 /* Seals the block and writes it, the statuses last. */
 bool ss_file_put(const ss_file *file, ss_unit_block *block, ss_error *error);

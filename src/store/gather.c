@@ -189,7 +189,7 @@ static bool take_run(gatherer *g, int *at, const source *from)
     SS_SCRATCH(scratch);
     ss_unit_block run = ss_block_new(&from->file->schema, count, true, &scratch);
     run.first = first;
-    bool taken = ss_file_get(from->file, &run, NULL, g->error);
+    bool taken = ss_file_get(from->file, &run, g->error);
     for (; taken && *at < end; ++*at)
         taken = units[*at] < 0 || take_unit(g, *at, from, &run, (int)(units[*at] - first));
     return taken;

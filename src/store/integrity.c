@@ -50,10 +50,11 @@ bool ss_check_integrity(const ss_file *file, bool with_solutions, ss_progress pr
     for (int64_t first = 0; ss_block_move(&block, first, units); first += block.count) {
         if (!ss_progress_tell(progress, "checking the result file", (double)first / (double)units,
                               error) ||
-            !ss_file_get(file, &block, &integrity->torn, error))
+            !ss_file_get(file, &block, error))
             return false;
         ss_integrity_add_units(integrity, &block, arena);
     }
+    integrity->torn = block.torn;
     ss_weak *weak = SS_NEW(&scratch, ss_weak, ss_grid_cells(schema->grid));
     if (!ss_file_get_weak(file, 0, ss_grid_cells(schema->grid), weak, error))
         return false;

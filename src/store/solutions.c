@@ -47,7 +47,7 @@ bool ss_file_get_solutions(const ss_file *file, ss_unit_set units, int x_size, i
                   end = start + ss_grid_find_seed(grid, wanted[most - 1]) + 1;
     for (int64_t first = start + ss_grid_find_seed(grid, *wanted);
          ss_block_move(&block, first, end); first += block.count) {
-        if (!ss_file_get(file, &block, NULL, error))
+        if (!ss_file_get(file, &block, error))
             return false;
         for (int unit = 0; unit < block.count; unit++) {
             const int32_t seed = grid->seeds[first - start + unit];

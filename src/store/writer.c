@@ -1,7 +1,6 @@
 #include "store/writer.h"
 
 #include "base/paths.h"
-#include "store/addition.h"
 #include "store/file.h"
 #include "store/ranks.h"
 #include "sweep/union.h"
@@ -140,7 +139,7 @@ bool ss_writer_add(ss_writer *writer, int cell, ss_addition addition, ss_error *
     ss_unit_block block = ss_block_new(&writer->file->schema, results->count, true, &scratch);
     for (int from = 0; from < results->count; from += block.count) {
         place(writer, cell, results, from, &block);
-        if (!ss_file_get(writer->file, &block, NULL, error))
+        if (!ss_file_get(writer->file, &block, error))
             return false;
         for (int unit = 0; unit < block.count; unit++)
             if (!ss_block_complete(&block, unit, addition, from + unit))
