@@ -1,7 +1,6 @@
 #include "store/build.h"
 
 #include "base/paths.h"
-#include "store/gather.h"
 #include "sweep/union.h"
 
 #include <math.h>
@@ -93,17 +92,9 @@ static bool write_skeleton(const ss_file_spec *spec, const ss_lock *lock, ss_err
     return ss_h5_finish(&builder, lock->path, error);
 }
 
-static bool write_piece(void *file, ss_unit_block *piece, ss_error *error)
-{
-    return ss_file_put(file, piece, error) && ss_file_put_holdings(file, piece, error);
-}
-
 static bool fill(ss_file *file, const ss_file_spec *spec, ss_error *error)
 {
-    SS_SCRATCH(scratch);
-    const ss_weak *weak = ss_gather_weak(spec, &scratch, error);
-    if (!weak || !ss_file_put_weak(file, 0, ss_grid_cells(spec->grid), weak, error) ||
-        !ss_gather_units(spec, &file->schema, file, write_piece, file, &file->arena, error))
+    if (!ss_gather(spec, &file->schema, file, NULL, &file->arena, error))
         return false;
     ss_h5_builder builder = {.file = file->id};
     ss_schema_write_holdings(&builder, &file->schema);

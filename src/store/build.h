@@ -9,9 +9,8 @@
 typedef struct {
     ss_file *const *sources;
     int source_count;
-    bool keeps_weak; /* of its one source */
 
-    /* The sweep's side, or both NULL. */
+    /* The sweep's side, which has at most one source. In a merge both are NULL. */
     const ss_grid *wanted;
     const ss_metadata *metadata; /* for each wanted cell that is asked for */
 
@@ -26,6 +25,11 @@ ss_schema ss_schema_of_spec(const ss_file_spec *spec, ss_arena *arena);
 
 /* Puts the new file in the place of the locked one. */
 bool ss_build(const ss_file_spec *spec, const ss_lock *lock, ss_error *error);
+
+/* gather.c: writes the units and the weak measures into `file`, or if that is NULL, only notes them
+ * in `survey`. The schema is that of the spec, and gains the holdings that its units have. */
+bool ss_gather(const ss_file_spec *spec, ss_schema *schema, const ss_file *file,
+               ss_integrity *survey, ss_arena *arena, ss_error *error);
 
 /* compatible.c: units may share a file only if their measures have the same definitions, and they
  * were run on the same rows. `sweep` is NULL in a merge. */

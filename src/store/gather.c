@@ -1,4 +1,6 @@
-#include "store/gather.h"
+/* The units of a file that is to be built, a piece at a time from its start to its end. Each piece
+ * is gathered from wherever its units lie in the sources. */
+#include "store/build.h"
 
 #include "measure/flags.h"
 #include "sweep/union.h"
@@ -237,8 +239,8 @@ static gatherer new_gatherer(ss_schema *schema, int sources, ss_arena *scratch)
     return g;
 }
 
-bool ss_gather_units(const ss_file_spec *spec, ss_schema *schema, const ss_file *file,
-                     ss_piece_taker *take, void *context, ss_arena *arena, ss_error *error)
+static bool gather_units(const ss_file_spec *spec, ss_schema *schema, const ss_file *file,
+                         ss_integrity *survey, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
     source *sources = SS_NEW(&scratch, source, spec->source_count);
@@ -257,7 +259,11 @@ bool ss_gather_units(const ss_file_spec *spec, ss_schema *schema, const ss_file 
         start_piece(&g.piece, &asked, g.units);
         for (int i = 0; ok && i < spec->source_count; i++)
             ok = take_source(&g, &sources[i]);
-        ok = ok && take(context, &g.piece, error);
+        if (file)
+            ok = ok && ss_file_put(file, &g.piece, error) &&
+                 ss_file_put_holdings(file, &g.piece, error);
+        else
+            ss_integrity_add_units(survey, &g.piece, arena);
     }
     return ok;
 }
@@ -274,15 +280,16 @@ static bool has_same_weak_measures(ss_variables old, ss_variables new)
     return true;
 }
 
-/* Their checksum covers their seeds, so copies become stale by themselves when a cell gains one. */
-ss_weak *ss_gather_weak(const ss_file_spec *spec, ss_arena *arena, ss_error *error)
+/* Only a file that grows keeps them. Their checksum covers their seeds, so copies become stale by
+ * themselves when a cell gains one. */
+static const ss_weak *gather_weak(const ss_file_spec *spec, ss_arena *arena, ss_error *error)
 {
     SS_SCRATCH(scratch);
     ss_weak *weak = SS_NEW(arena, ss_weak, ss_grid_cells(spec->grid));
     for (int cell = 0; cell < ss_grid_cells(spec->grid); cell++)
         for (int i = 0; i < SS_WEAK_VALUES; i++)
             weak[cell].values[i] = NAN;
-    if (!spec->keeps_weak)
+    if (!spec->wanted || spec->source_count == 0)
         return weak;
     const ss_schema *from = &spec->sources[0]->schema;
     const ss_grid_map map = ss_grid_map_into(from->grid, spec->grid, &scratch);
@@ -295,4 +302,17 @@ ss_weak *ss_gather_weak(const ss_file_spec *spec, ss_arena *arena, ss_error *err
         weak[ss_grid_map_cell(&map, cell)] = old[cell];
     }
     return weak;
+}
+
+bool ss_gather(const ss_file_spec *spec, ss_schema *schema, const ss_file *file,
+               ss_integrity *survey, ss_arena *arena, ss_error *error)
+{
+    SS_SCRATCH(scratch);
+    const ss_weak *weak = gather_weak(spec, &scratch, error);
+    if (!weak || (file && !ss_file_put_weak(file, 0, ss_grid_cells(spec->grid), weak, error)) ||
+        !gather_units(spec, schema, file, survey, arena, error))
+        return false;
+    if (!file)
+        ss_integrity_add_weak(survey, schema, weak);
+    return true;
 }

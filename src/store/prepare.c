@@ -1,7 +1,6 @@
 #include "store/prepare.h"
 
 #include "store/build.h"
-#include "store/gather.h"
 #include "sweep/stored.h"
 #include "sweep/union.h"
 
@@ -92,58 +91,32 @@ static bool read_statuses(const ss_file *file, const ss_store_request *request,
 
 /* Ranks write variables by their positions, and cannot write independently into a copy that another
  * tool has compressed. */
-static bool is_laid_out_for(const ss_file *file, ss_variables variables)
+static bool is_laid_out_for(const ss_file *file, const ss_file_spec *spec, ss_arena *arena)
 {
-    bool usable = file->schema.version == SS_FORMAT_VERSION && file->reasons.id > 0 &&
+    bool usable = ss_grid_equal(spec->grid, file->schema.grid) &&
+                  strstr(file->schema.history, ss_this_build(arena)) &&
+                  file->schema.version == SS_FORMAT_VERSION && file->reasons.id > 0 &&
                   H5Dget_offset(file->records[SS_RECORD_STATUS].id) != HADDR_UNDEF;
-    for (int i = 0; usable && i < variables.count; i++)
-        usable = ss_find_variable(file->schema.variables, variables.items[i].name) == i &&
+    for (int i = 0; usable && i < spec->variables.count; i++)
+        usable = ss_find_variable(file->schema.variables, spec->variables.items[i].name) == i &&
                  H5Dget_offset(file->variables[i].id) != HADDR_UNDEF;
     return usable;
 }
 
-/* Makes the spec that of a copy of the old file, with all that the sweep adds. */
-static bool add_old_file(ss_file_spec *spec, ss_file *const *old, const ss_sweep *sweep,
+/* Opens the old file, and makes the spec that of a copy of it with all that the sweep adds. */
+static bool add_old_file(ss_file_spec *spec, const char *path, ss_file **old, const ss_sweep *sweep,
                          ss_arena *arena, ss_error *error)
 {
+    *old = ss_file_open(path, false, error);
+    if (!*old)
+        return false;
     spec->sources = old;
     spec->source_count = 1;
-    spec->keeps_weak = true;
     spec->doing = "growing the result file";
     spec->grid = ss_grid_union((*old)->schema.grid, spec->wanted, arena, error);
     if (!spec->grid)
-        ss_error_prefix(error, "cannot continue %s: ", (*old)->path);
+        ss_error_prefix(error, "cannot continue %s: ", path);
     return spec->grid && ss_check_compatible(spec, sweep, error);
-}
-
-/* `*ready` says whether the old file serves as it is. A copy also wipes torn units, so that other
- * tools do not take them for finished ones. */
-static bool examine(const ss_file_spec *spec, const ss_store_request *request,
-                    ss_stored_units *stored, bool *ready, ss_arena *arena, ss_error *error)
-{
-    const ss_file *file = spec->sources[0];
-    bool fits = ss_grid_equal(spec->grid, file->schema.grid) &&
-                is_laid_out_for(file, spec->variables) &&
-                strstr(file->schema.history, ss_this_build(arena));
-    if (fits && !read_statuses(file, request, stored, &fits, arena, error))
-        return false;
-    *ready = fits && stored->torn == 0;
-    return true;
-}
-
-static bool make_ready(const ss_lock *lock, const ss_store_request *request,
-                       ss_stored_units *stored, bool *untouched, ss_arena *arena, ss_error *error)
-{
-    SS_SCRATCH(scratch);
-    ss_file_spec spec = spec_of(request);
-    ss_file *old = stored->is_new ? NULL : ss_file_open(lock->path, false, error);
-    bool made =
-        stored->is_new || (old && add_old_file(&spec, &old, request->sweep, &scratch, error) &&
-                           examine(&spec, request, stored, untouched, arena, error));
-    if (made && !*untouched)
-        made = ss_build(&spec, lock, error);
-    ss_file_close(old);
-    return made;
 }
 
 const ss_stored_grid *ss_store_grid(const char *path, ss_arena *arena)
@@ -176,44 +149,38 @@ static bool read_stored_units(const ss_lock *lock, const ss_store_request *reque
 bool ss_store_prepare(const ss_lock *lock, const ss_store_request *request, ss_stored_units *stored,
                       ss_arena *arena, ss_error *error)
 {
-    bool exists = access(lock->path, F_OK) == 0, untouched = false;
+    const bool exists = access(lock->path, F_OK) == 0;
     if (!ss_sweep_check_output(request->sweep, lock->path, error))
         return false;
     if (exists && access(lock->path, W_OK) != 0)
         return ss_refuse(error, "cannot write %s: %s", lock->path, strerror(errno));
     *stored = (ss_stored_units){.is_new = request->overwrite || !exists};
-    return make_ready(lock, request, stored, &untouched, arena, error) &&
-           (untouched || read_stored_units(lock, request, stored, arena, error));
-}
 
-typedef struct {
-    ss_integrity integrity;
-    ss_arena arena;
-} survey;
-
-static bool survey_piece(void *context, ss_unit_block *piece, ss_error *error)
-{
-    survey *self = context;
-    ss_integrity_add_units(&self->integrity, piece, &self->arena);
-    (void)error;
-    return true;
+    SS_SCRATCH(scratch);
+    ss_file_spec spec = spec_of(request);
+    ss_file *old = NULL;
+    bool has_places = false;
+    bool ok =
+        stored->is_new || add_old_file(&spec, lock->path, &old, request->sweep, &scratch, error);
+    if (ok && old && is_laid_out_for(old, &spec, &scratch))
+        ok = read_statuses(old, request, stored, &has_places, arena, error);
+    /* A copy also wipes torn units, so that other tools do not take them for finished ones. */
+    const bool old_serves = has_places && stored->torn == 0;
+    ok = ok && (old_serves || ss_build(&spec, lock, error));
+    ss_file_close(old);
+    return ok && (old_serves || read_stored_units(lock, request, stored, arena, error));
 }
 
 static bool take_survey(const ss_file_spec *spec, ss_stored_units *stored, ss_arena *arena,
                         ss_error *error)
 {
-    survey self = {0};
-    self.integrity = ss_integrity_new(spec->grid, &self.arena);
-    ss_schema schema = ss_schema_of_spec(spec, &self.arena);
-    const ss_weak *weak = ss_gather_weak(spec, &self.arena, error);
-    const bool taken =
-        weak && ss_gather_units(spec, &schema, NULL, survey_piece, &self, &self.arena, error);
-    if (taken) {
-        ss_integrity_add_weak(&self.integrity, &schema, weak);
-        renumber(&schema, &self.integrity, spec->wanted, stored, arena);
-    }
-    ss_arena_free(&self.arena);
-    return taken;
+    SS_SCRATCH(scratch);
+    ss_schema schema = ss_schema_of_spec(spec, &scratch);
+    ss_integrity survey = ss_integrity_new(spec->grid, &scratch);
+    if (!ss_gather(spec, &schema, NULL, &survey, &scratch, error))
+        return false;
+    renumber(&schema, &survey, spec->wanted, stored, arena);
+    return true;
 }
 
 bool ss_store_survey(const char *path, const ss_store_request *request, ss_stored_units *stored,
@@ -222,8 +189,8 @@ bool ss_store_survey(const char *path, const ss_store_request *request, ss_store
     SS_SCRATCH(scratch);
     ss_file_spec spec = spec_of(request);
     *stored = (ss_stored_units){0};
-    ss_file *old = ss_file_open(path, false, error);
-    const bool taken = old && add_old_file(&spec, &old, request->sweep, &scratch, error) &&
+    ss_file *old;
+    const bool taken = add_old_file(&spec, path, &old, request->sweep, &scratch, error) &&
                        take_survey(&spec, stored, arena, error);
     ss_file_close(old);
     return taken;
