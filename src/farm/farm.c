@@ -83,7 +83,7 @@ static bool prepare_file(farm *self, ss_error *error)
     if (!ss_lock_take(&self->lock, job->options->path, &self->arena, error))
         return false;
     strncpy(self->destination.path, self->lock.path, sizeof self->destination.path - 1);
-    self->destination.token = ss_lock_token(&self->lock);
+    self->destination.token = self->lock.token;
     const ss_store_request request = request_of(self, ss_start_up_progress(self->options));
     return ss_store_prepare(&self->lock, &request, &self->stored, &self->arena, error);
 }

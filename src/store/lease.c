@@ -1,7 +1,6 @@
 #include "store/lease.h"
 
 #include "base/clock.h"
-#include "base/paths.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -28,13 +27,6 @@ struct ss_lease {
     pthread_t thread;
     sem_t ended;
 };
-
-static record own_record(void)
-{
-    record own = {.process = getpid(), .token = ss_unique_number()};
-    gethostname(own.host, sizeof own.host - 1);
-    return own;
-}
 
 /* All zeros if there is none. Opening the file afresh is what makes a network file system show
  * another node's writes. */
@@ -72,10 +64,11 @@ static void *keep_renewing(void *context)
     }
 }
 
-ss_lease *ss_lease_start(int descriptor, ss_arena *arena)
+ss_lease *ss_lease_start(int descriptor, uint64_t token, ss_arena *arena)
 {
     ss_lease *lease = SS_NEW(arena, ss_lease, 1);
-    *lease = (ss_lease){own_record(), .descriptor = descriptor};
+    *lease = (ss_lease){{.process = getpid(), .token = token}, .descriptor = descriptor};
+    gethostname(lease->record.host, sizeof lease->record.host - 1);
     if (!renew(lease))
         return NULL;
     sem_init(&lease->ended, 0, 0);
@@ -91,11 +84,6 @@ void ss_lease_end(ss_lease *lease)
     sem_destroy(&lease->ended);
 }
 
-uint64_t ss_lease_token(const ss_lease *lease)
-{
-    return lease->record.token;
-}
-
 uint64_t ss_lease_token_in(const char *path)
 {
     return record_in(path).token;
@@ -103,8 +91,9 @@ uint64_t ss_lease_token_in(const char *path)
 
 static bool has_died_on_this_node(const record *holder)
 {
-    const record own = own_record();
-    return strcmp(holder->host, own.host) == 0 && kill(holder->process, 0) != 0 && errno == ESRCH;
+    char host[sizeof holder->host] = "";
+    gethostname(host, sizeof host - 1);
+    return strcmp(holder->host, host) == 0 && kill(holder->process, 0) != 0 && errno == ESRCH;
 }
 
 const char *ss_lease_holder(const char *path, ss_arena *arena)

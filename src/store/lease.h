@@ -11,12 +11,11 @@
 typedef struct ss_lease ss_lease;
 
 /* Renews the lease from a thread, so that no long piece of work can let it lapse. NULL, with errno
- * set, if the file cannot be written. */
-ss_lease *ss_lease_start(int descriptor, ss_arena *arena);
+ * set, if the file cannot be written. The token tells this lease from any other. */
+ss_lease *ss_lease_start(int descriptor, uint64_t token, ss_arena *arena);
 void ss_lease_end(ss_lease *lease);
 
-/* A number that tells this lease from any other, and the one in a file as this node sees it. */
-uint64_t ss_lease_token(const ss_lease *lease);
+/* As this node sees it. */
 uint64_t ss_lease_token_in(const char *path);
 
 /* The host of the file's holder if that is alive, or else NULL. It may take ten seconds to tell. */

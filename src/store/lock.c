@@ -50,7 +50,8 @@ static bool take_over(ss_lock *lock, const char *path, int descriptor, ss_arena 
 {
     *lock =
         (ss_lock){path, lock_path_of(path, arena), ss_arena_printf(arena, "%s.unfinished", path),
-                  descriptor, ss_lease_start(descriptor, arena)};
+                  descriptor, .token = ss_unique_number()};
+    lock->lease = ss_lease_start(descriptor, lock->token, arena);
     if (lock->lease) {
         unlink(lock->temporary_path); /* A killed run may have left one. */
         return true;
@@ -96,11 +97,6 @@ bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena 
     return ss_refuse(error, "%s exists; choose another name with -o, or add --overwrite", path);
 }
 
-uint64_t ss_lock_token(const ss_lock *lock)
-{
-    return ss_lease_token(lock->lease);
-}
-
 bool ss_lock_is_visible(const char *path, uint64_t token)
 {
     SS_SCRATCH(scratch);
@@ -111,7 +107,7 @@ bool ss_lock_is_visible(const char *path, uint64_t token)
 static bool is_held(const ss_lock *lock)
 {
     errno = 0;
-    return ss_lock_is_visible(lock->path, ss_lock_token(lock)) ||
+    return ss_lock_is_visible(lock->path, lock->token) ||
            (errno == EACCES && ss_path_leads_to(lock->lock_path, lock->descriptor));
 }
 

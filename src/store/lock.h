@@ -11,6 +11,7 @@ typedef struct {
     const char *lock_path;
     const char *temporary_path; /* where a new file is built before it takes the place of `path` */
     int descriptor;
+    uint64_t token;
     ss_lease *lease;
 } ss_lock;
 
@@ -23,7 +24,6 @@ bool ss_lock_take_new(ss_lock *lock, const char *path, bool overwrite, ss_arena 
 
 /* By the token, a process on another node can tell whether `path` leads to the locked file there
  * too, and not to a disk of that node's own. */
-uint64_t ss_lock_token(const ss_lock *lock);
 bool ss_lock_is_visible(const char *path, uint64_t token);
 
 /* Makes the temporary file durable, and then makes it the file in one step. */
