@@ -140,16 +140,19 @@ static hid_t add_dataset(ss_h5_builder *builder, const char *name, const char *l
 void ss_h5_add_coordinate(ss_h5_builder *builder, const char *name, const char *long_name,
                           hid_t type, size_t length, const void *values)
 {
-    SS_SCRATCH(scratch);
-    if (!values) {
-        int32_t *positions = SS_NEW(&scratch, int32_t, length);
-        for (size_t i = 0; i < length; i++)
-            positions[i] = (int32_t)i;
-        values = positions;
-    }
     hid_t dataset = add_dataset(builder, name, long_name, type, 1, &(hsize_t){length}, values);
     check(builder, H5DSset_scale(dataset, ss_path_name(name)) >= 0);
     H5Dclose(dataset);
+}
+
+void ss_h5_add_dimension(ss_h5_builder *builder, const char *name, const char *long_name,
+                         int length)
+{
+    SS_SCRATCH(scratch);
+    int32_t *positions = SS_NEW(&scratch, int32_t, length);
+    for (int i = 0; i < length; i++)
+        positions[i] = i;
+    ss_h5_add_coordinate(builder, name, long_name, H5T_NATIVE_INT32, length, positions);
 }
 
 void ss_h5_add_variable(ss_h5_builder *builder, const char *name, const char *long_name, hid_t type,

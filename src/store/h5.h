@@ -39,9 +39,11 @@ hid_t ss_h5_string(void);
 /* Its members are named "GROUP/NAME". */
 void ss_h5_add_group(ss_h5_builder *builder, const char *name);
 
-/* A dimension and its coordinate. With no `values` it counts from 0. */
+/* A dimension and its coordinate, which for the second counts from 0. */
 void ss_h5_add_coordinate(ss_h5_builder *builder, const char *name, const char *long_name,
                           hid_t type, size_t length, const void *values);
+void ss_h5_add_dimension(ss_h5_builder *builder, const char *name, const char *long_name,
+                         int length);
 
 /* Contiguous and allocated at once. With no `values` the caller must write every element. */
 void ss_h5_add_variable(ss_h5_builder *builder, const char *name, const char *long_name, hid_t type,

@@ -36,8 +36,8 @@ void ss_add_extents(ss_h5_builder *builder, const int lengths[SS_PER_CELL])
 {
     for (int i = 0; i < SS_PER_CELL; i++)
         if (ss_extent_table[i].dimension && lengths[i] > 0)
-            ss_h5_add_coordinate(builder, ss_extent_table[i].dimension,
-                                 ss_extent_table[i].long_name, H5T_NATIVE_INT32, lengths[i], NULL);
+            ss_h5_add_dimension(builder, ss_extent_table[i].dimension, ss_extent_table[i].long_name,
+                                lengths[i]);
 }
 
 ss_h5_dims ss_with_extent(ss_h5_dims dims, ss_extent extent)
@@ -127,10 +127,8 @@ static void add_records(ss_h5_builder *builder, const ss_schema *schema, ss_aren
             ss_h5_add_variable(builder, record->name, record->long_name, ss_record_type(record),
                                dims_of(schema->grid, record->extent), NULL);
     const ss_h5_dims table = {2, {SS_STATE_GROUP "/reason", SS_STATE_GROUP "/reason_byte"}};
-    ss_h5_add_coordinate(builder, table.names[0], "kind of failure", H5T_NATIVE_INT32, SS_REASONS,
-                         NULL);
-    ss_h5_add_coordinate(builder, table.names[1], "byte of a reason", H5T_NATIVE_INT32,
-                         SS_REASON_BYTES, NULL);
+    ss_h5_add_dimension(builder, table.names[0], "kind of failure", SS_REASONS);
+    ss_h5_add_dimension(builder, table.names[1], "byte of a reason", SS_REASON_BYTES);
     ss_h5_add_variable(builder, SS_STATE_GROUP "/failure_reason", "why units failed, in UTF-8",
                        H5T_NATIVE_UINT8, table, ss_arena_alloc(arena, SS_REASONS, SS_REASON_BYTES));
 }

@@ -12,12 +12,6 @@ enum { MOST_DRAWS = 1000000, MOST_SPREAD_VALUES = 100000000 };
 
 static const ss_h5_dims scalar = {0};
 
-static void add_dimension(ss_h5_builder *builder, const char *name, const char *long_name,
-                          int length)
-{
-    ss_h5_add_coordinate(builder, name, long_name, H5T_NATIVE_INT32, length, NULL);
-}
-
 static void add_vector(ss_h5_builder *builder, const char *name, const char *long_name, hid_t type,
                        const char *dimension, const void *values)
 {
@@ -50,7 +44,7 @@ static void add_replays(ss_h5_builder *builder, const ss_sample *sample, int rep
         ids[k] = sample->replacements[k].new_id;
     }
     if (replays == 0) /* These variables are there even when they are empty. */
-        add_dimension(builder, "replay", "neighbouring sample", 0);
+        ss_h5_add_dimension(builder, "replay", "neighbouring sample", 0);
     add_vector(builder, "replaced", "the row that a replay replaces", H5T_NATIVE_INT32, "replay",
                positions);
     add_rows(builder, "replacement", "the row that takes its place", "replay", sample->table, ids,
@@ -76,7 +70,7 @@ static void add_sparse_rows(ss_h5_builder *builder, const char *name, const char
         {"value", "value of the nonzero", nonzero, H5T_NATIVE_DOUBLE, rows->nonzero},
         {"label", "label", row, H5T_NATIVE_DOUBLE, rows->label},
         {"group", "group", row, H5T_NATIVE_INT32, rows->group}};
-    add_dimension(builder, nonzero, "nonzero of these rows", (int)rows->start[rows->count]);
+    ss_h5_add_dimension(builder, nonzero, "nonzero of these rows", (int)rows->start[rows->count]);
     for (int i = 0; i < SS_COUNT(parts); i++)
         if (parts[i].values)
             add_vector(builder, ss_arena_printf(&scratch, "%s_%s", name, parts[i].suffix),
@@ -85,7 +79,7 @@ static void add_sparse_rows(ss_h5_builder *builder, const char *name, const char
 
 static void add_test_rows(ss_h5_builder *builder, const ss_rows *rows)
 {
-    add_dimension(builder, "test_row", "row of the test file", rows->count);
+    ss_h5_add_dimension(builder, "test_row", "row of the test file", rows->count);
     add_rows(builder, "test", "the test rows, after scaling", "test_row", rows, NULL, rows->count);
     if (!rows->values)
         add_sparse_rows(builder, "test", "test_nonzero", rows);
@@ -102,11 +96,12 @@ static void add_sample(ss_h5_builder *builder, const ss_cell *cell, int32_t seed
     ss_sample sample;
     ss_sample_draw(&sample, source, seed, cell->recording.replays, &(ss_interrupt){0}, &scratch,
                    &scratch);
-    add_dimension(builder, "z_index", "feature, then any label and group", source->width);
-    add_dimension(builder, "row", "row of the sample", source->n);
+    ss_h5_add_dimension(builder, "z_index", "feature, then any label and group", source->width);
+    ss_h5_add_dimension(builder, "row", "row of the sample", source->n);
     add_rows(builder, "sample", "the sample", "row", sample.table, sample.ids, source->n);
     if (source->rows && (has_block || !source->sampler)) {
-        add_dimension(builder, "population_row", "row of the population", source->rows->count);
+        ss_h5_add_dimension(builder, "population_row", "row of the population",
+                            source->rows->count);
         add_rows(builder, "population", "the population, after scaling", "population_row",
                  source->rows, NULL, source->rows->count);
     }
@@ -135,7 +130,7 @@ static void add_indices(ss_h5_builder *builder, const ss_cell *cell, int32_t see
         for (int i = 0; i < each; i++)
             own[i] = ss_position_in_sample(own[i], share);
     }
-    add_dimension(builder, "draw", "draw of a batch index", count);
+    ss_h5_add_dimension(builder, "draw", "draw of a batch index", count);
     add_vector(builder, "indices", "the batch indices in the order used, up to a million",
                H5T_NATIVE_INT32, "draw", indices);
 }
@@ -156,7 +151,7 @@ static void add_numbers(ss_h5_builder *builder, const char *name, const char *lo
             numbers[agent * each + i] = draw(&random);
     }
     const char *dimension = ss_arena_printf(&scratch, "%s_index", name);
-    add_dimension(builder, dimension, "place in the order used, up to a million", count);
+    ss_h5_add_dimension(builder, dimension, "place in the order used, up to a million", count);
     add_vector(builder, name, long_name, H5T_NATIVE_DOUBLE, dimension, numbers);
 }
 
@@ -186,8 +181,8 @@ static void add_start(ss_h5_builder *builder, const ss_instance *instance, int32
     SS_SCRATCH(scratch);
     if (!ss_has_start(instance->problem))
         return;
-    add_dimension(builder, "start_index", "coordinate of x, then of y",
-                  instance->x_size + instance->y_size);
+    ss_h5_add_dimension(builder, "start_index", "coordinate of x, then of y",
+                        instance->x_size + instance->y_size);
     add_vector(builder, "start", "the problem's own start, before it is projected",
                H5T_NATIVE_DOUBLE, "start_index",
                ss_own_start(instance, seed, instance->shape.n, &scratch));
@@ -252,14 +247,14 @@ bool ss_unit_file_write(const ss_lock *lock, const ss_grid *grid, const ss_cell 
     ss_add_provenance(&builder, grid);
     ss_add_extents(&builder, lengths);
     if (lengths[SS_PER_Y] == 0)
-        add_dimension(&builder, "y_index", "coordinate of y", 0);
+        ss_h5_add_dimension(&builder, "y_index", "coordinate of y", 0);
     add_sample(&builder, cell, grid->seeds[0]);
     add_indices(&builder, cell, grid->seeds[0], outputs.totals->draws);
     add_random_numbers(&builder, cell, grid->seeds[0], outputs.totals);
     add_start(&builder, &cell->instance, grid->seeds[0]);
     add_worst_neighbour(&builder, cell, bundle);
-    add_dimension(&builder, "trajectory", "0 for the sample, then each replay",
-                  1 + cell->recording.replays);
+    ss_h5_add_dimension(&builder, "trajectory", "0 for the sample, then each replay",
+                        1 + cell->recording.replays);
     add_output(&builder, cell, outputs.points, SS_PER_X);
     add_output(&builder, cell, outputs.points, SS_PER_Y);
     add_record(&builder, SS_RECORD_STATUS, ss_results_statuses(results)[0]);
