@@ -20,10 +20,8 @@ typedef struct {
     ss_arena arena;
 
     /* Only on the master. */
-    ss_cell_table table;
     ss_lock lock;
-    ss_stored_units stored;
-    ss_run_outcome outcome;
+    ss_ledger ledger;
     bool must_repeat; /* the run, with the master writing for all */
 } farm;
 
@@ -73,27 +71,22 @@ ss_progress ss_start_up_progress(ss_farm_options *options)
 
 static ss_store_request request_of(const farm *self, ss_progress progress)
 {
-    return (ss_store_request){self->job.sweep, &self->job.grid, self->table.metadata,
+    return (ss_store_request){self->job.sweep, &self->job.grid, self->ledger.table.metadata,
                               self->options->overwrite, progress};
 }
 
-static bool prepare_file(farm *self, ss_error *error)
+static bool prepare_file(farm *self, double bytes_available, ss_error *error)
 {
-    ss_job *job = &self->job;
-    if (!ss_lock_take(&self->lock, job->options->path, &self->arena, error))
+    const ss_job *job = &self->job;
+    ss_cell_table *table = &self->ledger.table;
+    if (!ss_cell_table_make(table, job->sweep, job->grid.seed_count, &self->arena, error) ||
+        !ss_check_memory(table, &job->grid, bytes_available, error) ||
+        !ss_lock_take(&self->lock, job->options->path, &self->arena, error))
         return false;
     strncpy(self->destination.path, self->lock.path, sizeof self->destination.path - 1);
     self->destination.token = self->lock.token;
     const ss_store_request request = request_of(self, ss_start_up_progress(self->options));
-    return ss_store_prepare(&self->lock, &request, &self->stored, &self->arena, error);
-}
-
-static bool size_cells(farm *self, double bytes_available, ss_error *error)
-{
-    const ss_job *job = &self->job;
-    return ss_cell_table_make(&self->table, job->sweep, job->grid.seed_count, &self->arena,
-                              error) &&
-           ss_check_memory(&self->table, &job->grid, bytes_available, error);
+    return ss_store_prepare(&self->lock, &request, &self->ledger.stored, &self->arena, error);
 }
 
 static const char *checkpoints_of(const char *path, ss_arena *arena)
@@ -111,11 +104,10 @@ static bool prepare(farm *self, ss_error *error)
     if (job->team->rank == 0)
         mine -= ss_master_bytes(&job->grid) / ranks_here;
     MPI_Reduce(&mine, &least, 1, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
-    bool ok =
-        take_shard(self, error) &&
-        (job->team->rank != 0 || (size_cells(self, least, error) && prepare_file(self, error)));
+    bool ok = take_shard(self, error) && (job->team->rank != 0 || prepare_file(self, least, error));
     if (!ss_team_agree(job->team, ok, error))
         return false;
+    self->options->overwrite = false;
     ss_broadcast(MPI_COMM_WORLD, &self->destination, sizeof self->destination);
     job->checkpoints = checkpoints_of(self->destination.path, &self->arena);
     return ss_choose_writers(job, &self->destination, &self->master_only, error);
@@ -131,7 +123,7 @@ static bool verify(farm *self, ss_error *error)
         error->exit = error->exit == SS_STOPPED ? SS_STOPPED : SS_FAILURE;
         return false;
     }
-    self->must_repeat = missing && !self->outcome.master_wrote && self->job.team->size > 1;
+    self->must_repeat = missing && !self->ledger.master_wrote && self->job.team->size > 1;
     if (self->must_repeat)
         ss_job_note(&self->job, "the file system lost or delayed some ranks' writes, so that work "
                                 "is done again; SADDLESWEEP_WRITERS=master avoids this");
@@ -141,18 +133,18 @@ static bool verify(farm *self, ss_error *error)
 
 static bool conclude(farm *self, ss_error *error)
 {
-    if (self->outcome.cut_short.exit != SS_OK) {
-        *error = self->outcome.cut_short;
+    if (self->ledger.cut_short.exit != SS_OK) {
+        *error = self->ledger.cut_short;
         return false;
     }
     if (self->job.only_continues)
         return true;
-    if (self->outcome.failed)
+    if (self->ledger.failed)
         return ss_fail(error,
                        "%" PRId64 " failed; `saddlesweep status` says why, and the next run "
                        "tries again",
-                       self->outcome.failed);
-    return !self->outcome.has_worked || verify(self, error);
+                       self->ledger.failed);
+    return !self->ledger.has_worked || verify(self, error);
 }
 
 static bool fill_file(farm *self, ss_error *error)
@@ -161,27 +153,18 @@ static bool fill_file(farm *self, ss_error *error)
     if (!ss_writer_open(&job->writer, self->destination.path, &job->grid, MPI_COMM_WORLD,
                         self->master_only, error))
         return false;
-    bool worked =
-        ss_work_in_stages(job, &self->table, &self->stored, &self->outcome, &self->arena, error);
+    bool worked = ss_work_in_stages(job, &self->ledger, &self->arena, error);
     ss_error later;
     bool closed = ss_writer_close(job->writer, worked ? error : &later);
     return ss_team_agree(job->team, closed, error) &&
            (job->team->rank != 0 || conclude(self, error));
 }
 
-static bool run_pass(farm *self, ss_error *error)
-{
-    if (!prepare(self, error))
-        return false;
-    self->options->overwrite = false;
-    return fill_file(self, error);
-}
-
 /* True on all ranks if there is another pass to make. */
 static bool make_pass(farm self, bool *ok, ss_error *error)
 {
     self.job.grid = *ss_sweep_grid(self.job.sweep);
-    *ok = run_pass(&self, error);
+    *ok = prepare(&self, error) && fill_file(&self, error);
     ss_lock_release(&self.lock);
     ss_arena_free(&self.arena);
     if (!ss_team_agree(self.job.team, true, error))

@@ -6,7 +6,6 @@
 #include "farm/timings.h"
 
 #include <math.h>
-#include <string.h>
 
 /* In CPU seconds. Once the budget is spent, only an entry that has had no trial gets one. None
  * lasts past the limit. */
@@ -206,8 +205,8 @@ bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_tabl
     *forecast = (ss_forecast){sweep, .table = table};
     start_stage(forecast, stored, 0, arena);
     int stages = 1;
-    for (int holding = 1; stored && stored->holding && holding < stored->holding_count; holding++) {
-        if (!memchr(stored->holding, holding, ss_grid_units(grid)))
+    for (int holding = 1; stored && holding < stored->holding_count; holding++) {
+        if (!stored->holdings[holding])
             continue;
         ss_forecast *stage = SS_NEW(arena, ss_forecast, 1);
         *stage = (ss_forecast){ss_sweep_completing(sweep, stored->holdings[holding], arena),

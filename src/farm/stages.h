@@ -7,16 +7,17 @@
 #include "farm/job.h"
 #include "store/prepare.h"
 
+/* What the master knows of a run, from before its first stage until after its last. */
 typedef struct {
+    ss_cell_table table;
+    ss_stored_units stored;
     ss_error cut_short; /* why some stage was; SS_OK if none was */
     int64_t failed;     /* units */
     bool has_worked;
     bool master_wrote; /* for all ranks */
-} ss_run_outcome;
+} ss_ledger;
 
-/* Collective, once the job has its writer. Only the master has a table, stored units or an outcome.
- */
-bool ss_work_in_stages(const ss_job *job, ss_cell_table *table, const ss_stored_units *stored,
-                       ss_run_outcome *outcome, ss_arena *arena, ss_error *error);
+/* Collective, once the job has its writer. On the other ranks the ledger is empty. */
+bool ss_work_in_stages(const ss_job *whole, ss_ledger *ledger, ss_arena *arena, ss_error *error);
 
 #endif

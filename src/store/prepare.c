@@ -35,12 +35,14 @@ static int64_t count_unfinished(const int8_t *status, const int8_t *holding, int
            (holding ? units - ss_count_status(0, holding, units) : 0);
 }
 
-static void copy_holdings(const ss_schema *schema, ss_stored_units *stored, ss_arena *arena)
+static void copy_holdings(const ss_schema *schema, int64_t units, ss_stored_units *stored,
+                          ss_arena *arena)
 {
     const int **holdings = SS_NEW(arena, const int *, schema->holding_count);
-    for (int i = 0; i < schema->holding_count; i++)
-        holdings[i] = ss_arena_copy(arena, schema->holdings[i],
-                                    ss_unit_variables(schema->variables), sizeof(int));
+    for (int i = 1; stored->holding && i < schema->holding_count; i++)
+        if (memchr(stored->holding, i, units))
+            holdings[i] = ss_arena_copy(arena, schema->holdings[i],
+                                        ss_unit_variables(schema->variables), sizeof(int));
     stored->holdings = holdings;
     stored->holding_count = schema->holding_count;
 }
@@ -69,7 +71,7 @@ static bool renumber(const ss_schema *schema, const ss_integrity *file, const ss
             has_places &= !asked || file->status[at] != SS_SKIPPED;
         }
     }
-    copy_holdings(schema, stored, arena);
+    copy_holdings(schema, ss_grid_units(wanted), stored, arena);
     stored->torn += file->torn;
     stored->pending_other =
         count_unfinished(file->status, file->holding, ss_grid_units(grid)) -

@@ -26,7 +26,7 @@ typedef struct {
 
     /* For each unit, 0 or else the number of what it holds, as in partial.h. NULL for all 0. */
     int8_t *holding;
-    const int *const *holdings;
+    const int *const *holdings; /* NULL for the first, and for those that no unit has */
     int holding_count;
 
     bool is_new;
