@@ -113,21 +113,32 @@ static bool is_sound(const ss_task_header *header)
            memchr(header->crash, 0, sizeof header->crash);
 }
 
-static ss_checkpoint_file read_file_header(const char *path)
+static ss_saved_task read_file_header(const char *path)
 {
-    ss_checkpoint_file found = {.path = path};
+    ss_saved_task found = {.path = path};
     const int file = strstr(ss_path_name(path), ".draft") ? -1 : open(path, O_RDONLY);
     if (file < 0)
         return found;
     found.is_whole = read(file, &found.header, sizeof found.header) == sizeof found.header &&
                      is_sound(&found.header);
     close(file);
-    return found.is_whole ? found : (ss_checkpoint_file){.path = path};
+    return found.is_whole ? found : (ss_saved_task){.path = path};
 }
 
-const ss_checkpoint_file *ss_checkpoint_files(const char *folder, ss_arena *arena)
+static bool find_task(const ss_grid *grid, int cell, const ss_task_header *header, ss_task *task)
 {
-    ss_checkpoint_file *found = NULL;
+    *task = (ss_task){.cell = cell, .count = header->count};
+    for (int i = 0; i < header->count; i++) {
+        task->seeds[i] = ss_grid_find_seed(grid, header->seeds[i]);
+        if (task->seeds[i] < 0)
+            return false;
+    }
+    return true;
+}
+
+const ss_saved_task *ss_find_saved_tasks(const char *folder, const ss_grid *grid, ss_arena *arena)
+{
+    ss_saved_task *found = NULL;
     size_t count = 0;
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
@@ -137,5 +148,11 @@ const ss_checkpoint_file *ss_checkpoint_files(const char *folder, ss_arena *aren
         }
     if (listing)
         closedir(listing);
+    for (int cell = 0; count && cell < ss_grid_cells(grid); cell++) {
+        const uint64_t key = ss_grid_cell_key(grid, cell);
+        for (ss_saved_task *item = found; item < found + count; item++)
+            if (item->is_whole && item->header.cell_key == key && ss_grid_asks(grid, cell))
+                item->is_ours = find_task(grid, cell, &item->header, &item->task);
+    }
     return ss_arena_grow(arena, found, count, sizeof *found);
 }

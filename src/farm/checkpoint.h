@@ -33,10 +33,12 @@ typedef struct {
     const char *path;
     bool is_whole; /* as far as its header; otherwise that is all zeros */
     ss_task_header header;
-} ss_checkpoint_file;
+    bool is_ours; /* otherwise it is damaged, or of units that only another sweep asks for */
+    ss_task task; /* in the grid, if it is ours */
+} ss_saved_task;
 
 /* What earlier runs left in the folder, ending with a NULL path. */
-const ss_checkpoint_file *ss_checkpoint_files(const char *folder, ss_arena *arena);
+const ss_saved_task *ss_find_saved_tasks(const char *folder, const ss_grid *grid, ss_arena *arena);
 
 /* A name in the folder that no other process uses, for a file that holds just a header. */
 const char *ss_crash_note_path(const char *folder, ss_arena *arena);

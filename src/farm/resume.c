@@ -2,54 +2,13 @@
 
 #include <unistd.h>
 
-typedef struct {
-    const ss_checkpoint_file *file;
-    bool is_ours; /* otherwise it is damaged, or of units that only another sweep asks for */
-    ss_task task;
-} saved_task;
-
-typedef struct {
-    saved_task *items;
-    int count;
-} saved_tasks;
-
-static bool find_task(const ss_grid *grid, int cell, const ss_task_header *header, ss_task *task)
-{
-    *task = (ss_task){.cell = cell, .count = header->count};
-    for (int i = 0; i < header->count; i++) {
-        task->seeds[i] = ss_grid_find_seed(grid, header->seeds[i]);
-        if (task->seeds[i] < 0)
-            return false;
-    }
-    return true;
-}
-
-static saved_tasks find_saved_tasks(const ss_job *job, ss_arena *arena)
-{
-    const ss_checkpoint_file *files = ss_checkpoint_files(job->checkpoints, arena);
-    int count = 0;
-    while (files[count].path)
-        count++;
-    saved_task *found = SS_NEW(arena, saved_task, count);
-    for (int i = 0; i < count; i++)
-        found[i].file = &files[i];
-    for (int cell = 0; count && cell < ss_grid_cells(&job->grid); cell++) {
-        uint64_t key = ss_grid_cell_key(&job->grid, cell);
-        for (int i = 0; i < count; i++)
-            if (files[i].is_whole && files[i].header.cell_key == key &&
-                ss_grid_asks(&job->grid, cell))
-                found[i].is_ours = find_task(&job->grid, cell, &files[i].header, &found[i].task);
-    }
-    return (saved_tasks){found, count};
-}
-
 void ss_remove_checkpoints(const ss_job *job, bool all)
 {
     SS_SCRATCH(scratch);
-    saved_tasks found = find_saved_tasks(job, &scratch);
-    for (const saved_task *item = found.items; item < found.items + found.count; item++)
-        if (all || item->is_ours || !item->file->is_whole)
-            unlink(item->file->path);
+    const ss_saved_task *found = ss_find_saved_tasks(job->checkpoints, &job->grid, &scratch);
+    for (const ss_saved_task *item = found; item->path; item++)
+        if (all || item->is_ours || !item->is_whole)
+            unlink(item->path);
     rmdir(job->checkpoints);
 }
 
@@ -80,7 +39,7 @@ ss_pending_work ss_work_due(const ss_grid *grid, const ss_cell_cost *costs,
     return due;
 }
 
-static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const saved_task *crash,
+static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const ss_saved_task *crash,
                             ss_error *error)
 {
     SS_SCRATCH(scratch);
@@ -93,30 +52,28 @@ static bool exclude_crashed(ss_master *master, ss_pending_work *pending, const s
         return true;
     *due = false;
     master->failed++;
-    const char *reason = ss_arena_printf(&scratch, "crashed with %s", crash->file->header.crash);
-    ss_job_note(job, "leaving out %s, %s, which %s",
-                ss_grid_cell_name(&job->grid, task->cell, &scratch),
-                task->count ? ss_arena_printf(&scratch, "seed %d", *crash->file->header.seeds)
-                            : "weak measures",
-                reason);
+    const char *reason = ss_arena_printf(&scratch, "crashed with %s", crash->header.crash);
+    ss_job_note(
+        job, "leaving out %s, %s, which %s", ss_grid_cell_name(&job->grid, task->cell, &scratch),
+        task->count ? ss_arena_printf(&scratch, "seed %d", *crash->header.seeds) : "weak measures",
+        reason);
     /* A unit that was being completed keeps what it has. */
     return !task->count || job->holding ||
            ss_writer_put(job->writer, task->cell,
-                         ss_results_of_failure(crash->file->header.seeds, 1, reason, &scratch),
-                         error);
+                         ss_results_of_failure(crash->header.seeds, 1, reason, &scratch), error);
 }
 
-static bool is_crash(const saved_task *item)
+static bool is_crash(const ss_saved_task *item)
 {
-    return item->is_ours && *item->file->header.crash;
+    return item->is_ours && *item->header.crash;
 }
 
-static void keep_only_checkpoints(ss_pending_work *pending, saved_tasks found, const ss_grid *grid,
-                                  ss_arena *arena)
+static void keep_only_checkpoints(ss_pending_work *pending, const ss_saved_task *found,
+                                  const ss_grid *grid, ss_arena *arena)
 {
     bool *kept = SS_NEW(arena, bool, ss_grid_units(grid));
-    for (const saved_task *item = found.items; item < found.items + found.count; item++) {
-        if (!item->is_ours || is_crash(item) || item->file->header.state_key != ss_state_key(grid))
+    for (const ss_saved_task *item = found; item->path; item++) {
+        if (!item->is_ours || is_crash(item) || item->header.state_key != ss_state_key(grid))
             continue;
         const int64_t first = (int64_t)item->task.cell * grid->seed_count;
         for (const int32_t *seed = item->task.seeds; seed < item->task.seeds + item->task.count;
@@ -128,12 +85,12 @@ static void keep_only_checkpoints(ss_pending_work *pending, saved_tasks found, c
 }
 
 /* Those that have this state key, or the others. Returns how many units they hold. */
-static int reserve_checkpoints(ss_schedule *schedule, saved_tasks found, uint64_t state_key,
-                               bool own)
+static int reserve_checkpoints(ss_schedule *schedule, const ss_saved_task *found,
+                               uint64_t state_key, bool own)
 {
     int units = 0;
-    for (const saved_task *item = found.items; item < found.items + found.count; item++) {
-        const ss_task_header *header = &item->file->header;
+    for (const ss_saved_task *item = found; item->path; item++) {
+        const ss_task_header *header = &item->header;
         if (!item->is_ours || is_crash(item) || (header->state_key == state_key) != own)
             continue;
         ss_task task = item->task;
@@ -144,9 +101,9 @@ static int reserve_checkpoints(ss_schedule *schedule, saved_tasks found, uint64_
     return units;
 }
 
-static void split_crashed_bundles(ss_schedule *schedule, saved_tasks found)
+static void split_crashed_bundles(ss_schedule *schedule, const ss_saved_task *found)
 {
-    for (const saved_task *item = found.items; item < found.items + found.count; item++)
+    for (const ss_saved_task *item = found; item->path; item++)
         for (int i = 0; is_crash(item) && i < item->task.count; i++) {
             const ss_task alone = {.cell = item->task.cell,
                                    .count = 1,
@@ -160,7 +117,7 @@ bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena
 {
     SS_SCRATCH(scratch);
     const ss_job *job = master->job;
-    saved_tasks found = find_saved_tasks(job, &scratch);
+    const ss_saved_task *found = ss_find_saved_tasks(job->checkpoints, &job->grid, &scratch);
     const bool retries = !job->options->is_requeued;
     ss_pending_work pending =
         ss_work_due(&job->grid, master->table->costs, stored, job->holding, retries, arena);
@@ -168,7 +125,7 @@ bool ss_resume(ss_master *master, const ss_stored_units *stored, ss_arena *arena
         keep_only_checkpoints(&pending, found, &job->grid, arena);
     if (!retries && !job->holding)
         master->failed += ss_count_status(SS_FAILED, stored->status, ss_grid_units(&job->grid));
-    for (const saved_task *item = found.items; item < found.items + found.count; item++)
+    for (const ss_saved_task *item = found; item->path; item++)
         if (is_crash(item) && item->task.count <= 1 &&
             !exclude_crashed(master, &pending, item, error))
             return false;
