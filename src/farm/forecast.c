@@ -227,10 +227,7 @@ bool ss_forecast_make(ss_forecast *forecast, const ss_sweep *sweep, ss_cell_tabl
 static double wall_seconds_of(const ss_forecast *forecast, int ranks)
 {
     SS_SCRATCH(scratch);
-    ss_pending_work due =
-        forecast->due; /* A schedule changes only the weak measures at its start. */
-    due.weak_is_due = ss_arena_copy(&scratch, due.weak_is_due, due.cell_count, sizeof(bool));
-    return ss_schedule_estimate(ss_schedule_new(due, ranks, &scratch)).seconds_left;
+    return ss_schedule_estimate(ss_schedule_new(forecast->due, ranks, &scratch)).seconds_left;
 }
 
 /* From the seconds that have each qualifier. A small share does not decide the whole. */

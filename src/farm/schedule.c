@@ -38,7 +38,7 @@ struct ss_schedule {
     int stacked, stack_room;
     int *weak_ready, weak_ready_count;
     int64_t units, unfinished; /* units */
-    int open_tasks;            /* made and not finished */
+    int weak_unfinished;       /* cells */
     double seconds_spent;
     ss_arena *arena;
 };
@@ -63,11 +63,8 @@ static bool *due_in(const ss_schedule *schedule, int cell)
 
 static void offer_weak_measures(ss_schedule *schedule, int cell)
 {
-    if (schedule->cells[cell].unfinished == 0 && schedule->pending.weak_is_due[cell]) {
-        schedule->pending.weak_is_due[cell] = false;
+    if (schedule->cells[cell].unfinished == 0 && schedule->cells[cell].lacks_weak)
         schedule->weak_ready[schedule->weak_ready_count++] = cell;
-        schedule->open_tasks++;
-    }
 }
 
 static void count_units(ss_schedule *schedule, int cell)
@@ -82,6 +79,7 @@ static void count_units(ss_schedule *schedule, int cell)
                                          .lacks_weak = schedule->pending.weak_is_due[cell]};
     schedule->units += due;
     schedule->unfinished += due;
+    schedule->weak_unfinished += schedule->cells[cell].lacks_weak;
 }
 
 /* Returns the seconds for all the units that have not gone out. */
@@ -145,7 +143,6 @@ bool ss_schedule_reserve(ss_schedule *schedule, ss_task task)
     schedule->cells[task.cell].unassigned -= task.count;
     schedule->cells[task.cell].units_left -= task.count * task.progress;
     task.seconds = (1 - task.progress) * task.count * ss_unit_seconds(schedule->timings, task.cell);
-    schedule->open_tasks++;
     ss_schedule_put_back(schedule, &task);
     return true;
 }
@@ -179,7 +176,6 @@ static void make_bundle(ss_schedule *schedule, int cell, int size, ss_task *task
             task->seeds[task->count++] = state->next_seed;
         }
     state->unassigned -= size;
-    schedule->open_tasks++;
 }
 
 /* A few seeds of each cell, shortest first. Fewer would leave lanes empty while they are measured,
@@ -228,7 +224,7 @@ bool ss_schedule_next(ss_schedule *schedule, ss_task *task)
 
 void ss_schedule_finish(ss_schedule *schedule, const ss_task *task)
 {
-    schedule->open_tasks--;
+    schedule->weak_unfinished -= task->count == 0;
     schedule->unfinished -= task->count;
     schedule->cells[task->cell].unfinished -= task->count;
     schedule->cells[task->cell].has_finished_any = true;
@@ -250,7 +246,7 @@ void ss_schedule_observe(ss_schedule *schedule, const ss_task *task, double unit
 
 bool ss_schedule_is_done(const ss_schedule *schedule)
 {
-    return schedule->unfinished == 0 && schedule->open_tasks == 0;
+    return schedule->unfinished == 0 && schedule->weak_unfinished == 0;
 }
 
 /* The time left is the work shared out evenly, unless long bundles make that impossible: if k of

@@ -11,7 +11,7 @@ typedef struct {
     int cell_count, cells_per_entry, seed_count;
     const ss_cell_cost *costs; /* for each cell */
     bool *is_due;              /* for each unit; the schedule clears it as they go out */
-    bool *weak_is_due;         /* for each cell; likewise */
+    bool *weak_is_due;         /* for each cell */
 } ss_pending_work;
 
 /* In seconds. A checkpoint cannot be split, and a run may be continued on more ranks. */
