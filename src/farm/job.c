@@ -55,12 +55,10 @@ bool ss_job_pack_solutions(const ss_job *job, const ss_task *task, int x_size, i
                   count * sizeof *done.seeds;
     solutions_block *block = ss_arena_alloc(arena, size, 1);
     *block = (solutions_block){done.count, done.lack_a_diverged_one, x_length, y_length};
-    if (count) {
-        void *end = mempcpy(block->numbers, done.x, x_length * sizeof(double));
-        end = mempcpy(end, done.y, y_length * sizeof(double));
-        end = mempcpy(end, done.errors, count * sizeof(double));
-        memcpy(end, done.seeds, count * sizeof *done.seeds);
-    }
+    void *end = mempcpy(block->numbers, done.x, x_length * sizeof(double));
+    end = mempcpy(end, done.y, y_length * sizeof(double));
+    end = mempcpy(end, done.errors, count * sizeof(double));
+    memcpy(end, done.seeds, count * sizeof *done.seeds);
     *packed_solutions = (ss_payload){block, size};
     return true;
 }

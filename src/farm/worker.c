@@ -42,8 +42,6 @@ typedef struct {
     ss_payload packed_solutions;
     ss_solutions solutions;
     double reported_progress, reported_at;
-    double setup_seconds;
-    int failed, diverged; /* units */
     ss_arena arena;
 } active_task;
 
@@ -114,41 +112,44 @@ static bool keep_working(void *context)
     return !self->is_stopping;
 }
 
-static ss_message report(ss_message_kind kind, active_task *work, double progress)
+/* Sends the message, with the task and the work done in it since the last report. */
+static void report(active_task *work, ss_message message, double progress)
 {
-    double now = ss_wall_seconds();
-    ss_message message = {kind, .units = (progress - work->reported_progress) * work->task.count,
-                          .seconds = now - work->reported_at, .task = work->task};
+    const double now = ss_wall_seconds();
+    message.task = work->task;
+    message.units = (progress - work->reported_progress) * work->task.count;
+    message.seconds = now - work->reported_at;
+    message.setup_seconds = fmin(message.setup_seconds, message.seconds);
+    ss_message_send(0, &message);
     work->reported_progress = progress;
     work->reported_at = now;
-    return message;
 }
 
-static bool submit(worker *self, active_task *work, ss_payload results, ss_error *error)
+/* The payload is the results, which go to the master only if this rank cannot write them. */
+static bool submit(const ss_job *job, active_task *work, ss_message finished, ss_error *error)
 {
-    const ss_job *job = self->job;
-    if (job->writer && !ss_job_record(job, &work->task, results, error))
-        return false;
-    ss_message message = report(SS_FINISHED, work, 1);
-    message.setup_seconds = fmin(work->setup_seconds, message.seconds);
-    message.failed = work->failed;
-    message.diverged = work->diverged;
-    if (!job->writer)
-        message.payload = results;
-    ss_message_send(0, &message);
+    if (job->writer) {
+        if (!ss_job_record(job, &work->task, finished.payload, error))
+            return false;
+        finished.payload = (ss_payload){0};
+    }
+    report(work, finished, 1);
     return true;
 }
 
-static bool submit_bundle(worker *self, active_task *work, const ss_bundle *bundle, ss_error *error)
+static bool submit_bundle(const worker *self, active_task *work, const ss_results *results,
+                          double setup_seconds, ss_error *error)
 {
-    const ss_results *results = ss_bundle_results(bundle);
+    const int8_t *status = ss_results_statuses(results);
+    ss_message finished = {SS_FINISHED, .setup_seconds = setup_seconds,
+                           .payload = {results, results->bytes}};
     for (int unit = 0; unit < results->count; unit++) {
-        work->failed += ss_results_statuses(results)[unit] == SS_FAILED;
-        work->diverged += ss_results_statuses(results)[unit] == SS_DIVERGED && !self->job->holding;
+        finished.failed += status[unit] == SS_FAILED;
+        finished.diverged += status[unit] == SS_DIVERGED && !self->job->holding;
     }
-    if (!submit(self, work, (ss_payload){results, results->bytes}, error))
+    if (!submit(self->job, work, finished, error))
         return false;
-    if (work->failed && self->job->options->fail_fast)
+    if (finished.failed && self->job->options->fail_fast)
         return ss_fail(error, "%s failed: %s", self->cell_name, results->reason);
     return true;
 }
@@ -162,12 +163,6 @@ static void save(const worker *self, active_task *work, const ss_bundle *bundle)
         ss_message_send(0, &(ss_message){SS_UNSAVED, .payload = {&why, sizeof why}});
 }
 
-static void report_progress(active_task *work, const ss_bundle *bundle)
-{
-    const ss_message message = report(SS_ADVANCED, work, ss_bundle_progress(bundle));
-    ss_message_send(0, &message);
-}
-
 /* False if it was stopped. */
 static bool drive(worker *self, active_task *work, ss_bundle *bundle)
 {
@@ -176,7 +171,7 @@ static bool drive(worker *self, active_task *work, ss_bundle *bundle)
     work->reported_progress = start;
     while (!ss_bundle_advance(bundle, self->slice)) {
         if (!keep_working(self)) {
-            report_progress(work, bundle);
+            report(work, (ss_message){.kind = SS_ADVANCED}, ss_bundle_progress(bundle));
             save(self, work, bundle);
             return false;
         }
@@ -184,7 +179,7 @@ static bool drive(worker *self, active_task *work, ss_bundle *bundle)
         if ((now - began) * (1 - progress) < LOOK_AHEAD * (progress - start))
             ask(self);
         if (now > work->reported_at + REPORT_EVERY)
-            report_progress(work, bundle);
+            report(work, (ss_message){.kind = SS_ADVANCED}, progress);
         if (now > saved + self->job->options->checkpoint_every) {
             save(self, work, bundle);
             saved = ss_wall_seconds();
@@ -201,9 +196,10 @@ static bool run_bundle(worker *self, active_task *work, ss_error *error)
     if (work->task.has_checkpoint)
         ss_checkpoint_restore(self->job->checkpoints, &work->header, bundle);
     const bool was_set_up = ss_is_set_up(&self->cell), finished = drive(self, work, bundle);
-    work->setup_seconds = was_set_up ? 0 : ss_setup_seconds(&self->cell, bundle);
+    const double setup_seconds = was_set_up ? 0 : ss_setup_seconds(&self->cell, bundle);
     ss_profile_add_measuring(self->profile, ss_bundle_measuring_seconds(bundle), 1);
-    const bool ok = !finished || submit_bundle(self, work, bundle, error);
+    const bool ok =
+        !finished || submit_bundle(self, work, ss_bundle_results(bundle), setup_seconds, error);
     ss_bundle_free(bundle);
     return ok;
 }
@@ -228,7 +224,8 @@ static bool run_weak_measures(worker *self, active_task *work, ss_error *error)
         return true;
     self->profile->measuring[ss_unit_variables(*self->cell.variables)] +=
         ss_wall_seconds() - work->reported_at;
-    return submit(self, work, ss_pack_weak_results(&work->solutions, values, &work->arena), error);
+    const ss_payload results = ss_pack_weak_results(&work->solutions, values, &work->arena);
+    return submit(self->job, work, (ss_message){SS_FINISHED, .payload = results}, error);
 }
 
 static bool enter_cell(worker *self, int cell, ss_error *error)
