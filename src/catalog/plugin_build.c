@@ -141,11 +141,16 @@ static bool start(const build *b, const char *folder, ss_cpu_path cpu, compilati
     if (file < 0)
         return ss_fail(error, "cannot write in %s: %s", folder, strerror(errno));
     close(file);
+    const int input = memfd_create("source", MFD_CLOEXEC);
+    const ssize_t size = (ssize_t)strlen(b->source);
+    /* A part of the source might compile too, and would be cached for the whole. */
+    if (b->is_generated && pwrite(input, b->source, size, 0) != size) {
+        close(input);
+        unlink(temporary);
+        return ss_fail(error, "cannot hand %s to the compiler", b->path);
+    }
     c->temporary = temporary;
     c->log = memfd_create("compiler", MFD_CLOEXEC);
-    const int input = memfd_create("source", MFD_CLOEXEC);
-    if (b->is_generated && pwrite(input, b->source, strlen(b->source), 0) < 0)
-        ss_error_set(error, SS_FAILURE, "cannot hand %s to the compiler", b->path);
     c->compiler =
         ss_process_start(compiler_arguments(b, cpu, b->is_generated ? NULL : b->path, temporary),
                          (int[]){input, c->log, c->log});

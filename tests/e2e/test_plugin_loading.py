@@ -113,6 +113,14 @@ def test_a_damaged_cache_is_rebuilt():
     assert cached.stat().st_size == len(whole)
 
 
+def test_a_typed_text_that_never_reached_the_compiler_leaves_nothing_in_the_cache():
+    typed = {"label": "typed", "step": 0.1, "update": "state m = 0*v\nm = m + P(v)\nv = v - h*m"}
+    sweep = write_sweep({**sweep_of(), "algorithms": [typed]})
+    failed = saddlesweep("check", sweep, env=preloaded("no_memory"), expect=1)
+    assert "cannot hand the code of the typed text to the compiler" in failed.stderr
+    saddlesweep("check", sweep)
+
+
 def test_without_a_home_the_temporary_folder_serves():
     Path("cache").write_text("no folder can be made here")
     for _ in range(2):
