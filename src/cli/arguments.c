@@ -69,16 +69,13 @@ static bool refuse_option(const ss_command *command, const getopt_tables *tables
     return ss_refuse(error, "%s has no option '-%c'", command->name, optopt);
 }
 
-static bool check_operands(const ss_command *command, const ss_arguments *arguments,
-                           ss_error *error)
+static bool check_operands(const ss_command *command, const char *const *operands, ss_error *error)
 {
-    ss_words operands = arguments->operands;
-
-    if (operands.count < command->fewest_operands)
-        return ss_refuse(error, "%s needs %s", command->name, command->operands);
-    if (operands.count > command->most_operands)
-        return ss_refuse(error, "unexpected argument '%s'", operands.items[command->most_operands]);
-    return true;
+    if (!operands[0])
+        return command->may_lack_operand ||
+               ss_refuse(error, "%s needs %s", command->name, command->operands);
+    return !operands[1] || command->may_have_several ||
+           ss_refuse(error, "unexpected argument '%s'", operands[1]);
 }
 
 static bool read_format(const ss_command *command, ss_arguments *arguments, ss_error *error)
@@ -106,21 +103,17 @@ bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arg
             return refuse_option(command, &tables, words[optind - 1], error);
         if (value == ':')
             return ss_refuse(error, "%s needs a value", words[optind - 1]);
-        if (value == 1) {
+        if (value == 1)
             operands[operand_count++] = optarg;
-            continue;
-        }
-        SS_APPEND(arena, given, count,
-                  (struct ss_given_option){name_of(&tables, value), optarg ? optarg : ""});
+        else
+            SS_APPEND(arena, given, count,
+                      (struct ss_given_option){name_of(&tables, value), optarg ? optarg : ""});
     }
     while (optind < argc - 1)
         operands[operand_count++] = words[optind++];
-    *arguments = (ss_arguments){{operands, operand_count},
-                                {(const char *const *)argv, argc},
-                                .given = given,
-                                .given_count = count};
+    *arguments = (ss_arguments){operands, argv, .given = given, .given_count = count};
     return ss_option_text(arguments, "help") ||
-           (check_operands(command, arguments, error) && read_format(command, arguments, error));
+           (check_operands(command, operands, error) && read_format(command, arguments, error));
 }
 
 const char *ss_option_text(const ss_arguments *arguments, const char *name)
@@ -131,14 +124,13 @@ const char *ss_option_text(const ss_arguments *arguments, const char *name)
     return NULL;
 }
 
-ss_words ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena)
+const char **ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena)
 {
     const char **texts = SS_NEW(arena, const char *, arguments->given_count + 1);
-    int count = 0;
-    for (int i = 0; i < arguments->given_count; i++)
+    for (int i = 0, count = 0; i < arguments->given_count; i++)
         if (strcmp(arguments->given[i].name, name) == 0)
             texts[count++] = arguments->given[i].text;
-    return (ss_words){texts, count};
+    return texts;
 }
 
 bool ss_option_real(const ss_arguments *arguments, const char *name, double low, double high,

@@ -13,19 +13,14 @@ typedef struct {
     char letter; /* its short form, or 0 */
 } ss_option;
 
-typedef struct {
-    const char *const *items;
-    int count;
-} ss_words;
-
 typedef enum { SS_FORMAT_TABLE, SS_FORMAT_CSV, SS_FORMAT_JSON, SS_FORMAT_LATEX } ss_format;
 
 extern const ss_option ss_format_options[];
 
 typedef struct {
-    ss_words operands;
-    ss_words line;    /* the whole command line, from the program's name on */
-    ss_format format; /* for a command that has ss_format_options */
+    const char *const *operands; /* NULL follows the last */
+    char *const *line;           /* likewise; the whole command line, from the program's name on */
+    ss_format format;            /* for a command that has ss_format_options */
     const struct ss_given_option *given;
     int given_count;
 } ss_arguments;
@@ -34,10 +29,10 @@ enum { SS_MAX_OPTION_TABLES = 4 };
 
 typedef struct {
     const char *name;
-    const char *operands; /* as --help shows them */
-    int fewest_operands, most_operands;
-    const char *summary; /* one line */
-    const char *details; /* more for its own --help, or NULL */
+    const char *operands;                    /* as --help shows them */
+    bool may_lack_operand, may_have_several; /* otherwise it takes exactly one */
+    const char *summary;                     /* one line */
+    const char *details;                     /* more for its own --help */
     const ss_option *options[SS_MAX_OPTION_TABLES];
 
     /* On false, main prints the error's message, unless it is empty, and exits with its status. */
@@ -56,7 +51,7 @@ bool ss_arguments_parse(const ss_command *command, int argc, char **argv, ss_arg
 const char *ss_option_text(const ss_arguments *arguments, const char *name);
 
 /* Every value of an option that may be repeated. NULL follows the last. */
-ss_words ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena);
+const char **ss_option_texts(const ss_arguments *arguments, const char *name, ss_arena *arena);
 
 /* Both leave the value alone if the option was not given, and refuse one outside low to high. */
 bool ss_option_real(const ss_arguments *arguments, const char *name, double low, double high,

@@ -55,12 +55,8 @@ static void print_option(const ss_option *option)
 
 static void print_help(const ss_command *command)
 {
-    printf("usage: saddlesweep %s %s%s\n\n%s.\n", command->name, command->operands,
-           command->options[0] ? " [OPTIONS]" : "", command->summary);
-    if (command->details)
-        printf("\n%s\n", command->details);
-    if (command->options[0])
-        putchar('\n');
+    printf("usage: saddlesweep %s %s [OPTIONS]\n\n%s.\n\n%s\n\n", command->name, command->operands,
+           command->summary, command->details);
     for (int i = 0; i < SS_MAX_OPTION_TABLES && command->options[i]; i++)
         for (const ss_option *option = command->options[i]; option->name; option++)
             print_option(option);

@@ -107,8 +107,6 @@ static bool compare(ss_study *study, const ss_arguments *arguments, ss_error *er
 const ss_command ss_bounds_command = {
     .name = "bounds",
     .operands = "OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Show the paper's bounds beside the measurements",
     .details =
         "Parts E and B bound the optimization error and the argument stability, a to e are\n"

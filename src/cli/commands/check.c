@@ -126,8 +126,6 @@ static bool check(const ss_arguments *arguments, ss_arena *arena, ss_error *erro
 const ss_command ss_check_command = {
     .name = "check",
     .operands = "SWEEP",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Test a problem's gradient and constants, and the promises of plug-ins",
     .details =
         "Compares the gradient with finite differences of f, each constant with the worst case at\n"

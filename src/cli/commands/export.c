@@ -148,8 +148,6 @@ static bool export(const ss_arguments *arguments, ss_arena *arena, ss_error *err
 const ss_command ss_export_command = {
     .name = "export",
     .operands = "OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Print the results as tidy CSV, one row for each unit",
     .details =
         "The other tables have a row for each replay, for each point of the trace, and for "

@@ -146,8 +146,6 @@ static bool fit(ss_study *study, const ss_arguments *arguments, ss_error *error)
 const ss_command ss_fit_command = {
     .name = "fit",
     .operands = "OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Fit rates in n, with confidence intervals, beside those of the theory",
     .details =
         "Fits statistic = constant * n^(-exponent), by default to the mean and the 95% quantile,\n"

@@ -55,8 +55,6 @@ static bool inspect(const ss_arguments *arguments, ss_arena *arena, ss_error *er
 const ss_command ss_inspect_command = {
     .name = "inspect",
     .operands = "SWEEP --n N",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Rerun one unit, and save its sample, batch indices, outputs and measures",
     .details = "If the problem has axes, pick one value of each, as in --set problem.mu=0.1.",
     .options = {options, ss_sweep_options},

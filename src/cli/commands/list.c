@@ -201,9 +201,7 @@ static bool list(const ss_arguments *arguments, ss_arena *arena, ss_error *error
 {
     const listing all = everything(arena);
     listing chosen = {.arena = arena};
-
-    const char *topic = arguments->operands.count ? arguments->operands.items[0] : NULL;
-    if (!choose(&all, topic, &chosen, error))
+    if (!choose(&all, arguments->operands[0], &chosen, error))
         return false;
     if (arguments->format == SS_FORMAT_TABLE)
         print_for_people(&chosen);
@@ -215,7 +213,7 @@ static bool list(const ss_arguments *arguments, ss_arena *arena, ss_error *error
 const ss_command ss_list_command = {
     .name = "list",
     .operands = "[TOPIC]",
-    .most_operands = 1,
+    .may_lack_operand = true,
     .summary = "List the problems, algorithms and measures, with their keys and defaults",
     .details = "TOPIC is sweep, problems, algorithms, measures, or the name of one of them.\n"
                "To type a problem or an algorithm of your own, see docs/language.md.",

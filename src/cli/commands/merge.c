@@ -2,7 +2,6 @@
 #include "store/prepare.h"
 #include "store/result.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -43,7 +42,7 @@ static bool merge(const ss_arguments *arguments, ss_arena *arena, ss_error *erro
         return false;
     allow_many_open_files();
     bool merged =
-        ss_store_merge(&lock, arguments->operands.items, arguments->operands.count, error);
+        ss_store_merge(&lock, arguments->operands, ss_name_count(arguments->operands), error);
     ss_lock_release(&lock);
     return merged && say_what_is_left(path, error);
 }
@@ -51,8 +50,7 @@ static bool merge(const ss_arguments *arguments, ss_arena *arena, ss_error *erro
 const ss_command ss_merge_command = {
     .name = "merge",
     .operands = "A.h5 B.h5... -o OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = INT_MAX,
+    .may_have_several = true,
     .summary = "Make one result file from several runs of one experiment",
     .details =
         "The files may differ in seeds, n, axis values and algorithms. The weak measures need "

@@ -161,8 +161,6 @@ static bool run(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 const ss_command ss_plan_command = {
     .name = "plan",
     .operands = "SWEEP",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Estimate a sweep's time, memory and file size, or size a SLURM job to it",
     .details = "It times parts of the sweep for a few seconds on this machine, and writes nothing.",
     .options = {plan_options, ss_sweep_options, ss_format_options},

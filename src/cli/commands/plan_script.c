@@ -55,10 +55,9 @@ static void print_requests(const ss_arguments *arguments, ss_job_size size, ss_a
 static void print_arguments(const ss_arguments *arguments, ss_arena *arena)
 {
     printf("set -- --output=%s", ss_shell_word(ss_output_path(arguments, arena), arena));
-    const ss_words overrides = ss_option_texts(arguments, "set", arena);
-    for (int i = 0; i < overrides.count; i++)
-        printf(" --set %s", ss_shell_word(overrides.items[i], arena));
-    const char *sweep = arguments->operands.items[0];
+    for (const char **override = ss_option_texts(arguments, "set", arena); *override; override++)
+        printf(" --set %s", ss_shell_word(*override, arena));
+    const char *sweep = arguments->operands[0];
     printf(" %s%s\n", *sweep == '-' ? "./" : "", ss_shell_word(sweep, arena));
 }
 

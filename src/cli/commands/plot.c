@@ -121,11 +121,10 @@ static bool choose_figures(ss_study *study, const ss_arguments *arguments, ss_fi
                            ss_error *error)
 {
     ss_query_use use = {is_drawn_by_default, .statistics = (const char *[]){"mean", NULL}};
-    ss_words curves = ss_option_texts(arguments, "curve", study->arena);
-    if (curves.count > SS_MOST_CURVES)
+    set->curves = ss_option_texts(arguments, "curve", study->arena);
+    if (ss_name_count(set->curves) > SS_MOST_CURVES)
         return ss_refuse(error, "a figure takes at most %d of --curve", SS_MOST_CURVES);
-    set->curves = curves.items;
-    set->kinds = ss_option_texts(arguments, "kind", study->arena).items;
+    set->kinds = ss_option_texts(arguments, "kind", study->arena);
     return check_kinds(set->kinds, study->arena, error) &&
            ss_option_series(arguments, study, &set->list, error) &&
            ss_option_queries(arguments, study, &set->list, use, &set->queries, error) &&
@@ -192,8 +191,6 @@ static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_erro
 const ss_command ss_plot_command = {
     .name = "plot",
     .operands = "OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Draw figures, each with its numbers as CSV beside it",
     .details =
         "Each measure against n with its fit, n times the error, stability beside its bound,\n"

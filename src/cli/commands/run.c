@@ -63,10 +63,9 @@ static void say_how_to_continue(const ss_arguments *arguments, int ranks, bool o
     SS_SCRATCH(scratch);
     const char *command =
         ranks > 1 ? ss_arena_printf(&scratch, " %s -n %d", launcher(), ranks) : "";
-    for (int i = 0; i < arguments->line.count; i++)
-        if (overwrite || !is_overwrite_option(arguments->line.items[i]))
-            command = ss_arena_printf(&scratch, "%s %s", command,
-                                      ss_shell_word(arguments->line.items[i], &scratch));
+    for (char *const *word = arguments->line; *word; word++)
+        if (overwrite || !is_overwrite_option(*word))
+            command = ss_arena_printf(&scratch, "%s %s", command, ss_shell_word(*word, &scratch));
     const ss_error cause = *error;
     ss_error_set(error, SS_STOPPED, "%s; to continue:\n %s", cause.message, command);
 }
@@ -134,8 +133,6 @@ static bool speaks(void)
 const ss_command ss_run_command = {
     .name = "run",
     .operands = "SWEEP",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Run a sweep, alone or under mpirun or srun",
     .details = "An existing result file is continued, and grown if the sweep asks for more.\n"
                "A time limit, SLURM's or the one given, and the signals USR1, USR2, TERM and INT\n"

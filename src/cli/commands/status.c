@@ -150,8 +150,6 @@ static bool status(const ss_arguments *arguments, ss_arena *arena, ss_error *err
 const ss_command ss_status_command = {
     .name = "status",
     .operands = "OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Count the units of a result file by state, even while it is being written",
     .details =
         "Exits with 0 if the file is complete, 75 if work is left, and 1 if units have failed.",

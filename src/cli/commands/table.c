@@ -171,8 +171,6 @@ static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *e
 const ss_command ss_table_command = {
     .name = "table",
     .operands = "OUT.h5",
-    .fewest_operands = 1,
-    .most_operands = 1,
     .summary = "Show a measure by algorithm and n, with 95% intervals",
     .details =
         "By default it is the mean over seeds of the absolute plain_error. Algorithms see the\n"

@@ -25,7 +25,7 @@ const char *ss_output_path(const ss_arguments *arguments, ss_arena *arena)
     const char *given = ss_option_text(arguments, "output");
     if (given)
         return given;
-    const char *name = ss_path_name(arguments->operands.items[0]), *dot = strrchr(name, '.');
+    const char *name = ss_path_name(arguments->operands[0]), *dot = strrchr(name, '.');
     int length = dot && dot > name ? (int)(dot - name) : (int)strlen(name);
     return ss_arena_printf(arena, "%.*s.h5", length, name);
 }

@@ -16,9 +16,8 @@ const ss_option ss_result_options[] = {
 bool ss_result_select(const ss_arguments *arguments, ss_selection *selection, ss_arena *arena,
                       ss_error *error)
 {
-    return ss_selection_open(arguments->operands.items[0],
-                             ss_option_texts(arguments, "where", arena).items, selection, arena,
-                             error);
+    return ss_selection_open(arguments->operands[0], ss_option_texts(arguments, "where", arena),
+                             selection, arena, error);
 }
 
 /* A figure, or a table sent to a file, would otherwise pass for the whole experiment. */
@@ -80,8 +79,8 @@ bool ss_option_queries(const ss_arguments *arguments, const ss_study *study,
                        const ss_series_list *list, ss_query_use use, ss_queries *queries,
                        ss_error *error)
 {
-    ss_names given = {ss_option_texts(arguments, "measure", study->arena).items,
-                      ss_option_texts(arguments, "statistic", study->arena).items};
+    ss_names given = {ss_option_texts(arguments, "measure", study->arena),
+                      ss_option_texts(arguments, "statistic", study->arena)};
     use.is_tuned = *list->tuning.keys;
     use.is_traced = list->is_traced;
     return ss_queries_of(study, given, use, queries, error);
@@ -103,19 +102,18 @@ static bool is_an_axis(const ss_grid *grid, const char *key)
 static bool read_tuning(const ss_arguments *arguments, const ss_study *study, ss_tuning *tuning,
                         ss_error *error)
 {
-    ss_words given = ss_option_texts(arguments, "tune", study->arena);
-    const char **keys = SS_NEW(study->arena, const char *, given.count + 1);
+    const char **keys = ss_option_texts(arguments, "tune", study->arena);
     const char *by = ss_option_text(arguments, "by");
     tuning->keys = keys;
-    if (given.count == 0)
+    if (!*keys)
         return !by || ss_refuse(error, "--by goes with --tune KEY");
-    for (int i = 0; i < given.count; i++)
-        if (ss_value_count(study->labels, keys[i] = ss_bare_key(given.items[i])) < 2)
+    for (int i = 0; keys[i]; i++)
+        if (ss_value_count(study->labels, keys[i] = ss_bare_key(keys[i])) < 2)
             return ss_refuse(error,
                              "--tune needs a key that takes several values in the file's sweep, "
                              "and '%s' does not",
                              keys[i]);
-    for (int i = 0; i < given.count && !by; i++)
+    for (int i = 0; keys[i] && !by; i++)
         if (is_an_axis(study->grid, keys[i]))
             return ss_refuse(error,
                              "--tune needs --by MEASURE here: %s changes the problem, so name a "

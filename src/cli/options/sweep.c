@@ -9,10 +9,10 @@ const ss_option ss_sweep_options[] = {
 
 ss_sweep_source ss_sweep_source_of(const ss_arguments *arguments, ss_arena *arena)
 {
-    const ss_words overrides = ss_option_texts(arguments, "set", arena);
-    return (ss_sweep_source){.path = arguments->operands.items[0],
-                             .overrides = overrides.items,
-                             .override_count = overrides.count};
+    const char **overrides = ss_option_texts(arguments, "set", arena);
+    return (ss_sweep_source){.path = arguments->operands[0],
+                             .overrides = overrides,
+                             .override_count = ss_name_count(overrides)};
 }
 
 static ss_sweep *parse(const ss_arguments *arguments, const ss_stored_grid *stored, ss_error *error)
