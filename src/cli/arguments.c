@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "farm/duration.h"
+
 #include <float.h>
 #include <getopt.h>
 #include <math.h>
@@ -161,6 +163,20 @@ bool ss_option_whole(const ss_arguments *arguments, const char *name, int low, i
         return ss_refuse(error, "--%s is %g; it must be a whole number", name, number);
     *value = (int)number;
     return true;
+}
+
+bool ss_option_duration(const ss_arguments *arguments, const char *name, double *seconds,
+                        ss_error *error)
+{
+    const char *text = ss_option_text(arguments, name);
+    if (!text)
+        return true;
+    *seconds = ss_duration_parse(text);
+    if (*seconds > 0 && *seconds < 1e10)
+        return true;
+    return ss_refuse(error,
+                     "--%s takes a time above zero, such as 90s, 1h30m or 1-12:00:00, not '%s'",
+                     name, text);
 }
 
 bool ss_option_choice(const ss_arguments *arguments, const char *name, const char *const *words,

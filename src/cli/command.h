@@ -59,6 +59,10 @@ bool ss_option_real(const ss_arguments *arguments, const char *name, double low,
 bool ss_option_whole(const ss_arguments *arguments, const char *name, int low, int high, int *value,
                      ss_error *error);
 
+/* Likewise for a time above zero. */
+bool ss_option_duration(const ss_arguments *arguments, const char *name, double *seconds,
+                        ss_error *error);
+
 /* The position of the option's value among `words`, which ends with NULL. */
 bool ss_option_choice(const ss_arguments *arguments, const char *name, const char *const *words,
                       int *position, ss_error *error);

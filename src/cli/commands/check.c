@@ -115,10 +115,9 @@ static bool check_sweep(const ss_sweep *sweep, ss_report *report, ss_arena *aren
 
 static bool check(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
-
-    ss_sweep *sweep = ss_sweep_load(arguments, NULL, error);
-    bool sound =
-        sweep && check_sweep(sweep, ss_report_new(stdout, arguments->format, arena), arena, error);
+    ss_sweep *sweep = ss_sweep_read(arguments, NULL, error);
+    bool sound = sweep && ss_sweep_check(sweep, NULL, NULL, error) &&
+                 check_sweep(sweep, ss_report_new(stdout, arguments->format, arena), arena, error);
     ss_sweep_free(sweep);
     return sound;
 }

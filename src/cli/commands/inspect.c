@@ -40,10 +40,11 @@ static bool inspect(const ss_arguments *arguments, ss_arena *arena, ss_error *er
     if (n == 0)
         return ss_refuse(error, "inspect needs the sample size, as in --n 100");
     const char *path = ss_option_text(arguments, "output");
-    ss_sweep *sweep =
-        ss_sweep_load_unit(arguments, ss_option_text(arguments, "algorithm"), n, seed, error);
+    const char *label = ss_option_text(arguments, "algorithm");
+    ss_sweep *sweep = ss_sweep_read(arguments, NULL, error);
     ss_lock lock = {0};
-    bool saved = sweep &&
+    bool saved = sweep && ss_sweep_narrow(sweep, label, n, seed, error) &&
+                 ss_sweep_check(sweep, NULL, NULL, error) &&
                  ss_lock_take_new(&lock, path ? path : "unit.h5",
                                   ss_option_text(arguments, "overwrite"), arena, error) &&
                  run_and_save(sweep, &lock, arena, error);

@@ -1,5 +1,4 @@
 #include "cli/commands/plan.h"
-#include "cli/options/run.h"
 #include "cli/options/sweep.h"
 #include "cli/report/number.h"
 #include "cli/report/report.h"
@@ -135,8 +134,9 @@ static bool plan_on(const ss_stored_grid *stored, plan self, const ss_arguments 
                     ss_arena *arena, ss_error *error)
 {
     self.continued = stored ? ss_output_path(arguments, arena) : NULL;
-    ss_sweep *sweep = ss_sweep_load(arguments, stored, error);
-    const bool ok = sweep && plan_sweep(&self, sweep, arguments, arena, error);
+    ss_sweep *sweep = ss_sweep_read(arguments, stored, error);
+    const bool ok = sweep && ss_sweep_check(sweep, NULL, NULL, error) &&
+                    plan_sweep(&self, sweep, arguments, arena, error);
     ss_sweep_free(sweep);
     return ok;
 }

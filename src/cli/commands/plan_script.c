@@ -2,7 +2,8 @@
 #include "cli/commands/plan.h"
 
 #include "base/paths.h"
-#include "cli/options/run.h"
+#include "cli/options/sweep.h"
+#include "cli/report/escape.h"
 #include "farm/duration.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
-#include "cli/options/run.h"
 #include "base/clock.h"
 #include "cli/commands/run_progress.h"
 #include "cli/options/sweep.h"
+#include "cli/report/escape.h"
 #include "farm/shared_sweep.h"
 #include "farm/stop.h"
 

@@ -10,13 +10,12 @@ extern const ss_option ss_sweep_options[]; /* --set */
 /* The path and the overrides, for a command that takes the steps of sweep.h itself. */
 ss_sweep_source ss_sweep_source_of(const ss_arguments *arguments, ss_arena *arena);
 
-/* A checked sweep, for ss_sweep_free. `stored` is of the result file that it continues, or NULL. */
-ss_sweep *ss_sweep_load(const ss_arguments *arguments, const ss_stored_grid *stored,
+/* The first two of those steps. `stored` is of the result file that it continues, or NULL. */
+ss_sweep *ss_sweep_read(const ss_arguments *arguments, const ss_stored_grid *stored,
                         ss_error *error);
 
-/* The same, narrowed to one unit by ss_sweep_narrow. */
-ss_sweep *ss_sweep_load_unit(const ss_arguments *arguments, const char *label, int n, int32_t seed,
-                             ss_error *error);
+/* The value of --output, or else the sweep file's base name with .h5. */
+const char *ss_output_path(const ss_arguments *arguments, ss_arena *arena);
 
 void ss_say_how_data_was_read(const ss_sweep *sweep);
 

@@ -1,5 +1,6 @@
 #include "cli/report/escape.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +51,24 @@ void ss_put_json(const char *text, FILE *out)
             putc_unlocked(*text, out);
     }
     putc_unlocked('"', out);
+}
+
+const char *ss_shell_word(const char *text, ss_arena *arena)
+{
+    const char *rest = text;
+    while (isalnum((unsigned char)*rest) || (*rest && strchr("_-+=.,/:@", *rest)))
+        rest++;
+    if (*text && !*rest)
+        return text;
+    char *word = SS_NEW(arena, char, 4 * strlen(text) + 3), *end = word;
+    *end++ = '\'';
+    for (; *text; text++)
+        if (*text == '\'')
+            end = stpcpy(end, "'\\''");
+        else
+            *end++ = *text;
+    *end = '\'';
+    return word;
 }
 
 /* Braces keep `[` and `*` from being read as part of the `\\` that ends the row before. */

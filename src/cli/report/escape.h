@@ -15,6 +15,9 @@ void ss_put_csv(const char *text, FILE *out);
 /* With its quotes. */
 void ss_put_json(const char *text, FILE *out);
 
+/* The text as one word that a shell takes literally. */
+const char *ss_shell_word(const char *text, ss_arena *arena);
+
 /* For text mode, with no package loaded. */
 void ss_put_latex(const char *text, FILE *out);
 const char *ss_latex_of(const char *text, ss_arena *arena);
