@@ -163,8 +163,7 @@ static bool write_files(const plot *p, bool overwrite, ss_error *error)
     for (int i = 0; i < p->set.count; i++) {
         if (!save_numbers(p, &p->set.figures[i], error))
             return false;
-        ss_put_terminal(path_of(p, &p->set.figures[i], p->extension), stdout);
-        putchar('\n');
+        puts(ss_printable(path_of(p, &p->set.figures[i], p->extension), p->study->arena));
     }
     return true;
 }

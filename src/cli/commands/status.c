@@ -82,12 +82,9 @@ static void print_tallies(const tally *sums, const ss_grid *grid, ss_format form
         if (sums[entry].cells > 0)
             report_row(report, grid, entry, &sums[entry], format != SS_FORMAT_TABLE, arena);
     ss_report_finish(report);
-    for (int entry = 0; format == SS_FORMAT_TABLE && entry < grid->entry_count; entry++) {
-        for (int i = 0; i < sums[entry].kind_count; i++) {
-            ss_put_terminal(describe(&sums[entry].kinds[i], grid, arena), stdout);
-            putchar('\n');
-        }
-    }
+    for (int entry = 0; format == SS_FORMAT_TABLE && entry < grid->entry_count; entry++)
+        for (int i = 0; i < sums[entry].kind_count; i++)
+            puts(ss_printable(describe(&sums[entry].kinds[i], grid, arena), arena));
 }
 
 static bool is_complete(const tally *sums, const ss_result *result, ss_error *error)
@@ -138,7 +135,6 @@ static bool summarize(const ss_selection *selection, ss_format format, ss_arena 
 
 static bool status(const ss_arguments *arguments, ss_arena *arena, ss_error *error)
 {
-
     ss_selection selection;
     if (!ss_result_select(arguments, &selection, arena, error))
         return false;

@@ -106,17 +106,10 @@ static bool find_versus(ss_tabulation *table, const char *wanted, ss_error *erro
                      others);
 }
 
-static void put_footnote(const ss_tabulation *table, const char *before, const char *name,
-                         const char *after)
-{
-    printf("%s%s", ss_footnote_prefix(table->format), before);
-    ss_put_terminal(name, stdout);
-    puts(after);
-}
-
 static void put_footnotes(const ss_tabulation *table)
 {
     ss_arena *arena = table->study->arena;
+    const char *margin = ss_footnote_prefix(table->format);
     bool has_columns = table->list.for_columns, any_size = false;
     for (const ss_query *q = table->queries.items; q < table->queries.items + table->queries.count;
          q++)
@@ -125,21 +118,21 @@ static void put_footnotes(const ss_tabulation *table)
         putchar('\n');
     ss_query first = *table->queries.items;
     if (table->queries.count == 1)
-        put_footnote(table, ss_arena_printf(arena, "value: %s of ", first.statistic.name),
-                     first.measure->name, ".");
+        printf("%svalue: %s of %s.\n", margin, first.statistic.name,
+               ss_printable(first.measure->name, arena));
     if (any_size)
-        put_footnote(table, "An error is taken by its absolute value; ", "",
-                     "--statistic signed keeps the sign.");
-    put_footnote(table, has_columns ? "+-: to the farther end of the " : "low to high: ", "",
-                 "95% interval.");
+        printf("%sAn error is taken by its absolute value; --statistic signed keeps the sign.\n",
+               margin);
+    printf("%s%s 95%% interval.\n", margin,
+           has_columns ? "+-: to the farther end of the" : "low to high:");
     if (table->versus >= 0)
-        put_footnote(table,
-                     has_columns ? "Each field is the value minus that of "
-                                 : "difference: value minus that of ",
-                     table->list.grouping.labels[table->versus].brief, ", with its 95% margin.");
+        printf("%s%s value minus that of %s, with its 95%% margin.\n", margin,
+               has_columns ? "Each field is the" : "difference:",
+               ss_printable(table->list.grouping.labels[table->versus].brief, arena));
     if (*table->list.tuning.keys)
-        put_footnote(table, "Each half of the seeds is at the value with the best mean ",
-                     table->list.tuning.by->name, " on the other half.");
+        printf(
+            "%sEach half of the seeds is at the value with the best mean %s on the other half.\n",
+            margin, ss_printable(table->list.tuning.by->name, arena));
     ss_put_footnotes(&table->footnotes, table->format);
 }
 

@@ -129,15 +129,6 @@ static bool read_tuning(const ss_arguments *arguments, const ss_study *study, ss
     return tuning->by;
 }
 
-static void warn_of_left_out(const ss_series_list *list)
-{
-    if (!list->left_out)
-        return;
-    fputs("saddlesweep: an algorithm that has no value of that key is left out, such as ", stderr);
-    ss_put_terminal(list->left_out, stderr);
-    fputc('\n', stderr);
-}
-
 bool ss_option_series(const ss_arguments *arguments, ss_study *study, ss_series_list *list,
                       ss_error *error)
 {
@@ -151,6 +142,9 @@ bool ss_option_series(const ss_arguments *arguments, ss_study *study, ss_series_
         !ss_option_real(arguments, "log-power", -100, 100, &list->log_power, error) ||
         !read_tuning(arguments, study, &list->tuning, error) || !ss_series_find(study, list, error))
         return false;
-    warn_of_left_out(list);
+    if (list->left_out)
+        fprintf(stderr,
+                "saddlesweep: an algorithm that has no value of that key is left out, such as %s\n",
+                ss_printable(list->left_out, study->arena));
     return true;
 }

@@ -9,16 +9,18 @@ static bool is_control(unsigned char byte)
     return byte < 0x20 || byte == 0x7f;
 }
 
-void ss_put_terminal(const char *text, FILE *out)
+const char *ss_printable(const char *text, ss_arena *arena)
 {
+    char *printable = SS_NEW(arena, char, 4 * strlen(text) + 1), *end = printable;
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         bool upper_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0; /* U+0080 to U+009F */
         at += upper_control;
         if (upper_control || is_control(*at))
-            fprintf(out, "\\x%02x", *at);
+            end += snprintf(end, sizeof "\\xNN", "\\x%02x", *at);
         else
-            putc_unlocked(*at, out);
+            *end++ = (char)*at;
     }
+    return printable;
 }
 
 void ss_put_csv(const char *text, FILE *out)
@@ -127,7 +129,7 @@ static int put_latex_character(const unsigned char *at, FILE *out)
     return length;
 }
 
-void ss_put_latex(const char *text, FILE *out)
+static void put_latex(const char *text, FILE *out)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at >= 128)
@@ -148,7 +150,7 @@ const char *ss_latex_of(const char *text, ss_arena *arena)
     char *latex = NULL;
     size_t size;
     FILE *memory = open_memstream(&latex, &size);
-    ss_put_latex(text, memory);
+    put_latex(text, memory);
     fclose(memory);
     const char *copy = ss_arena_copy(arena, latex, size + 1, 1);
     free(latex);

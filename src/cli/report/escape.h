@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-/* Shows control characters as \xNN. */
-void ss_put_terminal(const char *text, FILE *out);
+/* For a terminal: shows control characters as \xNN. */
+const char *ss_printable(const char *text, ss_arena *arena);
 
 /* Puts an apostrophe before what a spreadsheet would run as a formula. */
 void ss_put_csv(const char *text, FILE *out);
@@ -19,7 +19,6 @@ void ss_put_json(const char *text, FILE *out);
 const char *ss_shell_word(const char *text, ss_arena *arena);
 
 /* For text mode, with no package loaded. */
-void ss_put_latex(const char *text, FILE *out);
 const char *ss_latex_of(const char *text, ss_arena *arena);
 
 #endif

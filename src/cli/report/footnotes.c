@@ -41,13 +41,11 @@ void ss_report_notes(ss_report *report, ss_footnotes *footnotes, ss_notes notes)
 /* A letter is typeset in a LaTeX table, so its meaning must be too. */
 static void put_footnote(const char *mark, const char *text, ss_format format)
 {
-    if (format != SS_FORMAT_LATEX) {
+    SS_SCRATCH(scratch);
+    if (format == SS_FORMAT_LATEX)
+        printf("\\par{\\footnotesize (%s) %s\\par}\n", mark, ss_latex_of(text, &scratch));
+    else
         printf("(%s) %s\n", mark, text);
-        return;
-    }
-    printf("\\par{\\footnotesize (%s) ", mark);
-    ss_put_latex(text, stdout);
-    puts("\\par}");
 }
 
 void ss_put_footnotes(const ss_footnotes *footnotes, ss_format format)

@@ -16,8 +16,8 @@ typedef struct {
 } field;
 
 typedef struct {
-    const char *name;
-    bool has_text; /* so it is aligned to the left */
+    const char *name; /* as people see it */
+    bool has_text;    /* so it is aligned to the left */
     bool is_optional, has_content;
     int width;
 } heading;
@@ -26,11 +26,14 @@ struct ss_report {
     FILE *out;
     ss_format format;
     ss_arena *arena;
-    heading *headings;
     int columns, next_column;
     size_t rows;
-    ss_arena page; /* holds the rows that wait to be aligned; CSV's first waits for the header */
-    field *kept;
+    field *first_row; /* of CSV, which waits for the end of the header */
+
+    /* For people. */
+    heading *headings;
+    ss_arena page;     /* holds the rows that wait to be aligned */
+    const char **kept; /* their fields, as they will be seen */
     size_t kept_count;
     bool has_started; /* the headings are out */
 };
@@ -56,6 +59,18 @@ static void put_csv_field(field value, int column, FILE *out)
         ss_put_exact(value.number, out);
 }
 
+static void add_to_csv(ss_report *report, const char *name, field value)
+{
+    if (report->rows > 0) {
+        put_csv_field(value, report->next_column, report->out);
+        return;
+    }
+    put_csv_field((field){.text = name}, report->next_column, report->out);
+    if (value.text)
+        value.text = ss_arena_printf(report->arena, "%s", value.text);
+    SS_APPEND(report->arena, report->first_row, report->columns, value);
+}
+
 static void put_json_name(const ss_report *report, const char *name)
 {
     fputs(report->next_column ? ", " : report->rows ? ",\n {" : "[{", report->out);
@@ -75,15 +90,63 @@ static void put_json_value(field value, FILE *out)
         ss_put_exact(value.number, out);
 }
 
-static void keep(ss_report *report, field value)
+static void round_for_people(field value, char text[NUMBER_BYTES])
 {
-    heading *column = &report->headings[report->next_column];
-    if (value.text) {
-        value.text = ss_arena_copy(&report->page, value.text, strlen(value.text) + 1, 1);
-        column->has_text |= isnan(value.number);
+    bool modest = fabs(value.number) < 1e9;
+    if (modest && value.decimals != FOUR_DIGITS)
+        snprintf(text, NUMBER_BYTES, "%.*f", value.decimals, value.number);
+    else if (modest && value.number == floor(value.number))
+        snprintf(text, NUMBER_BYTES, "%.0f", value.number);
+    else
+        snprintf(text, NUMBER_BYTES, "%.4g", value.number);
+}
+
+static const char *latex_number(const char *text, ss_arena *arena)
+{
+    const char *exponent = strchr(text, 'e');
+    if (strstr(text, "inf"))
+        return *text == '-' ? "$-\\infty$" : "$\\infty$";
+    if (!exponent)
+        return ss_arena_printf(arena, "$%s$", text);
+    return ss_arena_printf(arena, "$%.*s \\times 10^{%ld}$", (int)(exponent - text), text,
+                           strtol(exponent + 1, NULL, 10));
+}
+
+static const char *for_people(field value, bool latex, ss_arena *arena)
+{
+    if (value.text)
+        return (latex ? ss_latex_of : ss_printable)(value.text, arena);
+    if (isnan(value.number))
+        return latex ? "--" : "-";
+    char number[NUMBER_BYTES];
+    round_for_people(value, number);
+    return (latex ? latex_number : ss_printable)(number, arena);
+}
+
+static int characters_in(const char *utf8)
+{
+    int count = 0;
+    for (; *utf8; utf8++)
+        count += (*utf8 & 0xc0) != 0x80;
+    return count;
+}
+
+/* Columns only widen from one page to the next. */
+static void add_to_page(ss_report *report, const char *name, field value)
+{
+    bool latex = report->format == SS_FORMAT_LATEX;
+    if (report->rows == 0) {
+        name = for_people((field){.text = name}, latex, report->arena);
+        SS_APPEND(report->arena, report->headings, report->columns,
+                  (heading){name, .width = characters_in(name)});
     }
+    const char *text = for_people(value, latex, &report->page);
+    SS_APPEND(&report->page, report->kept, report->kept_count, text);
+    heading *column = &report->headings[report->next_column];
+    column->has_text |= value.text && isnan(value.number);
     column->has_content |= value.text || fabs(value.number) > 0;
-    SS_APPEND(&report->page, report->kept, report->kept_count, value);
+    if (characters_in(text) > column->width)
+        column->width = characters_in(text);
 }
 
 static void add(ss_report *report, const char *name, field value)
@@ -91,18 +154,11 @@ static void add(ss_report *report, const char *name, field value)
     if (report->format == SS_FORMAT_JSON) {
         put_json_name(report, name);
         put_json_value(value, report->out);
-        report->next_column++;
-        return;
+    } else if (report->format == SS_FORMAT_CSV) {
+        add_to_csv(report, name, value);
+    } else {
+        add_to_page(report, name, value);
     }
-    if (report->rows == 0) {
-        report->headings =
-            ss_arena_grow(report->arena, report->headings, report->columns, sizeof(heading));
-        report->headings[report->columns++].name = ss_arena_printf(report->arena, "%s", name);
-    }
-    if (report->format == SS_FORMAT_CSV && report->rows > 0)
-        put_csv_field(value, report->next_column, report->out);
-    else
-        keep(report, value);
     report->next_column++;
 }
 
@@ -141,9 +197,9 @@ void ss_report_list(ss_report *report, const char *column, const char *const *te
 {
     if (report->format != SS_FORMAT_JSON) {
         SS_SCRATCH(scratch);
-        const char *joined = count ? texts[0] : NULL;
-        for (int i = 1; i < count; i++)
-            joined = ss_arena_printf(&scratch, "%s; %s", joined, texts[i]);
+        const char *joined = NULL;
+        for (int i = 0; i < count; i++)
+            joined = ss_joined(joined, "; ", texts[i], &scratch);
         ss_report_text(report, column, joined);
         return;
     }
@@ -163,84 +219,6 @@ void ss_report_hide_if_empty(ss_report *report)
         report->headings[report->next_column - 1].is_optional = true;
 }
 
-static void start_csv(const ss_report *report)
-{
-    for (int i = 0; i < report->columns; i++)
-        put_csv_field((field){.text = report->headings[i].name}, i, report->out);
-    putc('\n', report->out);
-    for (int i = 0; i < report->columns; i++)
-        put_csv_field(report->kept[i], i, report->out);
-}
-
-static void round_for_people(field value, char text[NUMBER_BYTES])
-{
-    bool modest = fabs(value.number) < 1e9;
-    if (modest && value.decimals != FOUR_DIGITS)
-        snprintf(text, NUMBER_BYTES, "%.*f", value.decimals, value.number);
-    else if (modest && value.number == floor(value.number))
-        snprintf(text, NUMBER_BYTES, "%.0f", value.number);
-    else
-        snprintf(text, NUMBER_BYTES, "%.4g", value.number);
-}
-
-static void put_latex_number(const char *text, FILE *out)
-{
-    const char *exponent = strchr(text, 'e');
-    if (strstr(text, "inf"))
-        fprintf(out, "$%s\\infty$", *text == '-' ? "-" : "");
-    else if (exponent)
-        fprintf(out, "$%.*s \\times 10^{%ld}$", (int)(exponent - text), text,
-                strtol(exponent + 1, NULL, 10));
-    else
-        fprintf(out, "$%s$", text);
-}
-
-static void put_for_people(field value, bool latex, FILE *out)
-{
-    if (value.text) {
-        (latex ? ss_put_latex : ss_put_terminal)(value.text, out);
-    } else if (isnan(value.number)) {
-        fputs(latex ? "--" : "-", out);
-    } else {
-        char number[NUMBER_BYTES];
-        round_for_people(value, number);
-        (latex ? put_latex_number : ss_put_terminal)(number, out);
-    }
-}
-
-/* Every field as people will see it, the header first, each ended by a NUL. The caller frees it. */
-static char *render(const ss_report *report, bool latex)
-{
-    char *texts = NULL;
-    size_t size;
-    FILE *memory = open_memstream(&texts, &size);
-    for (size_t i = 0, columns = report->columns; i < columns + report->kept_count; i++) {
-        put_for_people(i < columns ? (field){.text = report->headings[i].name}
-                                   : report->kept[i - columns],
-                       latex, memory);
-        putc_unlocked('\0', memory);
-    }
-    fclose(memory);
-    return texts;
-}
-
-static int characters_in(const char *utf8)
-{
-    int count = 0;
-    for (; *utf8; utf8++)
-        count += (*utf8 & 0xc0) != 0x80;
-    return count;
-}
-
-static void measure_columns(ss_report *report, const char *text)
-{
-    for (size_t i = 0; i < report->columns + report->kept_count; i++, text += strlen(text) + 1) {
-        heading *column = &report->headings[i % report->columns];
-        if (characters_in(text) > column->width)
-            column->width = characters_in(text);
-    }
-}
-
 /* Only in a report of one page, which knows all that it holds. */
 static void drop_empty_columns(ss_report *report)
 {
@@ -258,46 +236,36 @@ static void drop_empty_columns(ss_report *report)
     report->columns = shown;
 }
 
-/* Returns the text of the next row. */
-static const char *put_aligned_row(const ss_report *report, const char *text, bool latex)
+static void put_aligned(const ss_report *report, int position, const char *text)
 {
-    for (int i = 0; i < report->columns; i++, text += strlen(text) + 1) {
-        const heading *column = &report->headings[i];
-        bool last = i == report->columns - 1;
-        int gap = column->width - characters_in(text);
-        fprintf(report->out, "%*s%s%*s%s", column->has_text ? 0 : gap, "", text,
-                column->has_text && !last ? gap : 0, "",
-                last ? (latex ? " \\\\\n" : "\n") : (latex ? " & " : "  "));
-    }
-    return text;
+    const heading *column = &report->headings[position];
+    bool latex = report->format == SS_FORMAT_LATEX, last = position == report->columns - 1;
+    int gap = column->width - characters_in(text);
+    fprintf(report->out, "%*s%s%*s%s", column->has_text ? 0 : gap, "", text,
+            column->has_text && !last ? gap : 0, "",
+            last ? (latex ? " \\\\\n" : "\n") : (latex ? " & " : "  "));
 }
 
-static void put_headings(const ss_report *report, const char *text, bool latex)
+static void put_headings(const ss_report *report)
 {
+    bool latex = report->format == SS_FORMAT_LATEX;
     if (latex) {
         fputs("\\begin{tabular}{", report->out);
         for (int i = 0; i < report->columns; i++)
             putc(report->headings[i].has_text ? 'l' : 'r', report->out);
         fputs("}\n\\hline\n", report->out);
     }
-    put_aligned_row(report, text, latex);
+    for (int i = 0; i < report->columns; i++)
+        put_aligned(report, i, report->headings[i].name);
     fputs(latex ? "\\hline\n" : "", report->out);
 }
 
-/* Columns only widen from one page to the next. */
 static void put_page(ss_report *report)
 {
-    bool latex = report->format == SS_FORMAT_LATEX;
-    char *texts = render(report, latex);
-    measure_columns(report, texts);
     if (!report->has_started)
-        put_headings(report, texts, latex);
-    const char *text = texts;
-    for (int i = 0; i < report->columns; i++)
-        text += strlen(text) + 1;
-    for (size_t i = 0; i < report->kept_count; i += report->columns)
-        text = put_aligned_row(report, text, latex);
-    free(texts);
+        put_headings(report);
+    for (size_t i = 0; i < report->kept_count; i++)
+        put_aligned(report, (int)(i % report->columns), report->kept[i]);
     ss_arena_free(&report->page);
     report->kept_count = 0;
     report->has_started = true;
@@ -306,8 +274,9 @@ static void put_page(ss_report *report)
 void ss_report_end_row(ss_report *report)
 {
     if (report->format == SS_FORMAT_CSV && report->rows == 0) {
-        start_csv(report);
-        ss_arena_free(&report->page);
+        putc('\n', report->out);
+        for (int i = 0; i < report->columns; i++)
+            put_csv_field(report->first_row[i], i, report->out);
     }
     if (!ss_format_is_for_people(report->format))
         putc_unlocked(report->format == SS_FORMAT_CSV ? '\n' : '}', report->out);
