@@ -46,12 +46,12 @@ static const char *suffix_of(const panel *panels, int count, const char *title, 
 }
 
 /* A few series share one panel. More are split by their settings, and then as colours run out. */
-static int panels_of(const ss_study *study, const ss_series_list *list, panel *panels)
+static int panels_of(const ss_series_list *list, panel *panels, ss_arena *arena)
 {
-    panel_series *members = SS_NEW(study->arena, panel_series, list->count);
+    panel_series *members = SS_NEW(arena, panel_series, list->count);
     for (int i = 0; i < list->count; i++)
         members[i] =
-            (panel_series){&list->items[i], ss_series_setting(list, &list->items[i], study->arena)};
+            (panel_series){&list->items[i], ss_series_setting(list, &list->items[i], arena)};
     if (list->count <= SERIES_IN_A_FIGURE) {
         panels[0] = (panel){members, list->count, members->setting, ""};
         for (int i = 1; i < list->count; i++)
@@ -64,8 +64,7 @@ static int panels_of(const ss_study *study, const ss_series_list *list, panel *p
     for (const panel_series *m = members; m < members + list->count && count <= MOST_FIGURES; m++) {
         if (count == 0 || panels[count - 1].count == SERIES_IN_A_FIGURE ||
             strcmp(m->setting, panels[count - 1].title) != 0) {
-            panels[count] =
-                (panel){m, 0, m->setting, suffix_of(panels, count, m->setting, study->arena)};
+            panels[count] = (panel){m, 0, m->setting, suffix_of(panels, count, m->setting, arena)};
             count++;
         }
         panels[count - 1].count++;
@@ -82,13 +81,13 @@ static bool is_usual(const ss_result *result, const ss_figure_kind *kind,
     return !*kind->measures || usual == measure;
 }
 
-static bool is_drawn(const ss_result *result, const ss_figure_kind *kind, const ss_figure_set *set,
-                     int q)
+static bool is_drawn(const ss_figure_kind *kind, const ss_figure_set *set, int q)
 {
     const ss_query *queries = set->queries.items;
     const ss_variable *measure = queries[q].measure;
-    return (*set->kinds ? ss_name_is_among(kind->name, set->kinds)
-                        : is_usual(result, kind, measure) || !set->queries.by_default) &&
+    return (*set->kinds
+                ? ss_name_is_among(kind->name, set->kinds)
+                : is_usual(set->list.study->result, kind, measure) || !set->queries.by_default) &&
            (!kind->suits || kind->suits(measure)) &&
            (!kind->only_against_n || ss_series_are_against(&set->list, "n")) &&
            (kind->takes_statistic || q == 0 || queries[q - 1].measure != measure);
@@ -115,13 +114,12 @@ static void fill(ss_figure *figure, const ss_series_view *views, int count)
     }
 }
 
-static bool add_curves(ss_study *study, const ss_figure_set *set, ss_figure *figure,
-                       ss_error *error)
+static bool add_curves(const ss_figure_set *set, ss_figure *figure, ss_error *error)
 {
     for (ss_figure_row *row = figure->rows; row < figure->rows + figure->row_count; row++)
         for (int i = 0; figure->kind->takes_curves && set->curves[i]; i++) {
-            if (!ss_formula_curve_at(study, &set->list, &row->subset, set->curves[i],
-                                     &row->curves[i], error))
+            if (!ss_formula_curve_at(&set->list, &row->subset, set->curves[i], &row->curves[i],
+                                     error))
                 return false;
             row->curves[i] *= figure->kind->is_times_n ? row->x : 1;
         }
@@ -136,25 +134,24 @@ static void keep(ss_figure_set *set, ss_figure figure, ss_arena *arena)
         ss_notes_add(&set->notes, figure.rows[i].notes);
         has_values |= !isnan(figure.rows[i].numbers[0]);
     }
-    if (has_values) {
+    if (has_values)
         SS_APPEND(arena, set->figures, set->count, figure);
-    }
 }
 
 static bool add_panel(ss_study *study, const panel *p, ss_figure_set *set, ss_error *error)
 {
     ss_series_view views[SERIES_IN_A_FIGURE];
     for (int i = 0; i < p->count; i++)
-        views[i] = ss_series_view_of(study, &set->list, p->members[i].series);
+        views[i] = ss_series_view_of(&set->list, p->members[i].series);
     for (int q = 0; q < set->queries.count; q++)
         for (int k = 0; k < SS_FIGURE_KINDS; k++) {
             ss_query query = set->queries.items[q];
             query.statistic = ss_figure_kinds[k].takes_statistic ? query.statistic : SS_MEAN;
             ss_figure figure = {&ss_figure_kinds[k], query, query.measure, .title = p->title};
-            if (!is_drawn(study->result, figure.kind, set, q))
+            if (!is_drawn(figure.kind, set, q))
                 continue;
             fill(&figure, views, p->count);
-            if (!add_curves(study, set, &figure, error))
+            if (!add_curves(set, &figure, error))
                 return false;
             figure.stem = stem_of(set->folder, &figure, p, study->arena);
             keep(set, figure, study->arena);
@@ -162,10 +159,11 @@ static bool add_panel(ss_study *study, const panel *p, ss_figure_set *set, ss_er
     return true;
 }
 
-bool ss_figure_set_fill(ss_study *study, ss_figure_set *set, ss_error *error)
+bool ss_figure_set_fill(ss_figure_set *set, ss_error *error)
 {
+    ss_study *study = set->list.study;
     panel *panels = SS_NEW(study->arena, panel, set->list.count);
-    int count = panels_of(study, &set->list, panels);
+    int count = panels_of(&set->list, panels, study->arena);
     if (count * set->queries.count > MOST_FIGURES)
         return ss_refuse(error,
                          "that would be over %d figures; choose some with --where or --measure",

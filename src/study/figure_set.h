@@ -17,6 +17,6 @@ typedef struct {
 } ss_figure_set;
 
 /* Fills in the set from `figures` on. */
-bool ss_figure_set_fill(ss_study *study, ss_figure_set *set, ss_error *error);
+bool ss_figure_set_fill(ss_figure_set *set, ss_error *error);
 
 #endif

@@ -6,7 +6,6 @@
 #include <strings.h>
 
 typedef struct {
-    ss_study *study;
     const ss_series_list *list;
     const ss_subset *subset;
     ss_scope *halves[2];
@@ -29,7 +28,7 @@ static double symbol_at(const point *at, ss_symbol symbol)
         return at->halves[0]->symbols[symbol];
     return at->subset->trace_point == SS_AT_THE_END
                ? symbol_at(at, SS_SYMBOL_ITERATIONS)
-               : ss_subset_progress(at->study, at->subset, "t");
+               : ss_subset_progress(at->list->study, at->subset, "t");
 }
 
 /* A key that this cell lacks, or that tuning chose differently for its halves, has no value. */
@@ -42,9 +41,10 @@ static const ss_formula *meaning_at(void *context, const ss_formula *leaf, const
     if (symbol != SS_SYMBOLS)
         return ss_formula_number(symbol_at(at, symbol), arena);
     if (at->list->is_traced && strcasecmp(at->list->key, name) == 0)
-        return ss_formula_number(ss_subset_progress(at->study, at->subset, at->list->key), arena);
+        return ss_formula_number(ss_subset_progress(at->list->study, at->subset, at->list->key),
+                                 arena);
     const double number = ss_first_value(at->halves[0], name);
-    if (!isnan(number) || is_key_of(at->study->grid, name))
+    if (!isnan(number) || is_key_of(at->list->study->grid, name))
         return ss_formula_number(number == ss_first_value(at->halves[1], name) ? number : NAN,
                                  arena);
     ss_error_set(
@@ -53,15 +53,14 @@ static const ss_formula *meaning_at(void *context, const ss_formula *leaf, const
     return NULL;
 }
 
-bool ss_formula_curve_at(ss_study *study, const ss_series_list *list, const ss_subset *subset,
-                         const char *text, double *value, ss_error *error)
+bool ss_formula_curve_at(const ss_series_list *list, const ss_subset *subset, const char *text,
+                         double *value, ss_error *error)
 {
     SS_SCRATCH(scratch);
-    point at = {study,
-                list,
+    point at = {list,
                 subset,
-                {ss_study_scope(study, subset->cells[0], &scratch),
-                 ss_study_scope(study, subset->cells[1], &scratch)}};
+                {ss_study_scope(list->study, subset->cells[0], &scratch),
+                 ss_study_scope(list->study, subset->cells[1], &scratch)}};
     const ss_formula *formula = ss_formula_parse(text, &scratch, error);
     formula = formula ? ss_formula_substitute(formula, meaning_at, &at, &scratch, error) : NULL;
     if (!formula) {

@@ -109,12 +109,11 @@ static const char *const *default_measures(const ss_study *study, ss_query_use u
     return *names ? names : measures_that(study, use, NULL);
 }
 
-bool ss_queries_of(const ss_study *study, ss_names given, ss_query_use use, ss_queries *queries,
-                   ss_error *error)
+bool ss_queries_of(const ss_study *study, const char *const *measures, ss_query_use use,
+                   ss_queries *queries, ss_error *error)
 {
-    const char *const *statistics = *given.statistics ? given.statistics : use.statistics;
-    bool by_default = !*given.measures;
-    const char *const *names = by_default ? default_measures(study, use) : given.measures;
+    bool by_default = !*measures;
+    const char *const *names = by_default ? default_measures(study, use) : measures;
     ss_query *items = NULL;
     int count = 0;
     for (int i = 0; names[i]; i++) {
@@ -124,17 +123,16 @@ bool ss_queries_of(const ss_study *study, ss_names given, ss_query_use use, ss_q
         if (!measure)
             return false;
         int before = count;
-        for (const char *const *text = statistics; *text; text++) {
+        for (const char *const *text = use.statistics; *text; text++) {
             ss_query query = {.measure = measure};
             if (!parse_statistic(*text, &query.statistic, study->arena, error))
                 return false;
-            if (is_new(query, items, count)) {
+            if (is_new(query, items, count))
                 SS_APPEND(study->arena, items, count, query);
-            }
         }
         if (count == before && !by_default)
             return ss_refuse(error, "%s is one number for all seeds, so it has no %s",
-                             measure->name, *statistics);
+                             measure->name, *use.statistics);
     }
     *queries = (ss_queries){items, count, by_default};
     return count > 0 || ss_refuse(error, "this file has no measure to show in that way");

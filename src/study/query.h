@@ -26,15 +26,11 @@ typedef struct {
     bool by_default; /* no measure was named */
 } ss_queries;
 
+/* What a command wants of its measures, and which it takes if none is named. */
 typedef struct {
-    const char *const *measures, *const *statistics; /* each ends with NULL */
-} ss_names;
-
-/* What a command wants of its measures, and takes if none or no statistic is named. */
-typedef struct {
-    bool (*is_default)(
-        const ss_variable *measure); /* all are, if this is NULL or the file has none */
-    const char *const *statistics;
+    /* All are, if this is NULL or the file has none. */
+    bool (*is_default)(const ss_variable *measure);
+    const char *const *statistics; /* NULL follows the last */
     bool is_tuned, is_traced;
 } ss_query_use;
 
@@ -42,8 +38,8 @@ typedef struct {
 const ss_variable *ss_measure_named(const ss_study *study, const char *name, ss_query_use use,
                                     ss_error *error);
 
-/* Each measure with each statistic, but a weak measure once. */
-bool ss_queries_of(const ss_study *study, ss_names given, ss_query_use use, ss_queries *queries,
-                   ss_error *error);
+/* Each measure with each statistic, but a weak measure once. The measures end with NULL. */
+bool ss_queries_of(const ss_study *study, const char *const *measures, ss_query_use use,
+                   ss_queries *queries, ss_error *error);
 
 #endif

@@ -6,10 +6,10 @@
 
 static const double WIDE_INTERVAL = 0.5;
 
-ss_series_view ss_series_view_of(ss_study *study, const ss_series_list *list,
-                                 const ss_series *series)
+ss_series_view ss_series_view_of(const ss_series_list *list, const ss_series *series)
 {
     SS_SCRATCH(scratch);
+    ss_study *study = list->study;
     ss_setup *setups = SS_NEW(&scratch, ss_setup, series->count);
     ss_series_view view = {.study = study, .list = list, .series = series};
     bool has_theory = ss_series_are_against(list, "n");

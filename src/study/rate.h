@@ -17,8 +17,7 @@ typedef struct {
     ss_unit_counts counts;
 } ss_series_view;
 
-ss_series_view ss_series_view_of(ss_study *study, const ss_series_list *list,
-                                 const ss_series *series);
+ss_series_view ss_series_view_of(const ss_series_list *list, const ss_series *series);
 
 typedef struct {
     ss_curve curve;              /* with a point for each subset of the series */

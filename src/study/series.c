@@ -12,19 +12,19 @@ bool ss_series_are_against(const ss_series_list *list, const char *key)
 }
 
 /* The tuned keys, the one that is followed, and `other` unless that is NULL. */
-static ss_grouping grouping_with(const ss_study *study, const ss_series_list *list,
-                                 const char *other)
+static ss_grouping grouping_with(const ss_series_list *list, const char *other)
 {
     const int count = ss_name_count(list->tuning.keys);
-    const char **keys = SS_NEW(study->arena, const char *, count + 3);
+    const char **keys = SS_NEW(list->study->arena, const char *, count + 3);
     memcpy(keys, list->tuning.keys, count * sizeof *keys);
     keys[count] = list->key;
     keys[count + 1] = other;
-    return ss_grouping_of(study, keys);
+    return ss_grouping_of(list->study, keys);
 }
 
-static bool joins_more(const ss_grid *grid, const ss_grouping *grouping, const ss_grouping *tuned)
+static bool joins_more(const ss_grouping *grouping, const ss_grouping *tuned)
 {
+    const ss_grid *grid = grouping->study->grid;
     bool more = false;
     for (int axis = 0; axis < grid->axis_count; axis++)
         more |= grouping->joins_axis[axis] != tuned->joins_axis[axis];
@@ -35,15 +35,15 @@ static bool joins_more(const ss_grid *grid, const ss_grouping *grouping, const s
 
 /* A key with one text, such as `sigma: clip/batch`, varies through the swept key that it names, if
  * there is just one, or else through n. */
-static ss_grouping grouping_along(const ss_study *study, const ss_series_list *list)
+static ss_grouping grouping_along(const ss_series_list *list)
 {
-    ss_grouping own = grouping_with(study, list, NULL), through = own;
-    if (list->for_columns || joins_more(study->grid, &own, &list->tuned))
+    ss_grouping own = grouping_with(list, NULL), through = own;
+    if (list->for_columns || joins_more(&own, &list->tuned))
         return own;
     int swept = 0;
-    for (const char *const *key = ss_keys_behind(study, list->key); *key; key++) {
-        const ss_grouping wider = grouping_with(study, list, *key);
-        if (joins_more(study->grid, &wider, &own)) {
+    for (const char *const *key = ss_keys_behind(list->study, list->key); *key; key++) {
+        const ss_grouping wider = grouping_with(list, *key);
+        if (joins_more(&wider, &own)) {
             through = wider;
             swept++;
         }
@@ -100,7 +100,7 @@ static void split(const placed_subset *members, int count, ss_series_list *list,
 static int collect(ss_study *study, ss_series_list *list, placed_subset **members, ss_arena *arena)
 {
     int subset_count, count = 0;
-    const ss_subset *subsets = ss_tune(study, list->tuning, &subset_count, arena);
+    const ss_subset *subsets = ss_tune(study, list->tuning, &list->tuned, &subset_count, arena);
     int points = list->is_traced ? study->result->lengths[SS_PER_POINT] : 1;
     *members = SS_NEW(arena, placed_subset, (size_t)subset_count * points);
     for (int i = 0; i < subset_count; i++) {
@@ -153,8 +153,9 @@ static bool follows_a_trace(const ss_study *study, const char *key)
     return !is_own || ss_value_count(study->labels, key) < 2;
 }
 
-bool ss_series_find(ss_study *study, ss_series_list *list, ss_error *error)
+bool ss_series_find(ss_series_list *list, ss_error *error)
 {
+    ss_study *study = list->study;
     list->is_traced = follows_a_trace(study, list->key);
     if (list->is_traced && study->result->lengths[SS_PER_POINT] == 0)
         return ss_refuse(error, "%s needs a trace; run the sweep again with `trace: 20`",
@@ -162,7 +163,7 @@ bool ss_series_find(ss_study *study, ss_series_list *list, ss_error *error)
     if (!list->is_traced && ss_name_is_among(list->key, list->tuning.keys))
         return ss_refuse(error, "'%s' is tuned, so it cannot also be followed", list->key);
     list->tuned = ss_grouping_of(study, list->tuning.keys);
-    list->grouping = list->is_traced ? list->tuned : grouping_along(study, list);
+    list->grouping = list->is_traced ? list->tuned : grouping_along(list);
 
     SS_SCRATCH(scratch);
     placed_subset *members;
@@ -186,9 +187,9 @@ static int compare_x(const void *left, const void *right)
 const ss_subset *ss_series_counterpart(const ss_series_list *list, const ss_series *series, int i,
                                        int family)
 {
-    ss_place place = ss_grid_place(list->grouping.study->grid, series->group);
+    ss_place place = ss_grid_place(list->study->grid, series->group);
     place.entry = family;
-    int group = ss_grid_cell(list->grouping.study->grid, place);
+    int group = ss_grid_cell(list->study->grid, place);
     const ss_series *other =
         bsearch(&group, list->items, list->count, sizeof *other, compare_groups);
     const double *x =

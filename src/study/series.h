@@ -12,6 +12,7 @@ typedef struct {
 } ss_series;
 
 typedef struct {
+    ss_study *study;
     const char *key; /* n, a key of the sweep, t, epochs, gradients, or for columns algorithm too */
     bool for_columns;  /* so the key need be no number, and x only tells its values apart */
     ss_interval range; /* of the key */
@@ -28,7 +29,7 @@ typedef struct {
 } ss_series_list;
 
 /* Fills in the list from `is_traced` on. */
-bool ss_series_find(ss_study *study, ss_series_list *list, ss_error *error);
+bool ss_series_find(ss_series_list *list, ss_error *error);
 
 bool ss_series_are_against(const ss_series_list *list, const char *key);
 

@@ -91,15 +91,15 @@ static ss_subset tune_group(ss_study *study, ss_tuning tuning, const candidate *
     return subset;
 }
 
-const ss_subset *ss_tune(ss_study *study, ss_tuning tuning, int *count, ss_arena *arena)
+const ss_subset *ss_tune(ss_study *study, ss_tuning tuning, const ss_grouping *grouping, int *count,
+                         ss_arena *arena)
 {
     SS_SCRATCH(scratch);
-    ss_grouping grouping = ss_grouping_of(study, tuning.keys);
     candidate *candidates = SS_NEW(&scratch, candidate, ss_grid_cells(study->grid));
     int cells = 0;
     for (int cell = 0; cell < ss_grid_cells(study->grid); cell++)
         if (study->chosen[cell])
-            candidates[cells++] = (candidate){ss_group_of(&grouping, cell), cell};
+            candidates[cells++] = (candidate){ss_group_of(grouping, cell), cell};
     qsort(candidates, cells, sizeof *candidates, by_group);
     ss_subset *subsets = SS_NEW(arena, ss_subset, cells);
     *count = 0;

@@ -11,7 +11,8 @@ typedef struct {
     const ss_variable *by;
 } ss_tuning;
 
-/* One subset for each group of chosen cells that differ only in the keys. */
-const ss_subset *ss_tune(ss_study *study, ss_tuning tuning, int *count, ss_arena *arena);
+/* One subset for each group of chosen cells. The grouping is by the tuned keys. */
+const ss_subset *ss_tune(ss_study *study, ss_tuning tuning, const ss_grouping *grouping, int *count,
+                         ss_arena *arena);
 
 #endif

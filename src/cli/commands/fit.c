@@ -69,8 +69,7 @@ static void put_rate(printer *out, const ss_series_view *view, ss_query query)
     SS_SCRATCH(scratch);
     ss_rate rate = ss_rate_of(view, query, &scratch);
     ss_report_group(out->report, &view->list->grouping, view->series->group);
-    ss_report_chosen(out->report, view->study, view->list->tuning, view->series->subsets,
-                     view->series->count);
+    ss_report_chosen(out->report, view->list, view->series->subsets, view->series->count);
     ss_report_text(out->report, "measure", query.measure->name);
     ss_report_text(out->report, out->format == SS_FORMAT_TABLE ? "stat" : "statistic",
                    query.statistic.name);
@@ -104,7 +103,7 @@ static void put_series(printer *out, const ss_series_view *view, ss_queries quer
     }
 }
 
-static void put_footnotes(const printer *out, const ss_study *study, const ss_series_list *list)
+static void put_footnotes(const printer *out, const ss_series_list *list)
 {
     if (out->format == SS_FORMAT_TABLE)
         printf("\n+-: 95%% interval. theory: Table 1's exponent; verdicts allow for its log "
@@ -113,7 +112,7 @@ static void put_footnotes(const printer *out, const ss_study *study, const ss_se
         !*list->tuning.keys)
         printf("No row of Table 1 covers these: each needs a known L, and its own measure, step "
                "and T.%s\n",
-               ss_study_built_in(study, "saddle_variance")
+               ss_study_built_in(list->study, "saddle_variance")
                    ? ""
                    : "\nThose for low noise also need saddle_variance among the sweep's measures.");
     if (list->log_power != 0)
@@ -128,18 +127,18 @@ static bool fit(ss_study *study, const ss_arguments *arguments, ss_error *error)
                    .any_statistic = !ss_option_text(arguments, "statistic")};
     ss_query_use use = {.statistics = (const char *[]){"mean", "q95", NULL}};
     ss_queries queries;
-    ss_series_list list = {0};
-    if (!ss_option_series(arguments, study, &list, error) ||
-        !ss_option_queries(arguments, study, &list, use, &queries, error))
+    ss_series_list list = {.study = study};
+    if (!ss_option_series(arguments, &list, error) ||
+        !ss_option_queries(arguments, &list, use, &queries, error))
         return false;
     out.report = ss_report_new(stdout, out.format, study->arena);
     for (int i = 0; i < list.count; i++) {
-        ss_series_view view = ss_series_view_of(study, &list, &list.items[i]);
+        ss_series_view view = ss_series_view_of(&list, &list.items[i]);
         put_series(&out, &view, queries);
     }
     ss_report_finish(out.report);
     if (ss_format_is_for_people(out.format))
-        put_footnotes(&out, study, &list);
+        put_footnotes(&out, &list);
     return true;
 }
 

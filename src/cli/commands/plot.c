@@ -26,15 +26,15 @@ static const ss_option plot_options[] = {
 static const char *const extensions[] = {"png", "pdf", "svg", "json", NULL};
 
 typedef struct {
-    const ss_study *study;
     ss_figure_set set;
     const char *extension;
     double width;
+    ss_arena *arena;
 } plot;
 
 static const char *path_of(const plot *p, const ss_figure *figure, const char *extension)
 {
-    return ss_arena_printf(p->study->arena, "%s.%s", figure->stem, extension);
+    return ss_arena_printf(p->arena, "%s.%s", figure->stem, extension);
 }
 
 static bool run_script(const plot *p, const char *script, FILE *input, ss_error *error)
@@ -42,7 +42,7 @@ static bool run_script(const plot *p, const char *script, FILE *input, ss_error 
     enum { NO_MATPLOTLIB = 3 };
     const char *chosen = getenv("SADDLESWEEP_PYTHON");
     const char *pythons[] = {chosen ? chosen : "python3", chosen ? NULL : "/usr/bin/python3", NULL};
-    const char *width = ss_arena_printf(p->study->arena, "%g", p->width);
+    const char *width = ss_arena_printf(p->arena, "%g", p->width);
     for (const char **python = pythons; *python; python++) {
         rewind(input);
         int status = ss_run_program((const char *[]){*python, script, p->extension, width, NULL},
@@ -57,13 +57,13 @@ static bool run_script(const plot *p, const char *script, FILE *input, ss_error 
 
 static bool draw(const plot *p, ss_error *error)
 {
-    const char *script = ss_path_installed("analysis/plot.py", p->study->arena, error);
+    const char *script = ss_path_installed("analysis/plot.py", p->arena, error);
     if (!script)
         return false;
     FILE *input = tmpfile();
     if (!input)
         return ss_fail(error, "cannot make a temporary file: %s", strerror(errno));
-    ss_put_figures_json(p->study, &p->set, input);
+    ss_put_figures_json(&p->set, input);
     bool drawn = fflush(input) == 0
                      ? run_script(p, script, input, error)
                      : ss_fail(error, "cannot write a temporary file: %s", strerror(errno));
@@ -76,7 +76,7 @@ static bool save_numbers(const plot *p, const ss_figure *figure, ss_error *error
     const char *path = path_of(p, figure, "csv");
     FILE *out = fopen(path, "w");
     if (out)
-        ss_put_figure_csv(p->study, &p->set, figure, out);
+        ss_put_figure_csv(&p->set, figure, out);
     return (out && fclose(out) == 0) ||
            ss_fail(error, "cannot write %s: %s", path, strerror(errno));
 }
@@ -117,18 +117,18 @@ static bool check_kinds(const char *const *wanted, ss_arena *arena, ss_error *er
     return true;
 }
 
-static bool choose_figures(ss_study *study, const ss_arguments *arguments, ss_figure_set *set,
+static bool choose_figures(const ss_arguments *arguments, ss_figure_set *set, ss_arena *arena,
                            ss_error *error)
 {
     ss_query_use use = {is_drawn_by_default, .statistics = (const char *[]){"mean", NULL}};
-    set->curves = ss_option_texts(arguments, "curve", study->arena);
+    set->curves = ss_option_texts(arguments, "curve", arena);
     if (ss_name_count(set->curves) > SS_MOST_CURVES)
         return ss_refuse(error, "a figure takes at most %d of --curve", SS_MOST_CURVES);
-    set->kinds = ss_option_texts(arguments, "kind", study->arena);
-    return check_kinds(set->kinds, study->arena, error) &&
-           ss_option_series(arguments, study, &set->list, error) &&
-           ss_option_queries(arguments, study, &set->list, use, &set->queries, error) &&
-           ss_figure_set_fill(study, set, error);
+    set->kinds = ss_option_texts(arguments, "kind", arena);
+    return check_kinds(set->kinds, arena, error) &&
+           ss_option_series(arguments, &set->list, error) &&
+           ss_option_queries(arguments, &set->list, use, &set->queries, error) &&
+           ss_figure_set_fill(set, error);
 }
 
 /* Whoever writes -o rates.pdf expects that file, and not a folder of PNGs with that name. */
@@ -163,7 +163,7 @@ static bool write_files(const plot *p, bool overwrite, ss_error *error)
     for (int i = 0; i < p->set.count; i++) {
         if (!save_numbers(p, &p->set.figures[i], error))
             return false;
-        puts(ss_printable(path_of(p, &p->set.figures[i], p->extension), p->study->arena));
+        puts(ss_printable(path_of(p, &p->set.figures[i], p->extension), p->arena));
     }
     return true;
 }
@@ -171,16 +171,18 @@ static bool write_files(const plot *p, bool overwrite, ss_error *error)
 static bool make_figures(ss_study *study, const ss_arguments *arguments, ss_error *error)
 {
     const char *folder = ss_option_text(arguments, "output");
-    plot p = {.study = study, .set.folder = folder ? folder : "figures", .width = 3.4};
+    plot p = {.set = {.list.study = study, .folder = folder ? folder : "figures"},
+              .width = 3.4,
+              .arena = study->arena};
     int format = 0;
     if (!is_a_folders_name(p.set.folder, error) ||
         !ss_option_choice(arguments, "format", extensions, &format, error) ||
         !ss_option_real(arguments, "width", 2, 20, &p.width, error) ||
-        !choose_figures(study, arguments, &p.set, error))
+        !choose_figures(arguments, &p.set, p.arena, error))
         return false;
     p.extension = extensions[format];
     if (strcmp(p.extension, "json") == 0)
-        ss_put_figures_json(study, &p.set, stdout);
+        ss_put_figures_json(&p.set, stdout);
     else if (!write_files(&p, ss_option_text(arguments, "overwrite"), error))
         return false;
     warn_of_notes(p.set.notes);

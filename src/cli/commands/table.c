@@ -33,7 +33,7 @@ static void put_place(const ss_tabulation *table, ss_report *report, const ss_se
     ss_report_group(report, &grouping, subset->cells[0]);
     if (!ss_series_are_against(list, "n"))
         ss_report_number(report, list->key, series->x[i]);
-    ss_report_chosen(report, table->study, list->tuning, subset, 1);
+    ss_report_chosen(report, list, subset, 1);
 }
 
 static void put_row(ss_tabulation *table, ss_report *report, const ss_series *series, int i,
@@ -145,13 +145,14 @@ static bool tabulate(ss_study *study, const ss_arguments *arguments, ss_error *e
 {
     const char *columns = ss_option_text(arguments, "columns");
     ss_query_use use = {is_plain_error, .statistics = (const char *[]){"mean", NULL}};
-    ss_tabulation table = {study, arguments->format, .list = {columns, .for_columns = columns}};
+    ss_tabulation table = {study, arguments->format,
+                           .list = {study, columns, .for_columns = columns}};
     const char *against = ss_option_text(arguments, "against");
     if (columns && against && strcmp(columns, against) != 0)
         return ss_refuse(error, "--columns says what varies along a row, so leave out --against");
-    if (!ss_option_series(arguments, study, &table.list, error) ||
+    if (!ss_option_series(arguments, &table.list, error) ||
         !find_versus(&table, ss_option_text(arguments, "versus"), error) ||
-        !ss_option_queries(arguments, study, &table.list, use, &table.queries, error) ||
+        !ss_option_queries(arguments, &table.list, use, &table.queries, error) ||
         (columns && !ss_table_put_columns(&table, error)))
         return false;
     if (!columns)

@@ -75,15 +75,15 @@ const ss_option ss_query_options[] = {
     {0},
 };
 
-bool ss_option_queries(const ss_arguments *arguments, const ss_study *study,
-                       const ss_series_list *list, ss_query_use use, ss_queries *queries,
-                       ss_error *error)
+bool ss_option_queries(const ss_arguments *arguments, const ss_series_list *list, ss_query_use use,
+                       ss_queries *queries, ss_error *error)
 {
-    ss_names given = {ss_option_texts(arguments, "measure", study->arena),
-                      ss_option_texts(arguments, "statistic", study->arena)};
+    const char **measures = ss_option_texts(arguments, "measure", list->study->arena);
+    const char **statistics = ss_option_texts(arguments, "statistic", list->study->arena);
+    use.statistics = *statistics ? statistics : use.statistics;
     use.is_tuned = *list->tuning.keys;
     use.is_traced = list->is_traced;
-    return ss_queries_of(study, given, use, queries, error);
+    return ss_queries_of(list->study, measures, use, queries, error);
 }
 
 const ss_option ss_fit_options[] = {
@@ -129,8 +129,7 @@ static bool read_tuning(const ss_arguments *arguments, const ss_study *study, ss
     return tuning->by;
 }
 
-bool ss_option_series(const ss_arguments *arguments, ss_study *study, ss_series_list *list,
-                      ss_error *error)
+bool ss_option_series(const ss_arguments *arguments, ss_series_list *list, ss_error *error)
 {
     const char *key = list->for_columns ? list->key : ss_option_text(arguments, "against");
     list->key = key ? ss_bare_key(key) : "n";
@@ -140,11 +139,11 @@ bool ss_option_series(const ss_arguments *arguments, ss_study *study, ss_series_
         !ss_option_real(arguments, "max-n", fmax(list->range.low, 0), DBL_MAX, &list->range.high,
                         error) ||
         !ss_option_real(arguments, "log-power", -100, 100, &list->log_power, error) ||
-        !read_tuning(arguments, study, &list->tuning, error) || !ss_series_find(study, list, error))
+        !read_tuning(arguments, list->study, &list->tuning, error) || !ss_series_find(list, error))
         return false;
     if (list->left_out)
         fprintf(stderr,
                 "saddlesweep: an algorithm that has no value of that key is left out, such as %s\n",
-                ss_printable(list->left_out, study->arena));
+                ss_printable(list->left_out, list->study->arena));
     return true;
 }

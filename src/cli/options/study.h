@@ -18,12 +18,10 @@ bool ss_study_run(const ss_command *command, const ss_arguments *arguments, ss_a
 extern const ss_option ss_query_options[]; /* --measure, --statistic, --against, --tune and --by */
 extern const ss_option ss_fit_options[];   /* --min-n, --max-n and --log-power */
 
-/* The list comes as {0}, or with the key of its columns. */
-bool ss_option_series(const ss_arguments *arguments, ss_study *study, ss_series_list *list,
-                      ss_error *error);
+/* The list comes with its study, and with the key of its columns if it has any. */
+bool ss_option_series(const ss_arguments *arguments, ss_series_list *list, ss_error *error);
 
-bool ss_option_queries(const ss_arguments *arguments, const ss_study *study,
-                       const ss_series_list *list, ss_query_use use, ss_queries *queries,
-                       ss_error *error);
+bool ss_option_queries(const ss_arguments *arguments, const ss_series_list *list, ss_query_use use,
+                       ss_queries *queries, ss_error *error);
 
 #endif

@@ -53,10 +53,10 @@ static const char *tuned_values(const ss_study *study, const char *const *keys, 
     return text;
 }
 
-void ss_report_chosen(ss_report *report, const ss_study *study, ss_tuning tuning,
-                      const ss_subset *subsets, int count)
+void ss_report_chosen(ss_report *report, const ss_series_list *list, const ss_subset *subsets,
+                      int count)
 {
-    if (!*tuning.keys)
+    if (!*list->tuning.keys)
         return;
     SS_SCRATCH(scratch);
     bool is_brief = ss_format_is_for_people(ss_report_format(report));
@@ -65,7 +65,7 @@ void ss_report_chosen(ss_report *report, const ss_study *study, ss_tuning tuning
     for (int i = 0; i < 2 * count; i++) {
         const ss_subset *subset = &subsets[i / 2];
         const char *text =
-            tuned_values(study, tuning.keys, subset->cells[i % 2], is_brief, &scratch);
+            tuned_values(list->study, list->tuning.keys, subset->cells[i % 2], is_brief, &scratch);
         if (*text && !ss_notes_bar_a_value(subset->notes) && !ss_name_is_among(text, chosen))
             chosen[found++] = text;
     }

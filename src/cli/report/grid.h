@@ -18,7 +18,7 @@ const char *ss_status_word(int status);
 void ss_report_group(ss_report *report, const ss_grouping *grouping, int cell);
 
 /* The column `chosen`, if anything is tuned: each value that one of the subsets has. */
-void ss_report_chosen(ss_report *report, const ss_study *study, ss_tuning tuning,
-                      const ss_subset *subsets, int count);
+void ss_report_chosen(ss_report *report, const ss_series_list *list, const ss_subset *subsets,
+                      int count);
 
 #endif
