@@ -8,8 +8,8 @@
 
 static ss_draws draws(const ss_comparison *c, const char *name, ss_arena *arena)
 {
-    ss_subset subset = ss_subset_of(c->cell);
-    return ss_subset_read_for_a_bound(c->study, &subset, ss_study_built_in(c->study, name), arena)
+    return ss_subset_read_for_a_bound(c->study, &c->subset, ss_study_built_in(c->study, name),
+                                      arena)
         .draws;
 }
 
@@ -41,16 +41,15 @@ static double error_of(const ss_comparison *c, double value)
 
 ss_comparison ss_comparison_of(ss_study *study, int cell, ss_bound_levels levels)
 {
-    ss_comparison c = {.study = study, .cell = cell, .levels = levels};
-    ss_subset subset = ss_subset_of(cell);
-    c.seeds = ss_study_counts(study, subset.cells).done;
+    ss_comparison c = {.study = study, .subset = ss_subset_of(cell), .levels = levels};
+    c.seeds = ss_study_counts(study, c.subset.cells).done;
     c.setup = ss_study_setup(study, cell);
     double gap = largest(&c, "strong_empirical_risk");
     c.observed = (ss_observed){
         .second_moment = largest(&c, "second_moment"),
         .primal_second_moment = largest(&c, "primal_second_moment"),
         .gap = gap + error_of(&c, gap),
-        .mean_gap = ss_subset_mean(study, &subset, "strong_empirical_risk"),
+        .mean_gap = ss_subset_mean(study, &c.subset, "strong_empirical_risk"),
         .argument_stability = largest(&c, measure_of(&c, SS_BOUND_STABILITY)),
         .uniform_stability = largest(&c, "uniform_stability"),
     };
@@ -103,17 +102,16 @@ static const char *verdict_of(const ss_comparison *c, double best, double trivia
 static double measure(const ss_comparison *c, const char *name, ss_ruling *ruling)
 {
     SS_SCRATCH(scratch);
-    ss_subset subset = ss_subset_of(c->cell);
     const ss_variable *variable = ss_study_built_in(c->study, name);
-    ss_reading reading = ss_subset_read_for_a_bound(c->study, &subset, variable, &scratch);
+    ss_reading reading = ss_subset_read_for_a_bound(c->study, &c->subset, variable, &scratch);
     ruling->measured = upper_quantile(c, reading.draws);
     ruling->largest = ss_draws_largest(reading.draws);
     ruling->measure = name;
-    ruling->notes = ss_notes_on_values(c->study, &subset, variable, &reading);
+    ruling->notes = ss_notes_on_values(c->study, &c->subset, variable, &reading);
     if (isnan(ruling->measured) || variable->extent != SS_PER_CELL)
         return ruling->measured;
     ss_query query = {variable, SS_MEAN};
-    return ss_summary_of(c->study, &subset, query, &scratch).estimate.interval.low;
+    return ss_summary_of(c->study, &c->subset, query, &scratch).estimate.interval.low;
 }
 
 ss_ruling ss_ruling_of(const ss_comparison *c, ss_bound_kind kind)

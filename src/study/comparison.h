@@ -2,13 +2,13 @@
 #ifndef SS_STUDY_COMPARISON_H
 #define SS_STUDY_COMPARISON_H
 
-#include "study/notes.h"
-#include "study/study.h"
+#include "study/subset.h"
 #include "theory/theorem.h"
 
 typedef struct {
     ss_study *study;
-    int cell, seeds;
+    ss_subset subset; /* all of the cell */
+    int seeds;
     ss_bound_levels levels;
     ss_setup setup;
     ss_observed observed;

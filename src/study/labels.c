@@ -41,14 +41,6 @@ static int by_number(const void *left, const void *right)
     return order ? order : x != y ? (x > y) - (x < y) : a->rank - b->rank;
 }
 
-static void add_values(ss_labels *labels, const ss_setting *setting, ss_arena *arena)
-{
-    for (const ss_choice *c = setting->values; c < setting->values + setting->count; c++) {
-        SS_APPEND(arena, labels->values, labels->count,
-                  (known_value){setting->key, c, c->text, labels->count});
-    }
-}
-
 static double rounded(double number, int digits)
 {
     char text[32];
@@ -118,9 +110,13 @@ static void keep_distinct(ss_labels *labels)
 const ss_labels *ss_labels_of(const ss_grid *grid, ss_arena *arena)
 {
     ss_labels *labels = SS_NEW(arena, ss_labels, 1);
-    for (int entry = -1; entry < grid->entry_count; entry++)
-        for (int i = 0; i < ss_grid_settings(grid, entry).count; i++)
-            add_values(labels, &ss_grid_settings(grid, entry).items[i], arena);
+    for (int entry = -1; entry < grid->entry_count; entry++) {
+        const ss_settings settings = ss_grid_settings(grid, entry);
+        for (const ss_setting *s = settings.items; s < settings.items + settings.count; s++)
+            for (const ss_choice *c = s->values; c < s->values + s->count; c++)
+                SS_APPEND(arena, labels->values, labels->count,
+                          (known_value){s->key, c, c->text, labels->count});
+    }
     keep_distinct(labels);
     known_value *values = labels->values;
     qsort(values, labels->count, sizeof(known_value), by_number);

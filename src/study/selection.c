@@ -102,14 +102,6 @@ static void apply_key(condition *tests, int count, const ss_grid *grid, bool *ce
     }
 }
 
-static bool is_first_of_its_key(const condition *tests, int position)
-{
-    for (int i = 0; i < position; i++)
-        if (strcasecmp(tests[i].key, tests[position].key) == 0)
-            return false;
-    return true;
-}
-
 static void add_once(const char **list, const char *text, ss_arena *arena)
 {
     enum { LONGEST = 1000 };
@@ -167,7 +159,7 @@ static bool choose(const char *const *texts, const ss_grid *grid, const ss_label
     memset(cells, true, ss_grid_cells(grid));
     memset(seeds, true, grid->seed_count);
     for (int i = 0; i < count; i++) {
-        if (is_first_of_its_key(tests, i))
+        if (!tests[i].was_met) /* If it was, its key has been applied. */
             apply_key(tests + i, count - i, grid, cells, seeds);
         if (!tests[i].was_met)
             return refuse_unmet(&tests[i], grid, &scratch, error);

@@ -8,15 +8,11 @@ ss_scope *ss_study_scope(const ss_study *study, int cell, ss_arena *arena)
     return ss_stored_scope(study->grid, cell, &study->result->metadata[cell], arena);
 }
 
-static double first_in(ss_scope *scope, const char *key)
-{
-    const ss_formula *formula = ss_scope_formula(scope, key);
-    return formula ? ss_formula_at(formula, scope->symbols, 1) : NAN;
-}
-
 double ss_first_value(ss_scope *entry, const char *key)
 {
-    return first_in(ss_key_find(entry->problem->keys, key) >= 0 ? entry->problem : entry, key);
+    ss_scope *scope = ss_key_find(entry->problem->keys, key) >= 0 ? entry->problem : entry;
+    const ss_formula *formula = ss_scope_formula(scope, key);
+    return formula ? ss_formula_at(formula, scope->symbols, 1) : NAN;
 }
 
 double ss_study_number(const ss_study *study, int cell, const char *key)
@@ -63,7 +59,7 @@ static ss_step_schedule schedule_of(ss_scope *scope, const char *key, double fir
     const ss_formula *formula = ss_scope_formula(scope, key);
     ss_step_schedule schedule =
         formula ? ss_step_schedule_of(formula, scope->symbols) : (ss_step_schedule){0};
-    bool ran = ss_at_most(schedule.first, first) && ss_at_most(first, schedule.first);
+    bool ran = ss_about_equal(schedule.first, first);
     return ran ? schedule : (ss_step_schedule){.shape = SS_STEP_OTHER, .first = first};
 }
 

@@ -10,14 +10,10 @@ enum { WINDOW_VALUES = 512, KEPT_VALUES = 1 << 18 };
 /* Each point of a trace reads the same cells again: those of two tuned halves, less two others. */
 enum { TRACES_AT_ONCE = 4 };
 
-typedef struct {
+typedef struct ss_window {
     double *values;
     int first, count; /* cells */
 } window;
-
-struct ss_windows {
-    window *slots;
-};
 
 ss_status ss_study_status(const ss_study *study, int cell, int seed)
 {
@@ -45,14 +41,14 @@ void ss_unit_counts_add(ss_unit_counts *sum, ss_unit_counts part)
     sum->unfinished += part.unfinished;
 }
 
-static void choose_cells(ss_study *study, const ss_selection *selection)
+/* The units that --where leaves out read as skipped. */
+static void choose_cells(ss_study *study)
 {
     bool *chosen = SS_NEW(study->arena, bool, ss_grid_cells(study->grid));
     for (int cell = 0; cell < ss_grid_cells(study->grid); cell++) {
         ss_unit_counts counts = ss_study_counts(study, (int[]){cell, cell});
-        chosen[cell] = selection->cells[cell] && counts.done + counts.diverged + counts.unfinished;
-        if (chosen[cell])
-            ss_unit_counts_add(&study->counts, counts);
+        chosen[cell] = counts.done + counts.diverged + counts.unfinished > 0;
+        ss_unit_counts_add(&study->counts, counts);
     }
     study->chosen = chosen;
 }
@@ -90,14 +86,14 @@ ss_study ss_study_of(const ss_selection *selection, ss_arena *arena, ss_error *e
         .labels = selection->labels,
         .traces = traces_of(result, arena),
         .resamples = ss_resamples_new(result->grid->seed_count, arena),
-        .windows = SS_NEW(arena, struct ss_windows, result->variables.count),
+        .windows = SS_NEW(arena, window *, result->variables.count),
         .arena = arena,
         .error = error,
     };
     study.flags = ss_study_built_in(&study, "flags");
     study.tolerance = ss_study_built_in(&study, "tolerance");
     choose_seeds(&study, selection);
-    choose_cells(&study, selection);
+    choose_cells(&study);
     return study;
 }
 
@@ -139,10 +135,10 @@ ss_draws ss_study_draws(ss_study *study, const ss_variable *variable, int cell)
     int room = 1 + WINDOW_VALUES / (size + 1),
         ways = variable->extent == SS_PER_POINT ? TRACES_AT_ONCE : 1;
     int sets = 1 + KEPT_VALUES / (size * room * ways + 1);
-    struct ss_windows *windows = &study->windows[variable - study->result->variables.items];
-    if (!windows->slots)
-        windows->slots = SS_NEW(study->arena, window, (size_t)sets * ways);
-    window *w = window_for(cell, windows->slots + cell / room % sets * ways, ways);
+    window **slots = &study->windows[variable - study->result->variables.items];
+    if (!*slots)
+        *slots = SS_NEW(study->arena, window, (size_t)sets * ways);
+    window *w = window_for(cell, *slots + cell / room % sets * ways, ways);
     if (cell < w->first || cell >= w->first + w->count) {
         w->values = w->values ? w->values : SS_NEW(study->arena, double, room *size);
         w->first = cell - cell % room;

@@ -23,7 +23,7 @@ typedef struct {
     const ss_variable *flags, *tolerance; /* the first is NULL in format 1 */
     const ss_variable *const *traces;     /* of each variable, or NULL */
     const ss_resamples *resamples;
-    struct ss_windows *windows; /* for each variable, the cells last read */
+    struct ss_window **windows; /* for each variable, the cells last read */
     ss_arena *arena;
 
     /* After a read fails, all values are missing, and `error` says why. */

@@ -146,9 +146,9 @@ static const corollary corollaries[] = {
 };
 // clang-format on
 
-static unsigned when(bool holds, unsigned field)
+static unsigned when(bool holds, unsigned assumption)
 {
-    return holds ? field : 0;
+    return holds ? assumption : 0;
 }
 
 /* The saddle point's own error leaves a trace of variance. L says how small f is near that point,
@@ -166,7 +166,7 @@ static bool is_faster_in_y(const ss_setup *s)
            ss_at_most(factor * s->step.scale, s->step_y.scale);
 }
 
-static unsigned metadata_of_cell(const ss_setup *s)
+static unsigned assumptions_of_cell(const ss_setup *s)
 {
     const ss_constants *c = &s->constants;
     double mu = ss_setup_modulus(s);
@@ -193,7 +193,7 @@ static double growth(const ss_setup *first, const ss_setup *last, double ratio)
     return log(ratio) / log(last->n / first->n);
 }
 
-static unsigned metadata_of_growth(const ss_setup *first, const ss_setup *last, double tau)
+static unsigned assumptions_of_growth(const ss_setup *first, const ss_setup *last, double tau)
 {
     const double slack = 0.05; /* T is rounded */
     double step = growth(first, last, last->step.first / first->step.first);
@@ -238,9 +238,9 @@ ss_regime ss_regime_of(const ss_setup *setups, int count)
         if (s->is_dependent || !isfinite(s->constants.L) || !same_problem(s, last) ||
             s->rule != last->rule)
             return (ss_regime){0};
-        of_every_cell &= metadata_of_cell(s);
+        of_every_cell &= assumptions_of_cell(s);
     }
-    return (ss_regime){of_every_cell | metadata_of_growth(setups, last, tau), tau, *last};
+    return (ss_regime){of_every_cell | assumptions_of_growth(setups, last, tau), tau, *last};
 }
 
 static ss_prediction prediction_of(const row *r, const ss_regime *regime)
@@ -285,7 +285,7 @@ static ss_prediction sharpest_row(const ss_regime *regime, const char *measure, 
 {
     ss_prediction best = SS_NO_PREDICTION;
     for (const row *r = rows; r < rows + SS_COUNT(rows); r++)
-        if (r->rules & regime->last.rule && !(r->assumes & ~regime->metadata) &&
+        if (r->rules & regime->last.rule && !(r->assumes & ~regime->assumptions) &&
             are_one(regime, r->measure, measure) && (is_expectation || !r->in_expectation))
             best = sharper_of(best, prediction_of(r, regime));
     return best;
@@ -295,7 +295,7 @@ ss_prediction ss_predict(const ss_regime *regime, const char *measure, bool is_e
 {
     ss_prediction best = sharpest_row(regime, measure, is_expectation);
     for (const corollary *c = corollaries; c < corollaries + SS_COUNT(corollaries); c++) {
-        if (!are_one(regime, c->to, measure) || c->assumes & ~regime->metadata ||
+        if (!are_one(regime, c->to, measure) || c->assumes & ~regime->assumptions ||
             (c->in_expectation && !is_expectation))
             continue;
         ss_prediction p = sharpest_row(regime, c->from, is_expectation);

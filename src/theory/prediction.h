@@ -16,7 +16,7 @@ typedef struct {
 
 /* The assumptions that one algorithm on one problem meets as n grows. No row applies to {0}. */
 typedef struct {
-    unsigned metadata;
+    unsigned assumptions;
     double tau; /* T is of order n^tau */
     ss_setup last;
 } ss_regime;

@@ -37,7 +37,7 @@ bool ss_at_most(double a, double b)
     return a <= b + 1e-9 * fabs(b);
 }
 
-static bool equal(double a, double b)
+bool ss_about_equal(double a, double b)
 {
     return ss_at_most(a, b) && ss_at_most(b, a);
 }
@@ -55,14 +55,14 @@ ss_step_schedule ss_step_schedule_of(const ss_formula *step, const double symbol
     double offset = ss_at_most(scale, first) ? 0 : scale / first - 1;
     bool harmonic = scale > 0 && isfinite(scale);
     for (int64_t t = 1; harmonic && t <= 2 * symbols[SS_SYMBOL_ITERATIONS]; t += 1 + t / 2)
-        harmonic = equal(ss_formula_at(step, symbols, t), scale / (t + offset));
+        harmonic = ss_about_equal(ss_formula_at(step, symbols, t), scale / (t + offset));
     return (ss_step_schedule){harmonic ? SS_STEP_HARMONIC : SS_STEP_OTHER, first, scale, offset};
 }
 
 bool ss_step_schedules_agree(ss_step_schedule a, ss_step_schedule b)
 {
-    return a.shape != SS_STEP_OTHER && a.shape == b.shape && equal(a.first, b.first) &&
-           equal(a.scale, b.scale);
+    return a.shape != SS_STEP_OTHER && a.shape == b.shape && ss_about_equal(a.first, b.first) &&
+           ss_about_equal(a.scale, b.scale);
 }
 
 double ss_setup_modulus(const ss_setup *setup)

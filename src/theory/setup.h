@@ -70,7 +70,8 @@ double ss_setup_response(const ss_setup *setup, double modulus);
 /* True if y moves by the same steps as x. */
 bool ss_setup_has_one_step(const ss_setup *setup);
 
-/* a <= b, but for the rounding in a step such as 1/(2*beta). False if either is NaN. */
+/* a <= b and a == b, but for the rounding in a step such as 1/(2*beta). False if either is NaN. */
 bool ss_at_most(double a, double b);
+bool ss_about_equal(double a, double b);
 
 #endif

@@ -32,7 +32,7 @@ static void put_row(bounds_printer *out, const ss_comparison *c, ss_bound_kind k
 {
     ss_report *report = out->report;
     ss_ruling ruling = ss_ruling_of(c, kind);
-    ss_report_group(report, &out->cells, c->cell);
+    ss_report_group(report, &out->cells, c->subset.cells[0]);
     ss_report_text(report, "part", ss_bound_names[kind].part);
     ss_report_text(report, "measure", ruling.measure);
     ss_report_number(report, "measured", ruling.measured);

@@ -1,5 +1,5 @@
-/* `plan --explain`: how the cells of each entry will be run. */
-/* The cells of an entry that take the same shortcuts are explained once, by the last of them. */
+/* `plan --explain`: how the cells of each entry will be run. Those that take the same shortcuts are
+ * explained once, by the last of them. */
 #include "cli/commands/plan.h"
 
 #include "cli/report/number.h"

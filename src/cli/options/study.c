@@ -54,12 +54,13 @@ bool ss_study_run(const ss_command *command, const ss_arguments *arguments, ss_a
     bool any_chosen = memchr(study.chosen, true, ss_grid_cells(study.grid));
     bool worked = any_chosen ? command->study(&study, arguments, error)
                              : ss_refuse(error, "every unit that --where keeps is marked skipped");
-    if (worked && !study.failed)
+    worked = worked && !study.failed;
+    if (worked)
         warn_of_lost_units(study.counts);
-    if (worked && !study.failed && study.has_read_weak)
+    if (worked && study.has_read_weak)
         warn_of_missing_weak(&study);
     ss_result_close(selection.result);
-    return worked && !study.failed;
+    return worked;
 }
 
 const ss_option ss_query_options[] = {
