@@ -32,18 +32,13 @@ static bool is_descent_ascent(const ss_update *u)
     return is_iterate(move->operand[0]) && is_iterate(move->operand[1]);
 }
 
-static ss_vector_use use_of_points(const ss_graph *graph, const ss_segment *s)
+static void list_effects(const ss_segment *s, ss_expression_list *values, ss_arena *arena)
 {
-    ss_vector_use use = SS_ISOTROPIC;
     for (; s; s = s->next) {
-        for (int i = 0; i <= s->effect_count; i++) {
-            const ss_vector_use own = i < s->effect_count
-                                          ? ss_use_of_vectors(graph, &s->effects[i].value, 1, NULL)
-                                          : use_of_points(graph, s->body);
-            use = own < use ? own : use;
-        }
+        for (int i = 0; i < s->effect_count; i++)
+            SS_APPEND(arena, values->items, values->count, s->effects[i].value);
+        list_effects(s->body, values, arena);
     }
-    return use;
 }
 
 static void derive_promises(const ss_update *u, ss_algorithm *a)
@@ -55,10 +50,12 @@ static void derive_promises(const ss_update *u, ss_algorithm *a)
     ss_reach_segments(u->start, reached);
     for (int id = 0; id < u->graph->count; id++)
         a->is_random |= reached[id] && u->graph->nodes[id]->op == SS_OP_NORMAL;
-    const ss_vector_use at_start = use_of_points(u->graph, u->start),
-                        later = use_of_points(u->graph, u->first);
-    a->isotropic = at_start == SS_ISOTROPIC && later == SS_ISOTROPIC;
-    a->coordinatewise = at_start >= SS_KEEPS_ZEROS && later >= SS_KEEPS_ZEROS;
+    ss_expression_list values = {0};
+    list_effects(u->start, &values, u->graph->text->arena);
+    list_effects(u->first, &values, u->graph->text->arena);
+    const ss_vector_use use = ss_use_of_vectors(u->graph, values.items, values.count, NULL);
+    a->isotropic = use == SS_ISOTROPIC;
+    a->coordinatewise = use >= SS_KEEPS_ZEROS;
     a->is_descent_ascent = is_descent_ascent(u);
     a->update = a->is_descent_ascent ? ss_average_and_move : NULL;
 }

@@ -89,14 +89,12 @@ bool ss_is_cheap(const ss_emitter *m, const ss_expression *e)
 static const char *constant_text(ss_emitter *m, ss_expression *e)
 {
     const bool is_array = e->sizes.rank > 0;
-    ss_expression ***items = &m->constants->items[is_array];
-    int *count = &m->constants->count[is_array], k = 0;
-    while (k < *count && (*items)[k] != e)
+    ss_expression_list *list = is_array ? &m->constants->arrays : &m->constants->numbers;
+    int k = 0;
+    while (k < list->count && list->items[k] != e)
         k++;
-    if (k == *count) {
-        *items = ss_arena_grow(m->graph->text->arena, *items, (*count)++, sizeof(ss_expression *));
-        (*items)[k] = e;
-    }
+    if (k == list->count)
+        SS_APPEND(m->graph->text->arena, list->items, list->count, e);
     return ss_text_of(m, is_array ? "p->array[%d]" : "p->number[%d]", k);
 }
 

@@ -10,10 +10,9 @@
 #include "language/graph.h"
 #include "language/listing.h"
 
-/* The constants that a problem's code reads from its parameters: numbers, then arrays. */
+/* The constants that a problem's code reads from its parameters. */
 typedef struct {
-    ss_expression **items[2];
-    int count[2];
+    ss_expression_list numbers, arrays;
 } ss_constant_list;
 
 typedef struct {
@@ -51,8 +50,7 @@ typedef struct {
 
     int pass, done_before_pass; /* the line that opens the loop over chunks, or 0 */
     int row_loop, element_loop; /* likewise, of those in hand */
-    ss_expression **means;      /* that the pass adds up */
-    int mean_count;
+    ss_expression_list means;   /* that the pass adds up */
     bool reads_dense_rows;
     unsigned open_repeats;
     int stamp;
@@ -91,7 +89,7 @@ const char *ss_emit_number(ss_emitter *m, ss_expression *e);
 
 /* A loop over the chunks of `rows`, which also takes the means in these expressions. Those of them
  * that depend on the row can be asked for until it ends. */
-void ss_begin_pass(ss_emitter *m, ss_expression *const *needed, int count);
+void ss_begin_pass(ss_emitter *m, ss_expression_list needed);
 void ss_end_pass(ss_emitter *m);
 
 /* Computes a value for all rows of the chunk. */

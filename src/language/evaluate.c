@@ -267,7 +267,7 @@ void ss_hold_stops(ss_evaluator *v, ss_expression *root)
     }
 }
 
-void ss_draw_anew(ss_evaluator *v, ss_draw_order order, ss_random *random)
+void ss_draw_anew(ss_evaluator *v, ss_expression_list order, ss_random *random)
 {
     ss_forget_values(v, SS_USES_RANDOM | SS_USES_ROW);
     v->random = random;

@@ -43,7 +43,7 @@ void ss_forget_values(ss_evaluator *v, unsigned uses);
 void ss_hold_stops(ss_evaluator *v, ss_expression *root);
 
 /* Draws the random numbers of a row or of a start anew. */
-void ss_draw_anew(ss_evaluator *v, ss_draw_order order, ss_random *random);
+void ss_draw_anew(ss_evaluator *v, ss_expression_list order, ss_random *random);
 
 /* Takes the pieces from a row as the core holds it, which must last until the next. */
 void ss_assume_row(ss_evaluator *v, const double *z, int dim);

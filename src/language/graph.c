@@ -120,9 +120,8 @@ void ss_require(ss_graph *graph, ss_condition_kind kind, ss_expression *a, ss_ex
         if (known->kind == kind && known->a == a && known->b == b)
             return;
     }
-    graph->conditions = ss_arena_grow(graph->text->arena, graph->conditions, graph->condition_count,
-                                      sizeof *graph->conditions);
-    graph->conditions[graph->condition_count++] = (ss_condition){kind, a, b, graph->span};
+    SS_APPEND(graph->text->arena, graph->conditions, graph->condition_count,
+              (ss_condition){kind, a, b, graph->span});
 }
 
 void ss_reach(const ss_expression *e, bool reached[SS_MOST_NODES])

@@ -45,6 +45,12 @@ struct ss_expression {
     ss_expression *same_size, *lowered;
 };
 
+/* It grows by SS_APPEND. */
+typedef struct {
+    ss_expression **items;
+    int count;
+} ss_expression_list;
+
 /* What can be checked only once the keys have values. */
 typedef enum {
     SS_IS_A_SIZE,

@@ -1,7 +1,6 @@
 #include "language/listing.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct ss_listed_line {
@@ -10,20 +9,13 @@ struct ss_listed_line {
     const bool *only_if;
 };
 
-#define FORMATTED(arena, format, text)                                                             \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        (text) = ss_arena_vprintf(arena, format, arguments);                                       \
-        va_end(arguments);                                                                         \
-    } while (0)
-
 void ss_say(ss_listing *l, const char *format, ...)
 {
-    l->lines = ss_arena_grow(l->arena, l->lines, l->count, sizeof *l->lines);
-    struct ss_listed_line *line = &l->lines[l->count++];
-    *line = (struct ss_listed_line){.depth = l->depth};
-    FORMATTED(l->arena, format, line->text);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = ss_arena_vprintf(l->arena, format, arguments);
+    va_end(arguments);
+    SS_APPEND(l->arena, l->lines, l->count, (struct ss_listed_line){text, l->depth, NULL});
 }
 
 void ss_only_if(ss_listing *l, const bool *condition)
@@ -33,8 +25,10 @@ void ss_only_if(ss_listing *l, const bool *condition)
 
 void ss_declare(ss_listing *l, const char *format, ...)
 {
-    const char *text;
-    FORMATTED(l->arena, format, text);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = ss_arena_vprintf(l->arena, format, arguments);
+    va_end(arguments);
     if (!strstr(l->declarations, text))
         l->declarations = ss_arena_printf(l->arena, "%s    %s\n", l->declarations, text);
 }
@@ -64,8 +58,8 @@ ss_buffer *ss_buffer_new(ss_listing *l, const char *count, int row_loop)
 {
     ss_buffer *buffer = SS_NEW(l->arena, ss_buffer, 1);
     *buffer = (ss_buffer){l->buffer_count, count, row_loop, .born = l->count, .died = l->count};
-    l->buffers = ss_arena_grow(l->arena, l->buffers, l->buffer_count, sizeof(ss_buffer *));
-    return l->buffers[l->buffer_count++] = buffer;
+    SS_APPEND(l->arena, l->buffers, l->buffer_count, buffer);
+    return buffer;
 }
 
 static const char *address_of(const ss_listing *l, const ss_buffer *b, bool of_one_row)

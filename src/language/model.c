@@ -115,7 +115,7 @@ static ss_expression *auc(model_reader *r, const ss_syntax *call)
     return ss_node_of(graph, (ss_expression){SS_OP_AUC, {score, sign}, .index = 0});
 }
 
-static ss_draw_order *order_in_hand(model_reader *r)
+static ss_expression_list *order_in_hand(model_reader *r)
 {
     const ss_statement_kind kind = r->statement->kind;
     return kind == SS_FIXED                         ? &r->model->of_fixed
@@ -127,12 +127,10 @@ static ss_draw_order *order_in_hand(model_reader *r)
 /* What stands inside a `repeat` is drawn when its turn comes. */
 static ss_expression *in_order(model_reader *r, ss_expression *e)
 {
-    ss_draw_order *order = order_in_hand(r);
-    if (e->uses & SS_USES_ANY_PLACEHOLDER)
-        return e;
-    order->items =
-        ss_arena_grow(r->model->graph->text->arena, order->items, order->count, sizeof(void *));
-    return order->items[order->count++] = e;
+    ss_expression_list *order = order_in_hand(r);
+    if (!(e->uses & SS_USES_ANY_PLACEHOLDER))
+        SS_APPEND(r->model->graph->text->arena, order->items, order->count, e);
+    return e;
 }
 
 static ss_expression *random_numbers(model_reader *r, const ss_syntax *call, ss_op op)

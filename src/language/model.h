@@ -27,12 +27,6 @@ typedef struct {
     bool is_score;
 } ss_typed_measure;
 
-/* Expressions with random numbers, in the order typed, which is the order of drawing. */
-typedef struct {
-    ss_expression **items;
-    int count;
-} ss_draw_order;
-
 typedef struct {
     const char *name;
     size_t offset; /* in ss_constants */
@@ -55,7 +49,9 @@ typedef struct {
     bool has_label, has_group;
     ss_label_kind labels;
 
-    ss_draw_order of_fixed, of_row, of_start;
+    /* Expressions with random numbers, in the order typed, which is the order of drawing. */
+    ss_expression_list of_fixed, of_row, of_start;
+
     ss_typed_measure measures[SS_MOST_TYPED_MEASURES];
     int measure_count;
     ss_expression *assumed[SS_ASSUMABLE];

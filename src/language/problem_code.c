@@ -249,7 +249,7 @@ static void write_values(problem_writer *w, ss_emitter *m, ss_expression *e, con
     e = ss_lower(w->graph, e);
     if (!ss_is_of_row(e))
         ss_emit_number(m, e);
-    ss_begin_pass(m, &e, 1);
+    ss_begin_pass(m, (ss_expression_list){&e, 1});
     ss_emit_outputs(m, &(ss_output_statement){e, "out[rows->first + r] = ", ""}, 1);
     ss_end_pass(m);
     write_chunk_function(w, m, name);
@@ -267,15 +267,15 @@ typedef struct {
 
 typedef struct {
     outer_sum *items;
-    ss_expression **needed; /* the two factors of each; then the rest of each gradient */
-    int count, needed_count;
+    int count;
+    ss_expression_list needed; /* the two factors of each; then the rest of each gradient */
 } gradient_parts;
 
-static void need(problem_writer *w, gradient_parts *parts, ss_expression *e)
+static ss_expression *need(problem_writer *w, gradient_parts *parts, ss_expression *e)
 {
-    parts->needed =
-        ss_arena_grow(w->arena, parts->needed, parts->needed_count, sizeof(ss_expression *));
-    parts->needed[parts->needed_count++] = ss_lower(w->graph, e);
+    e = ss_lower(w->graph, e);
+    SS_APPEND(w->arena, parts->needed.items, parts->needed.count, e);
+    return e;
 }
 
 /* Returns what is left of the sum without them. */
@@ -298,8 +298,7 @@ static ss_expression *take_outer_sums(problem_writer *w, ss_expression *e, outer
         !ss_is_of_row(factor[0]) || !ss_is_of_row(factor[1]) || factor[0] == factor[1])
         return e;
     as.place = SS_LATER_TERM;
-    parts->items = ss_arena_grow(w->arena, parts->items, parts->count, sizeof as);
-    parts->items[parts->count++] = as;
+    SS_APPEND(w->arena, parts->items, parts->count, as);
     need(w, parts, factor[k]);
     need(w, parts, factor[!k]);
     return ss_number(w->graph, 0);
@@ -358,20 +357,18 @@ static void write_chunk_gradient(problem_writer *w)
         rest[i] = split_gradient(w, m, i, rest[i], &parts);
     for (int i = 0; i < model->variable_count; i++) {
         const ss_typed_variable *v = &model->variables[i];
-        if (!rest[i])
-            continue;
-        need(w, &parts, ss_filled(w->graph, rest[i], v->leaf->sizes));
-        adding[count++] =
-            (ss_output_statement){parts.needed[parts.needed_count - 1],
-                                  ss_text_of(m, "ss_add_to(%s + %s, rows->factor[%d], ",
-                                             in_result(m, v), index_of(v->leaf), v->side),
-                                  ")"};
+        if (rest[i])
+            adding[count++] =
+                (ss_output_statement){need(w, &parts, ss_filled(w->graph, rest[i], v->leaf->sizes)),
+                                      ss_text_of(m, "ss_add_to(%s + %s, rows->factor[%d], ",
+                                                 in_result(m, v), index_of(v->leaf), v->side),
+                                      ")"};
     }
-    ss_begin_pass(m, parts.needed, parts.needed_count);
+    ss_begin_pass(m, parts.needed);
     for (int k = 0; k < 2 * parts.count; k++)
-        ss_emit_for_chunk(m, parts.needed[k]);
+        ss_emit_for_chunk(m, parts.needed.items[k]);
     for (int i = 0; i < parts.count; i++)
-        call_outer_sum(w, m, &parts.items[i], &parts.needed[2 * i]);
+        call_outer_sum(w, m, &parts.items[i], &parts.needed.items[2 * i]);
     ss_end_pass(m);
     ss_emit_outputs(m, adding, count);
     for (int i = 0; i < parts.count; i++) {

@@ -17,8 +17,7 @@ typedef struct {
 
 static void append(ss_emitter *m, need_list *list, need item)
 {
-    list->items = ss_arena_grow(m->listing.arena, list->items, list->count, sizeof item);
-    list->items[list->count++] = item;
+    SS_APPEND(m->listing.arena, list->items, list->count, item);
 }
 
 static bool is_met(const ss_emitter *m, need n)
@@ -246,7 +245,8 @@ static bool emit_next(ss_emitter *m, const agenda *a)
 }
 
 /* Lists the means that can be taken in one pass. True if the expression waits for any. */
-static bool find_means(ss_emitter *m, ss_expression *e, signed char *waits, need_list *means)
+static bool find_means(ss_emitter *m, ss_expression *e, signed char *waits,
+                       ss_expression_list *means)
 {
     if (waits[e->id] || is_met(m, (need){e, false}))
         return waits[e->id] > 0;
@@ -256,29 +256,27 @@ static bool find_means(ss_emitter *m, ss_expression *e, signed char *waits, need
     const bool is_mean =
         (e->op == SS_OP_MEAN || e->op == SS_OP_AUC) && !(e->uses & free_placeholders(m));
     if (is_mean && !inner)
-        append(m, means, (need){e, false});
+        SS_APPEND(m->listing.arena, means->items, means->count, e);
     waits[e->id] = is_mean || inner ? 1 : -1;
     return waits[e->id] > 0;
 }
 
-static need_list means_in(ss_emitter *m, need_list needs)
+static ss_expression_list means_in(ss_emitter *m, need_list needs)
 {
     SS_SCRATCH(scratch);
     signed char *waits = SS_NEW(&scratch, signed char, m->graph->count);
-    need_list means = {0};
+    ss_expression_list means = {0};
     for (int i = 0; i < needs.count; i++)
         find_means(m, needs.items[i].e, waits, &means);
     return means;
 }
-
-static void begin_pass(ss_emitter *m, need_list needs);
 
 static void meet(ss_emitter *m, need_list needs)
 {
     if (m->graph->text->mistake)
         return;
     while (!m->pass && means_in(m, needs).count > 0) {
-        begin_pass(m, means_in(m, needs));
+        ss_begin_pass(m, means_in(m, needs));
         ss_end_pass(m);
     }
     SS_SCRATCH(scratch);
@@ -373,51 +371,44 @@ static int start_mean(ss_emitter *m, ss_expression *e, ss_output_statement *addi
     return 2;
 }
 
-static void begin_pass(ss_emitter *m, need_list needs)
+void ss_begin_pass(ss_emitter *m, ss_expression_list needed)
 {
-    const need_list means = means_in(m, needs);
     const unsigned changing = SS_USES_ROW | free_placeholders(m);
     bool *seen = SS_NEW(m->listing.arena, bool, m->graph->count);
-    need_list shared = {0};
-    for (int i = 0; i < needs.count; i++)
-        if (ss_is_of_row(needs.items[i].e))
+    need_list needs = {0}, shared = {0};
+    for (int i = 0; i < needed.count; i++) {
+        append(m, &needs, (need){needed.items[i], false});
+        if (ss_is_of_row(needed.items[i]))
             add_invariants(m, needs.items[i], changing, seen, &shared);
+    }
+    const ss_expression_list means = means_in(m, needs);
     for (int i = 0; i < means.count; i++)
-        for (int k = 0; k < means.items[i].e->count; k++)
-            add_invariants(m, operand_need(m, means.items[i].e, k), changing, seen, &shared);
+        for (int k = 0; k < means.items[i]->count; k++)
+            add_invariants(m, operand_need(m, means.items[i], k), changing, seen, &shared);
     meet(m, shared);
 
     ss_output_statement *adding = SS_NEW(m->listing.arena, ss_output_statement, 2 * means.count);
     int count = 0;
-    m->means = SS_NEW(m->listing.arena, ss_expression *, means.count);
-    for (m->mean_count = 0; m->mean_count < means.count; m->mean_count++)
-        count +=
-            start_mean(m, m->means[m->mean_count] = means.items[m->mean_count].e, adding + count);
+    for (int i = 0; i < means.count; i++)
+        count += start_mean(m, means.items[i], adding + count);
+    m->means = means;
     m->done_before_pass = m->done_count;
     m->pass =
         ss_open_block(&m->listing, "for (ss_rewind(rows); p->library->next(rows, is_dense);)");
     ss_emit_outputs(m, adding, count);
 }
 
-void ss_begin_pass(ss_emitter *m, ss_expression *const *needed, int count)
-{
-    need_list needs = {0};
-    for (int i = 0; i < count; i++)
-        append(m, &needs, (need){needed[i], false});
-    begin_pass(m, needs);
-}
-
 void ss_end_pass(ss_emitter *m)
 {
     leave_row_loop(m);
-    for (int i = 0; i < m->mean_count; i++)
-        if (m->place[m->means[i]->id].buffer)
-            ss_use_buffer(&m->listing, m->place[m->means[i]->id].buffer, 0);
+    for (int i = 0; i < m->means.count; i++)
+        if (m->place[m->means.items[i]->id].buffer)
+            ss_use_buffer(&m->listing, m->place[m->means.items[i]->id].buffer, 0);
     ss_close_loop(&m->listing, m->pass);
     ss_forget_since(m, m->done_before_pass);
     m->pass = 0;
-    for (int i = 0; i < m->mean_count; i++) {
-        ss_expression *e = m->means[i];
+    for (int i = 0; i < m->means.count; i++) {
+        ss_expression *e = m->means.items[i];
         ss_node_place *place = ss_mark_done(m, e);
         if (e->op != SS_OP_AUC)
             continue;

@@ -248,14 +248,14 @@ static const void *in_lanes(const cell_setup *s, ss_expression *e, int width)
 static void give_constants(const cell_setup *s, ss_params *p)
 {
     const ss_constant_list *list = &s->typed->code.constants;
-    double *numbers = SS_NEW(s->scratch, double, list->count[0]);
-    const void **arrays = SS_NEW(s->scratch, const void *, list->count[1]);
-    for (int k = 0; k < list->count[0]; k++)
-        numbers[k] = ss_evaluate_number(s->evaluator, list->items[0][k]);
-    for (int k = 0; k < list->count[1]; k++)
-        arrays[k] = in_lanes(s, list->items[1][k], p->library->width);
-    p->number = interned(s->typed, numbers, list->count[0] * sizeof *numbers);
-    p->array = interned(s->typed, arrays, list->count[1] * sizeof *arrays);
+    double *numbers = SS_NEW(s->scratch, double, list->numbers.count);
+    const void **arrays = SS_NEW(s->scratch, const void *, list->arrays.count);
+    for (int k = 0; k < list->numbers.count; k++)
+        numbers[k] = ss_evaluate_number(s->evaluator, list->numbers.items[k]);
+    for (int k = 0; k < list->arrays.count; k++)
+        arrays[k] = in_lanes(s, list->arrays.items[k], p->library->width);
+    p->number = interned(s->typed, numbers, list->numbers.count * sizeof *numbers);
+    p->array = interned(s->typed, arrays, list->arrays.count * sizeof *arrays);
 }
 
 /* So that no array of a chunk has more than about this many lanes. Sparse features take less. */

@@ -141,9 +141,8 @@ static ss_expression *special(ss_scope *scope, const ss_syntax *syntax)
 static void add_effect(update_reader *r, ss_expression *value, ss_expression *variable)
 {
     ss_segment *s = r->segment;
-    s->effects = ss_arena_grow(r->update->graph->text->arena, s->effects, s->effect_count,
-                               sizeof *s->effects);
-    s->effects[s->effect_count++] = (ss_effect){value, variable, s->last_batch};
+    SS_APPEND(r->update->graph->text->arena, s->effects, s->effect_count,
+              (ss_effect){value, variable, s->last_batch});
 }
 
 static ss_segment *begin_segment(update_reader *r)
