@@ -34,7 +34,7 @@ static bool is_active(activity *a, const ss_expression *wanted)
 static ss_expression *unroll(ss_mapping *mapping, ss_expression *e)
 {
     ss_graph *graph = mapping->graph;
-    if (!is_active((activity *)mapping->context, e))
+    if (!is_active(mapping->context, e))
         return e;
     if (e->op != SS_OP_REPEAT)
         return NULL;
@@ -133,7 +133,7 @@ void ss_gradients(ss_graph *graph, ss_expression *of, ss_expression *const *by, 
     SS_SCRATCH(scratch);
     const ss_span span = graph->span;
     activity a = {graph, by, count, .known = 0};
-    ss_mapping unrolling = ss_mapping_new(graph, unroll, &a, &scratch);
+    ss_mapping unrolling = {graph, unroll, .context = &a};
     of = ss_map(&unrolling, of);
     adjoint *adjoints = SS_NEW(&scratch, adjoint, graph->count);
     if (is_active(&a, of))

@@ -62,8 +62,7 @@ static void find_move(const ss_update *u, ss_segment *s, int batch)
             reached[id] && ss_call_of(e) == SS_CALL_PROJ ? as_move(u, s, e, gradient) : NULL;
         if (!move)
             continue;
-        SS_SCRATCH(scratch);
-        ss_mapping mapping = ss_mapping_new(u->graph, NULL, NULL, &scratch);
+        ss_mapping mapping = {.graph = u->graph};
         mapping.image[id] = move;
         for (int i = 0; i < s->effect_count; i++)
             s->effects[i].value = ss_map(&mapping, s->effects[i].value);

@@ -247,13 +247,6 @@ ss_expression *ss_filled(ss_graph *graph, ss_expression *e, ss_sizes sizes)
     return e;
 }
 
-ss_mapping ss_mapping_new(ss_graph *graph,
-                          ss_expression *(*replace)(ss_mapping *self, ss_expression *e),
-                          const void *context, ss_arena *arena)
-{
-    return (ss_mapping){graph, replace, context, SS_NEW(arena, ss_expression *, SS_MOST_NODES)};
-}
-
 static ss_expression *on_mapped_operands(ss_mapping *mapping, ss_expression *e)
 {
     ss_expression node = *e;
@@ -301,9 +294,8 @@ static ss_expression *fill(ss_mapping *mapping, ss_expression *e)
 ss_expression *ss_fill_placeholder(ss_graph *graph, ss_expression *body, int depth,
                                    ss_expression *value)
 {
-    SS_SCRATCH(scratch);
-    const filling f = {SS_USES_PLACEHOLDER << depth, value};
-    ss_mapping mapping = ss_mapping_new(graph, fill, &f, &scratch);
+    filling f = {SS_USES_PLACEHOLDER << depth, value};
+    ss_mapping mapping = {graph, fill, .context = &f};
     return ss_map(&mapping, body);
 }
 

@@ -31,13 +31,10 @@ typedef struct ss_mapping {
     ss_graph *graph;
     /* What an expression becomes, or NULL for itself on its mapped operands. May be NULL. */
     ss_expression *(*replace)(struct ss_mapping *self, ss_expression *e);
-    const void *context;
-    ss_expression **image; /* by id; an entry that is set beforehand is a substitution */
+    void *context;
+    ss_expression *image[SS_MOST_NODES]; /* by id; one that is set beforehand is a substitution */
 } ss_mapping;
 
-ss_mapping ss_mapping_new(ss_graph *graph,
-                          ss_expression *(*replace)(ss_mapping *self, ss_expression *e),
-                          const void *context, ss_arena *arena);
 ss_expression *ss_map(ss_mapping *mapping, ss_expression *e);
 
 /* The body with a value in place of its placeholder of that depth. */

@@ -217,7 +217,7 @@ static ss_expression *stand_in_for(linear_search *s, ss_expression *term)
  * with a number for each group. */
 static ss_expression *in_terms(ss_mapping *mapping, ss_expression *e)
 {
-    linear_search *s = (linear_search *)mapping->context;
+    linear_search *s = mapping->context;
     s->fits &= e != ss_features_of(s->model) && !(e->op == SS_OP_REPEAT && ss_is_of_row(e));
     if (ss_is_of_row(e) && s->fits)
         return NULL;
@@ -259,7 +259,6 @@ static ss_expression *find_score(const ss_model *model)
 
 const ss_linear_form *ss_linear_form_of(const ss_model *model)
 {
-    SS_SCRATCH(scratch);
     ss_graph *graph = model->graph;
     ss_expression *score = model->has_label ? find_score(model) : NULL;
     if (!score)
@@ -267,7 +266,7 @@ const ss_linear_form *ss_linear_form_of(const ss_model *model)
     linear_search s = {model, SS_NEW(graph->text->arena, ss_linear_form, 1), true};
     s.form->loss = s.form->penalty = ss_number(graph, 0);
     split_sum(graph, model->f, false, 0, s.form);
-    ss_mapping mapping = ss_mapping_new(graph, in_terms, &s, &scratch);
+    ss_mapping mapping = {graph, in_terms, .context = &s};
     mapping.image[score->id] = stand_in_for(&s, score);
     s.form->loss = ss_map(&mapping, s.form->loss);
     return s.fits ? s.form : NULL;
