@@ -6,12 +6,12 @@
 
 #include <saddlesweep/algorithm.h>
 
-static const ss_key *keys_of(const ss_update *u, ss_arena *arena)
+static const ss_key *keys_of(const ss_graph *graph)
 {
-    ss_key *keys = SS_NEW(arena, ss_key, u->key_count + 1);
-    for (int i = 0; i < u->key_count; i++)
-        keys[i] = (ss_key){u->keys[i]->name, SS_KEY_SCHEDULE, .help = "a key of the typed update",
-                           .offset = i * sizeof(double)};
+    ss_key *keys = SS_NEW(graph->text->arena, ss_key, graph->key_count + 1);
+    for (int i = 0; i < graph->key_count; i++)
+        keys[i] = (ss_key){graph->keys[i]->name, SS_KEY_SCHEDULE,
+                           .help = "a key of the typed update", .offset = i * sizeof(double)};
     return keys;
 }
 
@@ -72,7 +72,7 @@ ss_algorithm *ss_translate_algorithm(ss_text *text, const char *const *given,
     ss_algorithm *a = SS_NEW(text->arena, ss_algorithm, 1);
     *a = (ss_algorithm){"typed",
                         "an update typed as a formula",
-                        keys_of(u, text->arena),
+                        keys_of(u->graph),
                         SS_MOST_TYPED_KEYS * sizeof(double),
                         .vectors = code.vectors,
                         .numbers = code.numbers,

@@ -7,6 +7,7 @@
 #include "language/functions.h"
 
 enum { SS_MOST_NODES = 8192, SS_TABLE_SLOTS = 2 * SS_MOST_NODES, SS_MOST_BINDERS = 8 };
+enum { SS_MOST_TYPED_KEYS = 48 };
 
 /* What a value depends on, besides the keys and the sizes of the data. */
 enum {
@@ -71,7 +72,9 @@ typedef struct {
     ss_span span; /* of what is being built, for new nodes and for mistakes */
     ss_expression *nodes[SS_MOST_NODES];
     int count;
-    ss_expression *table[SS_TABLE_SLOTS]; /* by hash */
+    ss_expression *table[SS_TABLE_SLOTS];    /* by hash */
+    ss_expression *keys[SS_MOST_TYPED_KEYS]; /* the KEY leaves, by index */
+    int key_count;
     ss_condition *conditions;
     int condition_count;
     struct ss_parsed_formula *formulas; /* see rewrite.c */

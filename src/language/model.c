@@ -156,7 +156,7 @@ static ss_expression *special(ss_scope *scope, const ss_syntax *syntax)
 {
     model_reader *r = (model_reader *)scope;
     if (syntax->kind == SS_SYNTAX_NAME && strcmp(syntax->name, "n") == 0)
-        return ss_key_node(scope, SS_SAMPLE_SIZE_KEY);
+        return ss_key_node(scope->graph, SS_SAMPLE_SIZE_KEY);
     if (syntax->kind == SS_SYNTAX_NAME)
         return r->model->is_drawn ? NULL : of_file(r, syntax->name);
     if (ss_is_call(syntax, "E") || ss_is_call(syntax, "auc"))
@@ -398,8 +398,6 @@ ss_model *ss_model_of(ss_text *text, const char *const *given)
     read_statements(r, first);
     if (!text->mistake)
         require_whole(r);
-    m->keys = r->scope.keys;
-    m->key_count = r->scope.key_count;
     m->hash = ss_statements_hash(first);
     return m;
 }

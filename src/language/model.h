@@ -55,8 +55,6 @@ typedef struct {
     ss_typed_measure measures[SS_MOST_TYPED_MEASURES];
     int measure_count;
     ss_expression *assumed[SS_ASSUMABLE];
-    ss_expression *const *keys;
-    int key_count;
     uint64_t hash;
 } ss_model;
 

@@ -15,14 +15,14 @@ static bool counts_something(const ss_graph *graph, const ss_expression *key,
     return false;
 }
 
-static const ss_key *keys_of(const ss_model *model, ss_arena *arena)
+static const ss_key *keys_of(const ss_graph *graph)
 {
-    ss_key *keys = SS_NEW(arena, ss_key, model->key_count + 1);
-    for (int i = 0; i < model->key_count; i++) {
-        const ss_expression *node = model->keys[i];
-        const bool is_size = counts_something(model->graph, node, SS_IS_A_SIZE) ||
+    ss_key *keys = SS_NEW(graph->text->arena, ss_key, graph->key_count + 1);
+    for (int i = 0; i < graph->key_count; i++) {
+        const ss_expression *node = graph->keys[i];
+        const bool is_size = counts_something(graph, node, SS_IS_A_SIZE) ||
                              strcmp(node->name, "dim") == 0,
-                   is_steps = counts_something(model->graph, node, SS_IS_A_COUNT);
+                   is_steps = counts_something(graph, node, SS_IS_A_COUNT);
         keys[i] = (ss_key){node->name,
                            is_size || is_steps ? SS_KEY_COUNT : SS_KEY_REAL,
                            strcmp(node->name, SS_SAMPLE_SIZE_KEY) == 0 ? "n" : NULL,
@@ -61,7 +61,7 @@ static ss_problem describe(const ss_model *model, const ss_problem_code *code)
 {
     ss_problem p = {"typed",
                     "a problem typed as a formula",
-                    keys_of(model, model->graph->text->arena),
+                    keys_of(model->graph),
                     sizeof(ss_typed_params),
                     .setup = ss_typed_setup,
                     .prepare = ss_typed_prepare,

@@ -44,33 +44,34 @@ bool ss_is_given(const ss_scope *scope, const char *key)
     return false;
 }
 
-ss_expression *ss_key_node(ss_scope *scope, const char *name)
+ss_expression *ss_key_node(ss_graph *graph, const char *name)
 {
-    ss_graph *graph = scope->graph;
-    for (int i = 0; i < scope->key_count; i++) {
-        const char *known = scope->keys[i]->name;
+    for (int i = 0; i < graph->key_count; i++) {
+        const char *known = graph->keys[i]->name;
         if (strcmp(known, name) == 0)
-            return scope->keys[i];
+            return graph->keys[i];
         if (strcasecmp(known, name) == 0)
             return ss_graph_mistake(graph, "the keys '%s' and '%s' differ only in letter case",
                                     known, name);
     }
-    if (scope->key_count == SS_MOST_TYPED_KEYS || strlen(name) > 64)
+    if (graph->key_count == SS_MOST_TYPED_KEYS || strlen(name) > 64)
         return ss_graph_mistake(graph, "there may be at most %d keys, of at most 64 characters",
                                 SS_MOST_TYPED_KEYS);
-    ss_expression *key = ss_leaf(graph, SS_OP_KEY, scope->key_count, (ss_sizes){0}, 0);
+    ss_expression *key = ss_leaf(graph, SS_OP_KEY, graph->key_count, (ss_sizes){0}, 0);
     if (!graph->text->mistake)
-        (scope->keys[scope->key_count++] = key)->name = name;
+        (graph->keys[graph->key_count++] = key)->name = name;
     return key;
 }
 
 void ss_require_keys_used(ss_scope *scope, const bool reached[SS_MOST_NODES])
 {
-    for (int i = 0; i < scope->key_count; i++)
-        if (!reached[scope->keys[i]->id] && ss_is_given(scope, scope->keys[i]->name))
-            ss_mistake(scope->graph->text, scope->keys[i]->span,
+    for (int i = 0; i < scope->graph->key_count; i++) {
+        const ss_expression *key = scope->graph->keys[i];
+        if (!reached[key->id] && ss_is_given(scope, key->name))
+            ss_mistake(scope->graph->text, key->span,
                        "the key '%s' is never used: nothing that is computed depends on this",
-                       scope->keys[i]->name);
+                       key->name);
+    }
 }
 
 static const ss_statement *definer_of(const ss_statement *s, const char *name)
@@ -94,7 +95,7 @@ static ss_expression *name_meaning(ss_scope *scope, const ss_syntax *syntax)
     if (value)
         return value;
     if (ss_is_given(scope, name))
-        return ss_key_node(scope, name);
+        return ss_key_node(graph, name);
     if (ss_look_up(scope, name, true))
         return ss_graph_mistake(graph, "'%s' is a function, so it needs its arguments", name);
     const ss_statement *other = definer_of(scope->statements, name);

@@ -6,8 +6,6 @@
 #include "language/graph.h"
 #include "language/statement.h"
 
-enum { SS_MOST_TYPED_KEYS = 48 };
-
 typedef struct ss_definition {
     const char *name;
     ss_expression *value;         /* NULL for a function */
@@ -25,8 +23,6 @@ typedef struct ss_scope {
     ss_expression *(*special)(struct ss_scope *self, const ss_syntax *syntax);
 
     ss_definition *last;
-    ss_expression *keys[SS_MOST_TYPED_KEYS];
-    int key_count;
     int binders; /* the `grad` and `repeat` around what is being read */
     int depth, steps;
 } ss_scope;
@@ -49,7 +45,7 @@ ss_definition *ss_look_up(const ss_scope *scope, const char *name, bool is_funct
 ss_definition *ss_define(ss_scope *scope, const ss_statement *statement, ss_expression *value);
 
 /* The key of that name, which need not be given. */
-ss_expression *ss_key_node(ss_scope *scope, const char *name);
+ss_expression *ss_key_node(ss_graph *graph, const char *name);
 
 bool ss_is_given(const ss_scope *scope, const char *key);
 

@@ -373,8 +373,6 @@ ss_update *ss_update_of(ss_text *text, const char *const *given)
     ss_reach_segments(u->start, reached);
     ss_reach_segments(u->first, reached);
     ss_require_keys_used(&r->scope, reached);
-    u->keys = r->scope.keys;
-    u->key_count = r->scope.key_count;
     u->hash = ss_statements_hash(first);
     return u;
 }

@@ -70,8 +70,6 @@ typedef struct {
     ss_segment *start; /* gives the state its first values */
     ss_segment *first;
     bool ends_feasible; /* v needs no projection after the last segment */
-    ss_expression *const *keys;
-    int key_count;
     uint64_t hash;
 } ss_update;
 

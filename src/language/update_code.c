@@ -214,9 +214,9 @@ static void bind_inputs(update_writer *w)
         "run->t", "run->iterations", "run->n",    "run->dim",        "run->batch"};
     const ss_update *u = w->update;
     ss_declare(&w->m->listing, "const long x_size = run->x_size, y_size = run->size - x_size;");
-    for (int i = 0; i < SS_RUN_INPUTS + u->key_count; i++) {
+    for (int i = 0; i < SS_RUN_INPUTS + w->graph->key_count; i++) {
         const bool is_key = i >= SS_RUN_INPUTS;
-        ss_expression *leaf = is_key ? u->keys[i - SS_RUN_INPUTS] : u->input[i];
+        ss_expression *leaf = is_key ? w->graph->keys[i - SS_RUN_INPUTS] : u->input[i];
         if (i <= SS_RUN_SIZE) {
             ss_bind_size(w->m, leaf, inputs[i]);
             continue;
