@@ -1,11 +1,13 @@
 /* Every function of the language, one row each. This file is included once for each use of them,
  * with these macros defined. The fields after the first few are those of ss_function_row.
  *
- *     BY_ELEMENT(op, name, operands, code, ...)  The code is a C expression in a, b and c.
- *     OF_ARRAYS(op, name, shapes, code, ...)     It is a statement that writes `length` numbers to
- *                                                `out`, from the arrays a and b, of size_a and
- * size_b numbers, and from the number k. NO_CODE(op, name, operands, shapes, ...)   It is written
- * in terms of others, or by a pass.
+ *     BY_ELEMENT(op, name, operands, code, ...)
+ *     OF_ARRAYS(op, name, operands, shapes, code, ...)
+ *     NO_CODE(op, name, operands, shapes, ...)
+ *
+ * The code of the first is a C expression in a, b and c. That of the second is a statement that
+ * writes `length` numbers to `out`, from the arrays a and b, of size_a and size_b numbers, and from
+ * the number k. The third is written in terms of others, or by a pass.
  *
  * In code, s says how far kinks are rounded off. Only a row with `help` can be typed. */
 
@@ -123,28 +125,30 @@ NO_CODE(SUM, "sum", 1, "*>.", .slope = {"fill(g, a)"}, .lowered = "dot(a, fill(1
 NO_CODE(NORM, "||", 1, "*>.", .slope = {"2*g*root_slope(dot(a, a))*a"},
     .lowered = "root(dot(a, a))", .has_kink = true, .help = "|v|")
 NO_CODE(BARS, "||", 1, ".>.", .means = "abs(a)", .help = "|a|")
-OF_ARRAYS(LARGEST, "max", "*>.", *out = size_a ? ss_kink_largest(s, a, (int)size_a, NULL) : ss_all(-HUGE_VAL),
+OF_ARRAYS(LARGEST, "max", 1, "*>.",
+    *out = size_a ? ss_kink_largest(s, a, (int)size_a, NULL) : ss_all(-HUGE_VAL),
     .slope = {"g*max_slopes(a)"}, .has_kink = true, .help = "max(v)")
-OF_ARRAYS(LARGEST_SLOPES, "max_slopes", "*>*", ss_kink_largest(s, a, (int)size_a, out),
+OF_ARRAYS(LARGEST_SLOPES, "max_slopes", 1, "*>*", ss_kink_largest(s, a, (int)size_a, out),
     .jumps = true)
 NO_CODE(SMALLEST, "min", 1, "*>.", .means = "-max(-a)", .help = "min(v)")
-OF_ARRAYS(ARGMAX, "argmax", "n>.", *out = ss_argmax(a, size_a), .jumps = true, .help = "argmax(v)")
+OF_ARRAYS(ARGMAX, "argmax", 1, "n>.", *out = ss_argmax(a, size_a), .jumps = true,
+    .help = "argmax(v)")
 NO_CODE(LOGSUMEXP, "logsumexp", 1, "*>.", .slope = {"g*softmax(a)"},
     .lowered = "max(a) + log(dot(exp(a - max(a)), fill(1, a)))", .help = "logsumexp(v)")
 NO_CODE(SOFTMAX, "softmax", 1, "*>*", .slope = {"r*(g - dot(g, r))"},
     .lowered = "exp(a - max(a))*(1/sum(exp(a - max(a))))", .help = "softmax(v)")
-OF_ARRAYS(ENTRY, "[]", "n,.>.", *out = ss_entry_at(a, size_a, k),
+OF_ARRAYS(ENTRY, "[]", 2, "n,.>.", *out = ss_entry_at(a, size_a, k),
     .slope = {"where(positions(a) == b, g, 0)"}, .masks = true, .help = "v[i]")
-OF_ARRAYS(SHIFT, "shift", "m,.,n>n", ss_shift(out, length, a, size_a, (long)k[0]),
+OF_ARRAYS(SHIFT, "shift", 3, "m,.,n>n", ss_shift(out, length, a, size_a, (long)k[0]),
     .slope = {"shift(g, -b, a)"}, .drops_last = true, .masks = true)
 NO_CODE(INNER, "'", 2, "n,n>.", .means = "dot(a, b)", .help = "u'v")
-OF_ARRAYS(TRANSPOSED, "'", "mn,m>n", ss_transpose_times(out, length, a, size_b, b),
+OF_ARRAYS(TRANSPOSED, "'", 2, "mn,m>n", ss_transpose_times(out, length, a, size_b, b),
     .slope = {"outer(b, g)", "a@g"}, .help = "A'v")
 NO_CODE(ON_THE_LEFT, "'", 2, "m,mn>n", .means = "b'a", .help = "v'A")
-OF_ARRAYS(PRODUCT, "@", "mn,n>m", ss_matrix_times(out, length, a, size_b, b),
+OF_ARRAYS(PRODUCT, "@", 2, "mn,n>m", ss_matrix_times(out, length, a, size_b, b),
     .slope = {"outer(g, b)", "a'g"}, .help = "A@v")
 NO_CODE(INNER_AT, "@", 2, "n,n>.", .means = "dot(a, b)", .help = "u@v")
-OF_ARRAYS(OUTER, "outer", "m,n>mn", ss_outer_product(out, a, size_a, b, size_b),
+OF_ARRAYS(OUTER, "outer", 2, "m,n>mn", ss_outer_product(out, a, size_a, b, size_b),
     .slope = {"g@b", "g'a"})
 
 /* Over rows, and over steps */

@@ -11,7 +11,7 @@ static const ss_smoothing s; /* Nothing is rounded off in what the compiler itse
     {                                                                                              \
         return code;                                                                               \
     }
-#define OF_ARRAYS(op, name, shapes, code, ...)                                                     \
+#define OF_ARRAYS(op, name, count, shapes, code, ...)                                              \
     static void do_##op(const ss_array_call *call)                                                 \
     {                                                                                              \
         UNUSED ss_lanes *out = call->out, k = call->k;                                             \
@@ -25,8 +25,8 @@ static const ss_smoothing s; /* Nothing is rounded off in what the compiler itse
 const ss_function_row ss_functions[SS_OPS] = {
 #define BY_ELEMENT(op, name_, count_, code_, ...)                                                  \
     {name_, count_, .code = #code_, .by_element = do_##op, __VA_ARGS__},
-#define OF_ARRAYS(op, name_, shapes_, code_, ...)                                                  \
-    {name_, .shapes = (shapes_), .code = #code_, .of_arrays = do_##op, __VA_ARGS__},
+#define OF_ARRAYS(op, name_, count_, shapes_, code_, ...)                                          \
+    {name_, count_, .shapes = (shapes_), .code = #code_, .of_arrays = do_##op, __VA_ARGS__},
 #define NO_CODE(op, name_, count_, shapes_, ...) {name_, count_, .shapes = (shapes_), __VA_ARGS__},
 #include "language/function_rows.h"
 };

@@ -29,7 +29,7 @@ typedef struct {
 /* Its formulas are in the language itself: a, b and c are the operands, and r is the result. */
 typedef struct {
     const char *name;
-    int count; /* of operands; 0 where `shapes` tells */
+    int count; /* of operands */
 
     /* "mn,n>m" takes a matrix of m by n and a vector of n, and gives a vector of m. "." is a number
      * and "*" any one shape of array. NULL for a function by element. */

@@ -231,7 +231,7 @@ ss_expression *ss_apply(ss_graph *graph, ss_op op, ss_expression *const *operand
     if (graph->text->mistake)
         return graph->nodes[0];
     ss_expression node = {op, .sizes = ss_result_sizes(graph, op, operand)};
-    for (int k = 0; k < ss_operand_count(op) - ss_functions[op].drops_last; k++)
+    for (int k = 0; k < ss_functions[op].count - ss_functions[op].drops_last; k++)
         node.operand[k] = operand[k];
     if (ss_functions[op].means)
         return ss_build(graph, ss_functions[op].means, node.operand[0], node.operand[1],

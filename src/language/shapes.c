@@ -74,18 +74,10 @@ void ss_match_sizes(ss_graph *graph, ss_sizes a, ss_sizes b)
         refuse_pair(graph, a, b);
 }
 
-int ss_operand_count(ss_op op)
-{
-    int count = 1;
-    for (const char *c = ss_functions[op].shapes; c && *c; c++)
-        count += *c == ',';
-    return ss_functions[op].shapes ? count : ss_functions[op].count;
-}
-
 static bool takes(ss_op op, ss_expression *const *operand, int count)
 {
     const char *shape = ss_functions[op].shapes;
-    if (ss_operand_count(op) != count)
+    if (ss_functions[op].count != count)
         return false;
     for (int k = 0; shape && k < count; k++) {
         const int letters = (int)strcspn(shape, ",>"), rank = operand[k]->sizes.rank;

@@ -18,8 +18,6 @@ const char *ss_shape_in_words(const ss_graph *graph, ss_sizes sizes);
 /* An expression as it was typed. */
 const char *ss_spelling(const ss_graph *graph, const ss_expression *e);
 
-int ss_operand_count(ss_op op);
-
 /* The row of that name that takes these operands. If there is none it is SS_OPS, with a mistake. */
 ss_op ss_find_function(ss_graph *graph, const char *name, ss_expression *const *operand, int count,
                        bool as_typed);
