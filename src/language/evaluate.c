@@ -134,10 +134,9 @@ static void draw(ss_evaluator *v, const ss_expression *e, held_value *out)
 static void take_mean(ss_evaluator *v, const ss_expression *e, held_value *out)
 {
     SS_SCRATCH(scratch);
-    ss_expression *const *nodes = v->model->graph->nodes;
-    for (int id = 0; id < e->id; id++)
-        if (ss_is_lowered_mean(nodes[id]))
-            value_of(v, nodes[id]);
+    const ss_expression_list means = v->model->means;
+    for (int i = 0; i < means.count && means.items[i]->id < e->id; i++)
+        value_of(v, means.items[i]);
     double *z = SS_NEW(&scratch, double, v->rows->width);
     for (int i = 0; i < v->rows->count; i++) {
         if (!v->rows->values)

@@ -21,12 +21,6 @@ ss_evaluator *ss_evaluator_new(const ss_model *model, const ss_leaf_values *leav
  * an evaluator that has one. */
 const char *ss_unmet_condition(const ss_evaluator *v, ss_span *place);
 
-/* A mean of the population, in the one form that is evaluated. */
-static inline bool ss_is_lowered_mean(const ss_expression *e)
-{
-    return e->op == SS_OP_POPULATION_MEAN && e->lowered == e;
-}
-
 long ss_count_of(ss_evaluator *v, ss_sizes sizes);
 double ss_evaluate_number(ss_evaluator *v, ss_expression *e);
 

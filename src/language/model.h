@@ -52,6 +52,7 @@ typedef struct {
     /* Expressions with random numbers, in the order typed, which is the order of drawing. */
     ss_expression_list of_fixed, of_row, of_start;
 
+    ss_expression_list means; /* of the population, lowered; problem.c lists them */
     ss_typed_measure measures[SS_MOST_TYPED_MEASURES];
     int measure_count;
     ss_expression *assumed[SS_ASSUMABLE];

@@ -35,14 +35,6 @@ static const ss_key *keys_of(const ss_graph *graph)
     return keys;
 }
 
-static bool has_mean_of_population(const ss_graph *graph)
-{
-    for (int id = 0; id < graph->count; id++)
-        if (graph->nodes[id]->op == SS_OP_POPULATION_MEAN)
-            return true;
-    return false;
-}
-
 static void describe_rows(ss_problem *p, const ss_model *model)
 {
     static const ss_default of_file[] = {{NULL, "intercept", .value = "false"}, {0}},
@@ -52,7 +44,7 @@ static void describe_rows(ss_problem *p, const ss_model *model)
     p->defaults = model->is_drawn ? of_draws : of_file;
     p->auto_scale = p->takes_intercept = p->takes_sparse_rows = !model->is_drawn;
     p->takes_groups = model->has_group;
-    p->takes_means = has_mean_of_population(model->graph);
+    p->takes_means = model->means.count > 0;
     p->sample = model->is_drawn ? ss_typed_sample : NULL;
     p->features = model->is_drawn ? ss_typed_features : NULL;
 }
@@ -80,19 +72,24 @@ static ss_problem describe(const ss_model *model, const ss_problem_code *code)
 }
 
 /* The graph must not grow, or fail to, once cells are being made. */
-static void lower_what_is_evaluated(const ss_model *model)
+static void lower_what_is_evaluated(ss_model *model)
 {
     ss_graph *graph = model->graph;
     ss_lower(graph, model->f);
     for (int id = 0; id < graph->count; id++)
         if (!(graph->nodes[id]->uses & (SS_USES_VARIABLES | SS_USES_CALLER)))
             ss_lower(graph, graph->nodes[id]);
+    for (int id = 0; id < graph->count; id++) {
+        ss_expression *e = graph->nodes[id];
+        if (e->op == SS_OP_POPULATION_MEAN && e->lowered == e)
+            SS_APPEND(graph->text->arena, model->means.items, model->means.count, e);
+    }
 }
 
 ss_typed_problem *ss_translate_problem(ss_text *text, const char *const *given,
                                        ss_translation *translation)
 {
-    const ss_model *model = ss_model_of(text, given);
+    ss_model *model = ss_model_of(text, given);
     if (text->mistake)
         return NULL;
     ss_typed_problem *typed = SS_NEW(text->arena, ss_typed_problem, 1);

@@ -11,7 +11,7 @@
 typedef struct {
     ss_params of_code; /* first, since that is all that the code knows of */
     ss_typed_problem *typed;
-    const double *means; /* of the population, in the order of their nodes */
+    const double *means; /* of the population, in the model's order */
     double input[SS_ROW_INPUTS];
     union {
         double real;

@@ -66,18 +66,17 @@ static ss_evaluator *evaluator_for(const ss_params *params, ss_kept_evaluator *k
 {
     const ss_typed_params *p = (const ss_typed_params *)params;
     const ss_leaf_values leaves = leaves_of(p);
-    const ss_graph *graph = p->typed->model->graph;
+    const ss_model *model = p->typed->model;
     if (kept->evaluator && kept->means == p->means &&
         by_contents(&(blob){&leaves, sizeof leaves}, &(blob){&kept->leaves, sizeof leaves}) == 0)
         return kept->evaluator;
     ss_arena_free(&kept->arena);
     kept->leaves = leaves;
     kept->means = p->means;
-    kept->evaluator = ss_evaluator_new(p->typed->model, &leaves, NULL, &kept->arena);
+    kept->evaluator = ss_evaluator_new(model, &leaves, NULL, &kept->arena);
     const double *mean = p->means;
-    for (int id = 0; mean && id < graph->count; id++)
-        if (ss_is_lowered_mean(graph->nodes[id]))
-            mean = ss_assume_value(kept->evaluator, graph->nodes[id], mean);
+    for (int i = 0; mean && i < model->means.count; i++)
+        mean = ss_assume_value(kept->evaluator, model->means.items[i], mean);
     return kept->evaluator;
 }
 
@@ -223,15 +222,13 @@ static const char *add_part(const cell_setup *s, const ss_typed_variable *v, ss_
 
 static const double *means_of(const cell_setup *s)
 {
-    const ss_graph *graph = s->typed->model->graph;
+    const ss_expression_list all = s->typed->model->means;
     long count = 0;
-    for (int id = 0; id < graph->count; id++)
-        if (ss_is_lowered_mean(graph->nodes[id]))
-            count += ss_count_of(s->evaluator, graph->nodes[id]->sizes);
+    for (int i = 0; i < all.count; i++)
+        count += ss_count_of(s->evaluator, all.items[i]->sizes);
     double *means = SS_NEW(s->scratch, double, count), *end = means;
-    for (int id = 0; id < graph->count; id++)
-        if (ss_is_lowered_mean(graph->nodes[id]))
-            end = ss_evaluate(s->evaluator, graph->nodes[id], end);
+    for (int i = 0; i < all.count; i++)
+        end = ss_evaluate(s->evaluator, all.items[i], end);
     return count ? interned(s->typed, means, count * sizeof *means) : NULL;
 }
 
