@@ -1,6 +1,5 @@
 #include "language/algorithm.h"
 
-#include "language/moves.h"
 #include "language/structure.h"
 #include "language/update_code.h"
 

@@ -1,5 +1,5 @@
 /* A move is proj(base - h*P(at)), where nothing else uses that P or its batch. */
-#include "language/moves.h"
+#include "language/update.h"
 
 #include "language/rewrite.h"
 

@@ -87,19 +87,14 @@ static ss_typed_problem *typed_of(const ss_params *p)
 
 /* Drawn rows */
 
-static long width_of_row(const ss_params *p)
+int ss_typed_features(const ss_params *p)
 {
     const ss_model *model = typed_of(p)->model;
     ss_evaluator *v = evaluator_for(p, &typed_of(p)->of_rows);
     long width = 0;
     for (int i = 0; i < model->piece_count; i++)
         width += ss_count_of(v, model->pieces[i]->sizes);
-    return width;
-}
-
-int ss_typed_features(const ss_params *p)
-{
-    return (int)width_of_row(p) - typed_of(p)->model->has_label;
+    return (int)width - model->has_label;
 }
 
 void ss_typed_sample(const ss_params *p, int dim, ss_random *random, double *z)
@@ -201,11 +196,12 @@ static const char *add_part(const cell_setup *s, const ss_typed_variable *v, ss_
         s->typed->code.has_pass && features && ss_same_sizes(v->leaf->sizes, features->sizes);
     ss_part part = {is_of_features ? SS_DIM : count, v->set, .auxiliary = v->auxiliary},
             *parts = v->side == SS_X ? shape->x : shape->y;
-    if (v->set == SS_BALL || v->set == SS_BOX)
-        *(v->set == SS_BALL ? &part.radius : &part.low) =
-            ss_evaluate_number(s->evaluator, v->limit[0]);
-    if (v->set == SS_BOX)
+    if (v->set == SS_BALL) {
+        part.radius = ss_evaluate_number(s->evaluator, v->limit[0]);
+    } else if (v->set == SS_BOX) {
+        part.low = ss_evaluate_number(s->evaluator, v->limit[0]);
         part.high = ss_evaluate_number(s->evaluator, v->limit[1]);
+    }
     *(v->side == SS_X ? &p->x_size : &p->y_size) += count;
     int k = 0;
     while (k < SS_MAX_PARTS && parts[k].size != 0)

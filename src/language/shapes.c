@@ -1,5 +1,7 @@
 #include "language/shapes.h"
 
+#include "base/names.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -100,14 +102,12 @@ static const char *typed_functions(ss_arena *arena)
 static void refuse_call(ss_graph *graph, const char *name, ss_expression *const *operand, int count)
 {
     ss_arena *arena = graph->text->arena;
-    const char *forms = NULL, *given = "nothing";
+    const char *forms = NULL, *given = count ? NULL : "nothing";
     for (const ss_function_row *row = ss_functions; row < ss_functions + SS_OPS; row++)
         if (row->help && strcmp(row->name, name) == 0)
-            forms = forms ? ss_arena_printf(arena, "%s or %s", forms, row->help) : row->help;
-    for (int k = 0; k < count; k++) {
-        const char *shape = ss_shape_in_words(graph, operand[k]->sizes);
-        given = k ? ss_arena_printf(arena, "%s and %s", given, shape) : shape;
-    }
+            forms = ss_joined(forms, " or ", row->help, arena);
+    for (int k = 0; k < count; k++)
+        given = ss_joined(given, " and ", ss_shape_in_words(graph, operand[k]->sizes), arena);
     if (forms)
         ss_mistake(graph->text, graph->span, "this gets %s, but must be %s%s", given, forms,
                    strpbrk(forms, "'@[|") || strstr(forms, "(v)")

@@ -1,5 +1,6 @@
 #include "language/update.h"
 
+#include "base/names.h"
 #include "language/rewrite.h"
 #include "language/shapes.h"
 
@@ -109,7 +110,7 @@ static ss_expression *special_name(const ss_update *u, const char *name)
 static ss_expression *special(ss_scope *scope, const ss_syntax *syntax)
 {
     static const char *const calls[SS_CORE_CALLS] = {"P", "f", "", "P_full", "proj"};
-    static const char *const not_here[] = {"grad", "repeat", "range", "[..]"};
+    static const char *const not_here[] = {"grad", "repeat", "range", "[..]", NULL};
     update_reader *r = (update_reader *)scope;
     const ss_update *u = r->update;
     if (syntax->kind == SS_SYNTAX_NAME)
@@ -128,11 +129,9 @@ static ss_expression *special(ss_scope *scope, const ss_syntax *syntax)
         const ss_sizes sizes = ss_meaning(scope, syntax->operand[0])->sizes;
         return ss_by_sides(u, ss_leaf(u->graph, SS_OP_NORMAL, r->random_count++, sizes, SS_USES_X));
     }
-    for (int i = 0; i < SS_COUNT(not_here); i++)
-        if (ss_is_call(syntax, not_here[i]))
-            return ss_graph_mistake(
-                u->graph,
-                "this can stand in a problem, but not in an update, whose gradient is P(v)");
+    if (ss_name_is_among(syntax->name, not_here))
+        return ss_graph_mistake(
+            u->graph, "this can stand in a problem, but not in an update, whose gradient is P(v)");
     return NULL;
 }
 

@@ -76,6 +76,10 @@ typedef struct {
 /* `given` has the entry's keys, and ends with NULL. Look at the text for a mistake. */
 ss_update *ss_update_of(ss_text *text, const char *const *given);
 
+/* Finds the steps that are ss_move, which the core makes in one pass, lazily, or only where a
+ * gradient is not 0. */
+void ss_find_moves(ss_update *update);
+
 /* From two sides, or numbers that fill them. */
 ss_expression *ss_point_of(const ss_update *update, ss_expression *x, ss_expression *y);
 
