@@ -15,6 +15,7 @@ const ss_assumable ss_assumables[SS_ASSUMABLE] = {
 typedef struct {
     ss_scope scope; /* first, so that its callback can get from it to the rest */
     ss_model *model;
+    ss_text *text;
     const ss_statement *statement; /* in hand */
     int randoms;
     int repeat_depths; /* that the lines other than measures have taken */
@@ -129,7 +130,7 @@ static ss_expression *in_order(model_reader *r, ss_expression *e)
 {
     ss_expression_list *order = order_in_hand(r);
     if (!(e->uses & SS_USES_ANY_PLACEHOLDER))
-        SS_APPEND(r->model->graph->text->arena, order->items, order->count, e);
+        SS_APPEND(r->text->arena, order->items, order->count, e);
     return e;
 }
 
@@ -177,7 +178,7 @@ static ss_expression *limited(model_reader *r, const ss_syntax *syntax, unsigned
     ss_expression *value = ss_meaning(&r->scope, syntax);
     const unsigned more = value->uses & ~may_use;
     if (more)
-        ss_mistake(r->model->graph->text, syntax->span, "%s cannot depend on %s", what,
+        ss_mistake(r->text, syntax->span, "%s cannot depend on %s", what,
                    more & SS_USES_VARIABLES ? "a variable"
                    : more & SS_USES_ROW     ? "the row"
                    : more & SS_USES_RANDOM  ? "random numbers; name them with `fixed`"
@@ -188,11 +189,10 @@ static ss_expression *limited(model_reader *r, const ss_syntax *syntax, unsigned
 static ss_expression *one_number(model_reader *r, const ss_syntax *syntax, unsigned may_use,
                                  const char *what)
 {
-    ss_graph *graph = r->model->graph;
     ss_expression *value = limited(r, syntax, may_use, what);
     if (value->sizes.rank > 0)
-        ss_mistake(graph->text, syntax->span, "%s must be a number, and this is %s", what,
-                   ss_shape_in_words(graph, value->sizes));
+        ss_mistake(r->text, syntax->span, "%s must be a number, and this is %s", what,
+                   ss_shape_in_words(r->model->graph, value->sizes));
     return value;
 }
 
@@ -205,7 +205,7 @@ static void read_set(model_reader *r, const ss_syntax *set, ss_typed_variable *v
     else if (set->kind == SS_SYNTAX_NAME && strcmp(set->name, "simplex") == 0)
         v->set = SS_SIMPLEX;
     else
-        ss_mistake(r->model->graph->text, set->span, "a set is ball(R), box(LOW, HIGH) or simplex");
+        ss_mistake(r->text, set->span, "a set is ball(R), box(LOW, HIGH) or simplex");
     for (int k = 0; k < set->count && v->set != SS_ALL_SPACE; k++)
         v->limit[k] = one_number(r, set->operand[k], SS_USES_POPULATION, "the size of a set");
 }
@@ -215,7 +215,7 @@ static void declare_variable(model_reader *r, const ss_statement *s)
     ss_model *m = r->model;
     ss_graph *graph = m->graph;
     if (m->variable_count == SS_MOST_VARIABLES) {
-        ss_mistake(graph->text, s->span, "there may be at most %d variables", SS_MOST_VARIABLES);
+        ss_mistake(r->text, s->span, "there may be at most %d variables", SS_MOST_VARIABLES);
         return;
     }
     ss_typed_variable v = {.side = s->kind == SS_MAX ? SS_Y : SS_X,
@@ -230,7 +230,7 @@ static void declare_variable(model_reader *r, const ss_statement *s)
     }
     for (int i = 0; v.auxiliary && i <= m->variable_count; i++)
         if (v.set != SS_BOX || m->variables[i].auxiliary)
-            ss_mistake(graph->text, s->span, "there may be one `auxiliary NAME in box(LOW, HIGH)`");
+            ss_mistake(r->text, s->span, "there may be one `auxiliary NAME in box(LOW, HIGH)`");
     graph->span = s->target->span;
     v.leaf = ss_leaf(graph, SS_OP_VARIABLE, m->variable_count, sizes, SS_USES_X << v.side);
     v.leaf->name = ss_define(&r->scope, s, v.leaf)->name;
@@ -242,10 +242,10 @@ static void declare_piece(model_reader *r, const ss_statement *s)
     ss_model *m = r->model;
     ss_expression *value = limited(r, s->value, SS_USES_ROW | SS_USES_RANDOM, "what is drawn");
     if (m->piece_count == SS_MOST_PIECES)
-        ss_mistake(m->graph->text, s->span, "a row may have at most %d pieces", SS_MOST_PIECES);
+        ss_mistake(r->text, s->span, "a row may have at most %d pieces", SS_MOST_PIECES);
     else if (ss_is_given(&r->scope, "data"))
-        ss_mistake(m->graph->text, s->span, "draw takes the place of `data`, so leave one out");
-    if (m->graph->text->mistake)
+        ss_mistake(r->text, s->span, "draw takes the place of `data`, so leave one out");
+    if (r->text->mistake)
         return;
     m->drawn[m->piece_count] = in_order(r, value);
     ss_define(&r->scope, s, piece(r, m->piece_count, value->sizes));
@@ -258,9 +258,9 @@ static void declare_measure(model_reader *r, const ss_statement *s)
     ss_expression *value = one_number(r, s->value, ~0U, "a measure");
     for (int i = 0; i < m->measure_count; i++)
         if (strcmp(m->measures[i].name, name) == 0)
-            ss_mistake(m->graph->text, s->target->span, "there is a measure '%s' already", name);
+            ss_mistake(r->text, s->target->span, "there is a measure '%s' already", name);
     if (m->measure_count == SS_MOST_TYPED_MEASURES)
-        ss_mistake(m->graph->text, s->span, "there may be at most %d measures", m->measure_count);
+        ss_mistake(r->text, s->span, "there may be at most %d measures", m->measure_count);
     else
         m->measures[m->measure_count++] =
             (ss_typed_measure){name, s->tokens, value, s->kind == SS_SCORE};
@@ -274,7 +274,7 @@ static void assume(model_reader *r, const ss_statement *s)
             return;
         }
     }
-    ss_mistake(r->model->graph->text, s->target->span,
+    ss_mistake(r->text, s->target->span,
                "one can assume mu_x, mu_y, beta, L, M, f_min and pl, each once");
 }
 
@@ -321,13 +321,12 @@ static void pass_over_depths(model_reader *r)
  * the names before its line, and adding one changes no bit of the rest. */
 static void read_statements(model_reader *r, const ss_statement *first)
 {
-    const ss_text *text = r->model->graph->text;
-    for (const ss_statement *s = first; s && !text->mistake; s = s->next)
+    for (const ss_statement *s = first; s && !r->text->mistake; s = s->next)
         if (!ss_is_measure(s))
             read_statement(r, s);
     pass_over_depths(r);
     ss_definition *all = r->scope.last;
-    for (const ss_statement *s = first; s && !text->mistake; s = s->next) {
+    for (const ss_statement *s = first; s && !r->text->mistake; s = s->next) {
         if (!ss_is_measure(s))
             continue;
         for (r->scope.last = all; r->scope.last && r->scope.last->span.start > s->span.start;)
@@ -359,14 +358,14 @@ static void require_all_used(model_reader *r)
 static void require_whole(model_reader *r)
 {
     ss_model *m = r->model;
-    const int end = (int)strlen(m->graph->text->bytes);
+    const int end = (int)strlen(r->text->bytes);
     bool has_x = false;
     for (int i = 0; i < m->variable_count; i++)
         has_x |= m->variables[i].side == SS_X && !m->variables[i].auxiliary;
     if (!has_x)
-        ss_mistake(m->graph->text, (ss_span){0}, "there is no variable, such as `min w[dim]`");
+        ss_mistake(r->text, (ss_span){0}, "there is no variable, such as `min w[dim]`");
     if (!m->f)
-        ss_mistake(m->graph->text, (ss_span){end, end},
+        ss_mistake(r->text, (ss_span){end, end},
                    "there is no line `f = ...`, with the objective on one row");
     require_all_used(r);
 
@@ -392,7 +391,7 @@ ss_model *ss_model_of(ss_text *text, const char *const *given)
     model_reader *r = SS_NEW(text->arena, model_reader, 1);
     m->graph = ss_graph_new(text);
     const ss_statement *first = ss_parse_statements(text, false);
-    *r = (model_reader){{m->graph, first, given, .special = special}, .model = m};
+    *r = (model_reader){{m->graph, first, given, .special = special}, .model = m, .text = text};
     for (const ss_statement *s = first; s; s = s->next)
         m->is_drawn |= s->kind == SS_DRAW;
     read_statements(r, first);

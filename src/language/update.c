@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     ss_scope scope; /* first, so that its callback can get from it to the rest */
     ss_update *update;
+    ss_text *text;
     named_value names[MOST_NAMES];
     int name_count, variable_count, random_count;
     ss_segment *segment;           /* in hand */
@@ -92,7 +93,7 @@ static ss_expression *point_meaning(update_reader *r, const ss_syntax *syntax)
 {
     ss_expression *e = ss_meaning(&r->scope, syntax);
     if (!is_point(r->update, e))
-        ss_mistake(r->update->graph->text, syntax->span, "this must be a point, and is %s",
+        ss_mistake(r->text, syntax->span, "this must be a point, and is %s",
                    ss_shape_in_words(r->update->graph, e->sizes));
     return e;
 }
@@ -140,14 +141,14 @@ static ss_expression *special(ss_scope *scope, const ss_syntax *syntax)
 static void add_effect(update_reader *r, ss_expression *value, ss_expression *variable)
 {
     ss_segment *s = r->segment;
-    SS_APPEND(r->update->graph->text->arena, s->effects, s->effect_count,
+    SS_APPEND(r->text->arena, s->effects, s->effect_count,
               (ss_effect){value, variable, s->last_batch});
 }
 
 static ss_segment *begin_segment(update_reader *r)
 {
     const int batch = r->segment ? r->segment->last_batch + 1 : 0;
-    ss_arena *arena = r->update->graph->text->arena;
+    ss_arena *arena = r->text->arena;
     r->segment = SS_NEW(arena, ss_segment, 1);
     *r->segment =
         (ss_segment){SS_NEW(arena, ss_effect, 0), .first_batch = batch, .last_batch = batch};
@@ -216,10 +217,10 @@ static named_value *new_name(update_reader *r, const ss_statement *s, ss_express
 {
     const char *name = ss_target_name(s)->name;
     if (special_name(r->update, name))
-        ss_mistake(r->update->graph->text, s->target->span,
-                   "'%s' is the run's own, and cannot be given a value", name);
+        ss_mistake(r->text, s->target->span, "'%s' is the run's own, and cannot be given a value",
+                   name);
     if (r->name_count == MOST_NAMES)
-        ss_mistake(r->update->graph->text, s->span, "there may be at most %d names", MOST_NAMES);
+        ss_mistake(r->text, s->span, "there may be at most %d names", MOST_NAMES);
     r->name_count += r->name_count < MOST_NAMES;
     r->names[r->name_count - 1] = (named_value){.definition = ss_define(&r->scope, s, value)};
     return &r->names[r->name_count - 1];
@@ -237,13 +238,13 @@ static void assign(update_reader *r, const ss_statement *s)
     u->graph->span = (ss_span){s->target->span.start, s->value->span.end};
     if (*s->target->name == '.') {
         ss_expression *const *old = point_meaning(r, s->target->operand[0])->operand;
-        if (u->graph->text->mistake)
+        if (r->text->mistake)
             return;
         const bool is_y = s->target->name[1] == 'y';
         value = ss_point_of(u, is_y ? old[SS_X] : value, is_y ? value : old[SS_Y]);
     }
     if (name && name->variable && !name->variable->sizes.rank && value->sizes.rank)
-        ss_mistake(u->graph->text, u->graph->span,
+        ss_mistake(r->text, u->graph->span,
                    "'%s' starts as a number, and this is %s; a point of zeros is 0*v",
                    name->definition->name, ss_shape_in_words(u->graph, value->sizes));
     if (name)
@@ -263,7 +264,7 @@ static void read_block(update_reader *r, const ss_statement *s)
     before->kind = s->kind;
     before->test = ss_meaning(&r->scope, s->value);
     if (before->test->sizes.rank > 0 || (before->test->uses & SS_USES_X))
-        ss_mistake(r->update->graph->text, s->value->span,
+        ss_mistake(r->text, s->value->span,
                    "this may use only t, T, n and keys; to choose by the iterate, use where");
     end_segment(r, name_count, s);
     before->body = begin_segment(r);
@@ -277,7 +278,7 @@ static void read_block(update_reader *r, const ss_statement *s)
 /* `states` is NULL inside a block. */
 static void read_statements(update_reader *r, const ss_statement *s, const named_value *states)
 {
-    for (; s && !r->update->graph->text->mistake; s = s->next) {
+    for (; s && !r->text->mistake; s = s->next) {
         r->outermost = states ? s : r->outermost;
         if (s->kind == SS_ASSIGN) {
             assign(r, s);
@@ -294,7 +295,7 @@ static void read_statements(update_reader *r, const ss_statement *s, const named
             name->variable = states->variable;
             name->lasts = true;
         } else {
-            ss_mistake(r->update->graph->text, s->span, "state cannot stand inside if or repeat");
+            ss_mistake(r->text, s->span, "state cannot stand inside if or repeat");
         }
     }
 }
@@ -304,7 +305,7 @@ static void begin_update(update_reader *r)
     ss_update *u = r->update;
     ss_expression *v =
         ss_leaf(u->graph, SS_OP_VARIABLE, 0, ss_vector_of(u->input[SS_RUN_SIZE]), SS_USES_X);
-    r->scope.last = SS_NEW(u->graph->text->arena, ss_definition, 1);
+    r->scope.last = SS_NEW(r->text->arena, ss_definition, 1);
     *r->scope.last = (ss_definition){"v", .value = ss_by_sides(u, v)};
     r->names[0] = (named_value){r->scope.last, v, true};
     r->name_count = 1;
@@ -323,7 +324,7 @@ static const named_value *read_start(update_reader *r, const ss_statement *s)
 {
     r->update->start = begin_segment(r);
     begin_update(r);
-    for (; has_kind(s, SS_STATE) && !r->update->graph->text->mistake; s = s->next) {
+    for (; has_kind(s, SS_STATE) && !r->text->mistake; s = s->next) {
         const named_value *name =
             s->kind == SS_ASSIGN ? find_name(r, ss_target_name(s)->name) : NULL;
         if (s->kind == SS_STATE)
@@ -332,7 +333,7 @@ static const named_value *read_start(update_reader *r, const ss_statement *s)
             assign(r, s);
     }
     end_segment(r, r->name_count, NULL);
-    return ss_arena_copy(r->update->graph->text->arena, r->names, r->name_count, sizeof *r->names);
+    return ss_arena_copy(r->text->arena, r->names, r->name_count, sizeof *r->names);
 }
 
 void ss_reach_segments(const ss_segment *s, bool reached[SS_MOST_NODES])
@@ -356,6 +357,7 @@ ss_update *ss_update_of(ss_text *text, const char *const *given)
     const ss_statement *first = ss_parse_statements(text, true);
     r->scope = (ss_scope){u->graph, first, given, .special = special};
     r->update = u;
+    r->text = text;
     r->variable_count = 1;
     const named_value *states = read_start(r, first);
     u->first = begin_segment(r);
