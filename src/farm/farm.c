@@ -21,7 +21,7 @@ typedef struct {
 
     /* Only on the master. */
     ss_lock lock;
-    ss_ledger ledger;
+    ss_run_record record;
     bool must_repeat; /* the run, with the master writing for all */
 } farm;
 
@@ -71,14 +71,14 @@ ss_progress ss_start_up_progress(ss_farm_options *options)
 
 static ss_store_request request_of(const farm *self, ss_progress progress)
 {
-    return (ss_store_request){self->job.sweep, &self->job.grid, self->ledger.table.metadata,
+    return (ss_store_request){self->job.sweep, &self->job.grid, self->record.table.metadata,
                               self->options->overwrite, progress};
 }
 
 static bool prepare_file(farm *self, double bytes_available, ss_error *error)
 {
     const ss_job *job = &self->job;
-    ss_cell_table *table = &self->ledger.table;
+    ss_cell_table *table = &self->record.table;
     if (!ss_cell_table_make(table, job->sweep, job->grid.seed_count, &self->arena, error) ||
         !ss_check_memory(table, &job->grid, bytes_available, error) ||
         !ss_lock_take(&self->lock, job->options->path, &self->arena, error))
@@ -86,7 +86,7 @@ static bool prepare_file(farm *self, double bytes_available, ss_error *error)
     strncpy(self->destination.path, self->lock.path, sizeof self->destination.path - 1);
     self->destination.token = self->lock.token;
     const ss_store_request request = request_of(self, ss_start_up_progress(self->options));
-    return ss_store_prepare(&self->lock, &request, &self->ledger.stored, &self->arena, error);
+    return ss_store_prepare(&self->lock, &request, &self->record.stored, &self->arena, error);
 }
 
 static const char *checkpoints_of(const char *path, ss_arena *arena)
@@ -123,7 +123,7 @@ static bool verify(farm *self, ss_error *error)
         error->exit = error->exit == SS_STOPPED ? SS_STOPPED : SS_FAILURE;
         return false;
     }
-    self->must_repeat = missing && !self->ledger.master_wrote && self->job.team->size > 1;
+    self->must_repeat = missing && !self->record.master_wrote && self->job.team->size > 1;
     if (self->must_repeat)
         ss_job_note(&self->job, "the file system lost or delayed some ranks' writes, so that work "
                                 "is done again; SADDLESWEEP_WRITERS=master avoids this");
@@ -133,18 +133,18 @@ static bool verify(farm *self, ss_error *error)
 
 static bool conclude(farm *self, ss_error *error)
 {
-    if (self->ledger.cut_short.exit != SS_OK) {
-        *error = self->ledger.cut_short;
+    if (self->record.cut_short.exit != SS_OK) {
+        *error = self->record.cut_short;
         return false;
     }
     if (self->job.only_continues)
         return true;
-    if (self->ledger.failed)
+    if (self->record.failed)
         return ss_fail(error,
                        "%" PRId64 " failed; `saddlesweep status` says why, and the next run "
                        "tries again",
-                       self->ledger.failed);
-    return !self->ledger.has_worked || verify(self, error);
+                       self->record.failed);
+    return !self->record.has_worked || verify(self, error);
 }
 
 static bool fill_file(farm *self, ss_error *error)
@@ -153,7 +153,7 @@ static bool fill_file(farm *self, ss_error *error)
     if (!ss_writer_open(&job->writer, self->destination.path, &job->grid, MPI_COMM_WORLD,
                         self->master_only, error))
         return false;
-    bool worked = ss_work_in_stages(job, &self->ledger, &self->arena, error);
+    bool worked = ss_work_in_stages(job, &self->record, &self->arena, error);
     ss_error later;
     bool closed = ss_writer_close(job->writer, worked ? error : &later);
     return ss_team_agree(job->team, closed, error) &&

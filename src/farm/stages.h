@@ -15,9 +15,10 @@ typedef struct {
     int64_t failed;     /* units */
     bool has_worked;
     bool master_wrote; /* for all ranks */
-} ss_ledger;
+} ss_run_record;
 
-/* Collective, once the job has its writer. On the other ranks the ledger is empty. */
-bool ss_work_in_stages(const ss_job *whole, ss_ledger *ledger, ss_arena *arena, ss_error *error);
+/* Collective, once the job has its writer. On the other ranks the record is empty. */
+bool ss_work_in_stages(const ss_job *whole, ss_run_record *record, ss_arena *arena,
+                       ss_error *error);
 
 #endif
