@@ -23,3 +23,11 @@ void ss_error_prefix(ss_error *error, const char *format, ...)
     size_t used = strlen(error->message), room = sizeof error->message - used;
     snprintf(error->message + used, room, "%.*s", (int)room - 1, cause.message);
 }
+
+void ss_error_locate(ss_error *error, const char *file, long line)
+{
+    if (line)
+        ss_error_prefix(error, "%s:%ld: ", file, line);
+    else
+        ss_error_prefix(error, "%s: ", file);
+}

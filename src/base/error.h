@@ -19,8 +19,9 @@ typedef struct {
 /* The message starts in lower case, names the cause and, where there is one, the remedy. */
 void ss_error_set(ss_error *error, ss_exit exit, const char *format, ...) SS_PRINTF(3);
 
-/* Puts context, such as "file:line: ", before the message. */
+/* Puts context before the message. The second puts "file:line: ", or "file: " for line 0. */
 void ss_error_prefix(ss_error *error, const char *format, ...) SS_PRINTF(2);
+void ss_error_locate(ss_error *error, const char *file, long line);
 
 /* The ending of a counted noun in a message. */
 static inline const char *ss_plural(int64_t count)

@@ -41,17 +41,17 @@ static const char *list_names(const ss_reader *reader, const ss_partition *parti
     return ss_list_text(&names, reader->arena);
 }
 
-static bool refuse_many(const ss_reader *reader, const ss_partition *own, ss_error *error)
+static bool refuse_many(const ss_reader *reader, const ss_partition *own)
 {
     const bool classes = own == &reader->labels;
-    return ss_refuse_line(reader, 0, error, "%s has more %s than the limit of %d%s",
-                          title_of(reader, own), classes ? "classes" : "groups", SS_MAX_LEVELS,
+    return ss_refuse_file(reader, "%s has more %s than the limit of %d%s", title_of(reader, own),
+                          classes ? "classes" : "groups", SS_MAX_LEVELS,
                           classes ? "; use `target` for real numbers" : "");
 }
 
 /* Numbers the combinations of levels from 0, in the order of their values, or as `first` has. */
 static bool number_rows(const ss_reader *reader, ss_partition *own, const ss_partition *first,
-                        int32_t *number, ss_error *error)
+                        int32_t *number)
 {
     SS_SCRATCH(scratch);
     const int count = reader->rows.count;
@@ -60,47 +60,46 @@ static bool number_rows(const ss_reader *reader, ss_partition *own, const ss_par
     for (int c = 0; c < own->count; c++) {
         const ss_cells *column = &own->columns[c];
         if (!first && !find_levels(reader, column->cells, &own->levels[c]))
-            return refuse_many(reader, own, error);
+            return refuse_many(reader, own);
         for (int i = 0; i < count; i++) {
             const int level = ss_levels_find(&model->levels[c], column->cells[i]);
             if (level < 0)
-                return ss_refuse_unknown(reader, column, i, error);
+                return ss_refuse_unknown(reader, column, i);
             code[i] = code[i] * SS_MAX_LEVELS + level;
         }
     }
     if (!first && !find_levels(reader, code, &own->combinations))
-        return refuse_many(reader, own, error);
+        return refuse_many(reader, own);
     for (int i = 0; i < count; i++) {
         number[i] = ss_levels_find(&model->combinations, code[i]);
         if (number[i] < 0)
-            return ss_refuse_line(reader, reader->line[i], error,
-                                  "no row of %s is in this row's group", reader->request->path);
+            return ss_refuse_line(reader, reader->line[i], "no row of %s is in this row's group",
+                                  reader->request->path);
     }
     return true;
 }
 
-static bool check_classes(const ss_reader *reader, ss_error *error)
+static bool check_classes(const ss_reader *reader)
 {
     const ss_levels *levels = reader->labels.levels;
     const char *title = reader->labels.columns->title;
     for (int k = 0; levels->count > MOST_FRACTIONAL_CLASSES && k < levels->count; k++)
         if (levels->cells[k] > floor(levels->cells[k]))
-            return ss_refuse_line(reader, 0, error,
+            return ss_refuse_file(reader,
                                   "%s has %d values, such as %s, which are no classes; use "
                                   "`target` for real numbers",
                                   title, levels->count, ss_reader_show(reader, levels->cells[k]));
     return levels->count > 1 ||
-           ss_refuse_line(reader, 0, error, "%s is always %s, but two classes are needed", title,
+           ss_refuse_file(reader, "%s is always %s, but two classes are needed", title,
                           ss_reader_show(reader, levels->cells[0]));
 }
 
-static bool assign_classes(ss_reader *reader, double *class, ss_error *error)
+static bool assign_classes(ss_reader *reader, double *class)
 {
     const ss_partition *first = reader->first ? &reader->first->labels : NULL,
                        *model = first ? first : &reader->labels;
     int32_t *number = SS_NEW(reader->arena, int32_t, reader->rows.count);
-    if (!number_rows(reader, &reader->labels, first, number, error) ||
-        (!first && !check_classes(reader, error)))
+    if (!number_rows(reader, &reader->labels, first, number) || (!first && !check_classes(reader)))
         return false;
     for (int i = 0; i < reader->rows.count; i++)
         class[i] = number[i] + 1;
@@ -111,7 +110,7 @@ static bool assign_classes(ss_reader *reader, double *class, ss_error *error)
     return true;
 }
 
-static bool assign_targets(ss_reader *reader, double *target, ss_error *error)
+static bool assign_targets(ss_reader *reader, double *target)
 {
     const ss_cells *labels = reader->labels.columns;
     double least = INFINITY, greatest = -INFINITY;
@@ -119,7 +118,7 @@ static bool assign_targets(ss_reader *reader, double *target, ss_error *error)
         /* An ARFF header may list numbers as levels. */
         target[i] = ss_dictionary_token(reader->words, labels->cells[i]).number;
         if (isnan(target[i]))
-            return ss_refuse_line(reader, reader->line[i], error,
+            return ss_refuse_line(reader, reader->line[i],
                                   "%s has %s, but a target is a finite number; mend the cell, set "
                                   "`label` to the target's column, or use `class` for classes",
                                   labels->title, ss_reader_show(reader, labels->cells[i]));
@@ -130,7 +129,7 @@ static bool assign_targets(ss_reader *reader, double *target, ss_error *error)
     return true;
 }
 
-bool ss_assign_labels(ss_reader *reader, ss_error *error)
+bool ss_assign_labels(ss_reader *reader)
 {
     const ss_row_form form = reader->request->form;
     if (!form.labelled)
@@ -138,33 +137,32 @@ bool ss_assign_labels(ss_reader *reader, ss_error *error)
     double *label = SS_NEW(reader->arena, double, reader->rows.count);
     reader->rows.label = label;
     if (form.labels == SS_TARGETS)
-        return assign_targets(reader, label, error);
+        return assign_targets(reader, label);
     reader->rows.classes = 2;
     return ss_unify_spelling(reader, reader->labels.columns,
-                             reader->first ? reader->first->labels.columns : NULL, error) &&
-           (form.labels == SS_SIGNS ? ss_assign_signs : assign_classes)(reader, label, error);
+                             reader->first ? reader->first->labels.columns : NULL) &&
+           (form.labels == SS_SIGNS ? ss_assign_signs : assign_classes)(reader, label);
 }
 
-bool ss_assign_groups(ss_reader *reader, ss_error *error)
+bool ss_assign_groups(ss_reader *reader)
 {
     ss_sparse *rows = &reader->rows;
     ss_partition *own = &reader->groups;
     const ss_partition *first = reader->first ? &reader->first->groups : NULL;
     if (own->count == 0)
         return !reader->request->form.grouped || rows->classes > 0 ||
-               ss_refuse_line(reader, 0, error,
-                              "this problem has groups; set `group` to their column");
+               ss_refuse_file(reader, "this problem has groups; set `group` to their column");
     for (int c = 0; c < own->count; c++) {
         ss_cells *column = &own->columns[c];
         if (reader->roles.groups[c] == SS_FINAL_LABEL)
             *column = (ss_cells){"the label", .count = rows->count,
                                  .cells = ss_arena_copy(reader->arena, rows->label, rows->count,
                                                         sizeof *rows->label)};
-        if (!ss_unify_spelling(reader, column, first ? &first->columns[c] : NULL, error))
+        if (!ss_unify_spelling(reader, column, first ? &first->columns[c] : NULL))
             return false;
     }
     int32_t *group = SS_NEW(reader->arena, int32_t, rows->count);
-    if (!number_rows(reader, own, first, group, error))
+    if (!number_rows(reader, own, first, group))
         return false;
     rows->group = group;
     rows->groups = (first ? first : own)->combinations.count;

@@ -65,22 +65,21 @@ bool ss_is_libsvm(const char *text)
 }
 
 /* The slow way, for a value that is not a plain number. */
-static bool read_odd_value(const libsvm *file, const char *text, int index, double *value,
-                           ss_error *error)
+static bool read_odd_value(const libsvm *file, const char *text, int index, double *value)
 {
     const ss_reader *reader = file->reader;
     ss_token token = word_at(text);
     *value = NAN;
     if (token.kind != SS_TOKEN_MISSING)
-        return ss_refuse_line(reader, file->line, error, "feature %d is %s, not a finite number",
-                              index, ss_token_show(token, reader->arena));
+        return ss_refuse_line(reader, file->line, "feature %d is %s, not a finite number", index,
+                              ss_token_show(token, reader->arena));
     char where[32];
     snprintf(where, sizeof where, "feature %d", index);
-    return ss_reader_allows_missing(reader, file->line, where, error);
+    return ss_reader_allows_missing(reader, file->line, where);
 }
 
 /* Reads index:value and moves past it. `index` holds the one before it. */
-static bool read_feature(libsvm *file, const char **at, int *index, ss_error *error)
+static bool read_feature(libsvm *file, const char **at, int *index)
 {
     ss_reader *reader = file->reader;
     const char *colon = *at;
@@ -88,18 +87,18 @@ static bool read_feature(libsvm *file, const char **at, int *index, ss_error *er
     for (; ss_is_digit(*colon); colon++)
         next = next > SS_MAX_DIM ? next : 10 * next + (*colon - '0');
     if (colon == *at || *colon != ':')
-        return ss_refuse_line(reader, file->line, error, "%s is not of the form index:value",
+        return ss_refuse_line(reader, file->line, "%s is not of the form index:value",
                               ss_token_show(word_at(*at), reader->arena));
     if (next > SS_MAX_DIM)
-        return ss_refuse_line(reader, file->line, error, "the index of %s is past the limit of %d",
+        return ss_refuse_line(reader, file->line, "the index of %s is past the limit of %d",
                               ss_token_show(word_at(*at), reader->arena), SS_MAX_DIM);
     if (next <= *index)
-        return ss_refuse_line(reader, file->line, error,
+        return ss_refuse_line(reader, file->line,
                               "index %d follows index %d, but indices must ascend", next, *index);
     double value;
     const char *end = ss_scan_number(colon + 1, '.', &value);
     *at = end_of_word(end ? end : colon);
-    if (*at != end && !read_odd_value(file, colon + 1, next, &value, error))
+    if (*at != end && !read_odd_value(file, colon + 1, next, &value))
         return false;
     ss_sparse_put(&reader->rows, next + 1, value);
     file->lowest = next < file->lowest ? next : file->lowest;
@@ -107,29 +106,29 @@ static bool read_feature(libsvm *file, const char **at, int *index, ss_error *er
     return true;
 }
 
-static bool check_label(libsvm *file, ss_token label, ss_error *error)
+static bool check_label(libsvm *file, ss_token label)
 {
     const ss_reader *reader = file->reader;
     const bool labelled = reader->request->form.labelled;
     if (label.kind == SS_TOKEN_MISSING)
-        return labelled || ss_reader_allows_missing(reader, file->line, "the label", error);
+        return labelled || ss_reader_allows_missing(reader, file->line, "the label");
     /* Labels may be words, but a word among numbers is a stray line. */
     if (file->label_kind == SS_TOKEN_MISSING)
         file->label_kind = labelled ? label.kind : SS_TOKEN_NUMBER;
     const bool fits = label.kind == file->label_kind;
     if (memchr(label.text, ':', label.length))
-        return ss_refuse_line(reader, file->line, error, "the line has no label before %s",
+        return ss_refuse_line(reader, file->line, "the line has no label before %s",
                               ss_token_show(label, reader->arena));
-    return fits || ss_refuse_line(reader, file->line, error,
+    return fits || ss_refuse_line(reader, file->line,
                                   "the label %s mixes words and numbers; start a comment with #",
                                   ss_token_show(label, reader->arena));
 }
 
-static bool read_row(libsvm *file, const char **at, ss_error *error)
+static bool read_row(libsvm *file, const char **at)
 {
     ss_sparse *rows = &file->reader->rows;
     ss_token label = word_at(*at);
-    if (!check_label(file, label, error))
+    if (!check_label(file, label))
         return false;
     *at = ss_skip_blanks(*at + label.length);
     if (is_query(*at))
@@ -137,15 +136,14 @@ static bool read_row(libsvm *file, const char **at, ss_error *error)
     ss_sparse_put(rows, LABEL_COLUMN, ss_reader_cell(file->reader, label));
     int index = -1;
     for (; !ends_row(**at); *at = ss_skip_blanks(*at))
-        if (!read_feature(file, at, &index, error))
+        if (!read_feature(file, at, &index))
             return false;
     file->highest = GSL_MAX(file->highest, index);
-    return ss_reader_end_row(file->reader, file->line, error);
+    return ss_reader_end_row(file->reader, file->line);
 }
 
 /* Takes the column that a key names. */
-static bool take(const libsvm *file, const char *key, ss_token name, bool *taken, int *column,
-                 ss_error *error)
+static bool take(const libsvm *file, const char *key, ss_token name, bool *taken, int *column)
 {
     const ss_reader *reader = file->reader;
     bool raw = !reader->request->form.labelled;
@@ -154,33 +152,33 @@ static bool take(const libsvm *file, const char *key, ss_token name, bool *taken
     else if (ss_token_is_whole(name) && name.number >= file->lowest && name.number <= file->highest)
         *column = (int)name.number + 1;
     else
-        return ss_refuse_line(reader, 0, error,
+        return ss_refuse_file(reader,
                               "`%s` names %s, but this LIBSVM file has %sthe indices %d to %d", key,
                               ss_token_show(name, reader->arena), raw ? "'label' and " : "",
                               file->lowest, file->highest);
     if (taken[*column])
-        return ss_refuse_line(reader, 0, error, "`%s` names %s, which is named twice", key,
+        return ss_refuse_file(reader, "`%s` names %s, which is named twice", key,
                               ss_token_show(name, reader->arena));
     return taken[*column] = true;
 }
 
-static bool choose_groups(const libsvm *file, bool *taken, ss_roles *roles, ss_error *error)
+static bool choose_groups(const libsvm *file, bool *taken, ss_roles *roles)
 {
     const ss_reader *reader = file->reader;
     const char *key = reader->request->group;
     ss_token names = {0}, name;
     for (ss_next_name(&key, &names); ss_next_item(&names, " and ", &name);) {
-        int *column = ss_add_group_column(reader, roles, error);
+        int *column = ss_add_group_column(reader, roles);
         if (column && reader->request->form.labelled && ss_is_word_for_label(name))
             *column = SS_FINAL_LABEL;
-        else if (!column || !take(file, "group", name, taken, column, error))
+        else if (!column || !take(file, "group", name, taken, column))
             return false;
     }
     return true;
 }
 
 /* As `ignore`, `group` and `columns` ask. */
-static bool choose_roles(const libsvm *file, ss_roles *roles, ss_error *error)
+static bool choose_roles(const libsvm *file, ss_roles *roles)
 {
     SS_SCRATCH(scratch);
     ss_reader *reader = file->reader;
@@ -190,14 +188,14 @@ static bool choose_roles(const libsvm *file, ss_roles *roles, ss_error *error)
     int *features = roles->features = SS_NEW(reader->arena, int, width + 1), column, dim = 0;
     ss_token name;
     while (ss_next_name(&keys.ignore, &name)) {
-        if (!take(file, "ignore", name, taken, &column, error))
+        if (!take(file, "ignore", name, taken, &column))
             return false;
         ss_reader_leave_out(reader, ss_token_show(name, reader->arena), "ignored");
     }
-    if (!choose_groups(file, taken, roles, error))
+    if (!choose_groups(file, taken, roles))
         return false;
     while (ss_next_name(&keys.columns, &name))
-        if (!take(file, "columns", name, taken, &features[dim++], error))
+        if (!take(file, "columns", name, taken, &features[dim++]))
             return false;
     for (column = file->lowest + 1; !keys.columns && column < width; column++)
         if (!taken[column])
@@ -242,10 +240,10 @@ static void take_columns(ss_reader *reader)
     ss_sparse_select(&reader->rows, roles->features, roles->feature_count);
 }
 
-bool ss_read_libsvm(ss_reader *reader, ss_error *error)
+bool ss_read_libsvm(ss_reader *reader)
 {
     if (reader->request->label)
-        return ss_refuse_line(reader, 0, error,
+        return ss_refuse_file(reader,
                               "a LIBSVM file has its label first on each line; remove `label`");
     size_t lines = ss_reader_lines(reader), entries = ss_reader_count(reader, ':') + lines;
     ss_reader_start_rows(reader, lines, entries, reader->longest_line, 0);
@@ -254,7 +252,7 @@ bool ss_read_libsvm(ss_reader *reader, ss_error *error)
     for (const char *at = reader->text; *at; at = ss_next_line(at)) {
         file->line++;
         at = ss_skip_blanks(at);
-        if (!ends_row(*at) && !read_row(file, &at, error))
+        if (!ends_row(*at) && !read_row(file, &at))
             return false;
     }
     reader->libsvm = file;
@@ -262,7 +260,7 @@ bool ss_read_libsvm(ss_reader *reader, ss_error *error)
     reader->rows.dim = file->highest + 2;
     if (reader->first)
         follow_first(file);
-    else if (!choose_roles(file, &reader->roles, error))
+    else if (!choose_roles(file, &reader->roles))
         return false;
     take_columns(reader);
     return true;

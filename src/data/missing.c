@@ -3,8 +3,7 @@
 #include "data/wild.h"
 
 /* Under `missing: level`, only empty cells and ? are still missing. They are one more word. */
-static bool mark_gaps(ss_reader *reader, const ss_cells *column, bool is_number, bool *dropped,
-                      ss_error *error)
+static bool mark_gaps(ss_reader *reader, const ss_cells *column, bool is_number, bool *dropped)
 {
     const ss_missing missing = reader->request->missing;
     for (int i = 0; i < column->count; i++) {
@@ -17,7 +16,7 @@ static bool mark_gaps(ss_reader *reader, const ss_cells *column, bool is_number,
                 ss_dictionary_cell(reader->words, (ss_token){"?", 1, SS_TOKEN_TEXT, NAN});
         else
             return ss_refuse_line(
-                reader, reader->line[i], error,
+                reader, reader->line[i],
                 "%s has no value; set `missing: drop` to leave out such rows%s", column->title,
                 is_number ? "" : ", or `missing: level` if NA and the like are words as any other");
     }
@@ -105,19 +104,19 @@ static void fill_values(ss_reader *reader)
         ss_reader_note(reader, "values filled with means: %ld", filled);
 }
 
-bool ss_mend_missing(ss_reader *reader, ss_error *error)
+bool ss_mend_missing(ss_reader *reader)
 {
     SS_SCRATCH(scratch);
     bool *dropped = SS_NEW(&scratch, bool, reader->rows.count);
     if (!mark_gaps(reader, reader->labels.columns, reader->request->form.labels == SS_TARGETS,
-                   dropped, error))
+                   dropped))
         return false;
     for (int c = 0; c < reader->groups.count; c++)
-        if (!mark_gaps(reader, &reader->groups.columns[c], false, dropped, error))
+        if (!mark_gaps(reader, &reader->groups.columns[c], false, dropped))
             return false;
     drop_rows(reader, dropped);
     if (reader->request->missing == SS_MISSING_MEAN)
         fill_values(reader);
     return reader->rows.count > 0 ||
-           ss_refuse_line(reader, 0, error, "no row is complete, so `missing` leaves none");
+           ss_refuse_file(reader, "no row is complete, so `missing` leaves none");
 }

@@ -15,18 +15,18 @@ enum {
     MAX_SPREAD_VALUES = 1000000000 /* in a dense copy of sparse rows */
 };
 
-static bool check_features(const ss_reader *reader, ss_error *error)
+static bool check_features(const ss_reader *reader)
 {
     const ss_sparse *rows = &reader->rows;
     if (rows->dim == 0)
-        return ss_refuse_line(reader, 0, error, "no column is left to be a feature");
+        return ss_refuse_file(reader, "no column is left to be a feature");
     if (rows->dim > SS_MAX_DIM)
-        return ss_refuse_line(reader, 0, error, "%d features are more than the limit of %d",
-                              rows->dim, SS_MAX_DIM);
+        return ss_refuse_file(reader, "%d features are more than the limit of %d", rows->dim,
+                              SS_MAX_DIM);
     return true;
 }
 
-static bool check_memory(const ss_reader *reader, ss_error *error)
+static bool check_memory(const ss_reader *reader)
 {
     const ss_sparse *rows = &reader->rows;
     const ss_row_form form = reader->request->form;
@@ -41,7 +41,7 @@ static bool check_memory(const ss_reader *reader, ss_error *error)
                                              "`scale: auto` does not"
                                            : "; this problem takes its rows dense";
     return needed <= limit ||
-           ss_refuse_line(reader, 0, error,
+           ss_refuse_file(reader,
                           "%d rows of %d features need %.3g GB of memory, past the limit of %.3g "
                           "GB%s",
                           rows->count, rows->dim, needed / 1e9, fmax(0, limit) / 1e9, why);
@@ -57,15 +57,14 @@ static void survey_lines(ss_reader *reader)
     }
 }
 
-static bool read_format(ss_reader *reader, ss_error *error)
+static bool read_format(ss_reader *reader)
 {
     if (reader->longest_line > MAX_LINE_BYTES)
-        return ss_refuse_line(reader, 0, error, "a line is past the limit of %d bytes",
-                              MAX_LINE_BYTES);
+        return ss_refuse_file(reader, "a line is past the limit of %d bytes", MAX_LINE_BYTES);
     static const struct {
         const char *name;
         bool (*is)(const char *text);
-        bool (*read)(ss_reader *reader, ss_error *error);
+        bool (*read)(ss_reader *reader);
     } formats[] = {{"an ARFF file", ss_is_arff, ss_read_arff},
                    {"a LIBSVM file", ss_is_libsvm, ss_read_libsvm},
                    {"a table", NULL, ss_read_table}};
@@ -74,22 +73,21 @@ static bool read_format(ss_reader *reader, ss_error *error)
         found++;
     reader->kind = formats[found].name;
     if (reader->first && reader->first->kind != reader->kind)
-        return ss_refuse_line(reader, 0, error, "this is %s, but %s is %s; save both in one format",
+        return ss_refuse_file(reader, "this is %s, but %s is %s; save both in one format",
                               reader->kind, reader->first->path, reader->first->kind);
-    return formats[found].read(reader, error);
+    return formats[found].read(reader);
 }
 
 /* Leaves the reader with rows to pack, and with no more need of the text. */
-static bool read_rows(ss_reader *reader, ss_file_text text, ss_error *error)
+static bool read_rows(ss_reader *reader, ss_file_text text)
 {
     const size_t mark = strncmp(text.bytes, "\ufeff", 3) == 0 ? 3 : 0;
     reader->text = text.bytes + mark;
     reader->bytes = text.size - mark;
     reader->notes = "";
     survey_lines(reader);
-    return read_format(reader, error) && check_features(reader, error) &&
-           ss_mend_missing(reader, error) && ss_assign_labels(reader, error) &&
-           ss_assign_groups(reader, error) && check_memory(reader, error);
+    return read_format(reader) && check_features(reader) && ss_mend_missing(reader) &&
+           ss_assign_labels(reader) && ss_assign_groups(reader) && check_memory(reader);
 }
 
 const ss_dataset *ss_dataset_parse(const ss_data_request *request, ss_file_text data,
@@ -97,11 +95,14 @@ const ss_dataset *ss_dataset_parse(const ss_data_request *request, ss_file_text 
 {
     SS_SCRATCH(scratch);
     ss_dictionary words = {.arena = &scratch};
-    ss_reader first = {request, .path = request->path, .arena = &scratch, .words = &words};
-    ss_reader second = {request, &first, request->test_path, .arena = &scratch, .words = &words};
-    bool read = read_rows(&first, data, error);
+    ss_reader first = {request, .path = request->path, .arena = &scratch, .error = error,
+                       .words = &words};
+    ss_reader second = first;
+    second.first = &first;
+    second.path = request->test_path;
+    bool read = read_rows(&first, data);
     second.unused_bytes = scratch.bytes - ss_reader_bytes(&first);
-    read = read && (!test.bytes || read_rows(&second, test, error));
+    read = read && (!test.bytes || read_rows(&second, test));
     ss_reader *tested = test.bytes ? &second : NULL;
     free(data.bytes);
     free(test.bytes);

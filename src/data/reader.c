@@ -18,14 +18,6 @@ const char *ss_list_text(const ss_list *list, ss_arena *arena)
     return more > 0 ? ss_arena_printf(arena, "%s and %d more", list->first, more) : list->first;
 }
 
-void ss_reader_locate(const ss_reader *reader, long line, ss_error *error)
-{
-    if (line)
-        ss_error_prefix(error, "%s:%ld: ", reader->path, line);
-    else
-        ss_error_prefix(error, "%s: ", reader->path);
-}
-
 size_t ss_reader_bytes(const ss_reader *reader)
 {
     const size_t unused_entries = reader->rows.room - reader->rows.entries;
@@ -45,14 +37,14 @@ void ss_reader_start_rows(ss_reader *reader, size_t rows, size_t entries, size_t
                                  reader->arena);
 }
 
-bool ss_reader_end_row(ss_reader *reader, long line, ss_error *error)
+bool ss_reader_end_row(ss_reader *reader, long line)
 {
     reader->line[reader->rows.count] = line;
     ss_sparse_end_row(&reader->rows);
     if (reader->rows.count > SS_MAX_ROWS)
-        return ss_refuse_line(reader, 0, error, "more rows than the limit of %d", SS_MAX_ROWS);
+        return ss_refuse_file(reader, "more rows than the limit of %d", SS_MAX_ROWS);
     return reader->rows.entries <= reader->most_entries ||
-           ss_refuse_line(reader, 0, error, "more nonzeros than the limit of %ld%s",
+           ss_refuse_file(reader, "more nonzeros than the limit of %ld%s",
                           (long)reader->most_entries,
                           reader->most_entries < SS_MAX_NONZEROS ? " that memory sets" : "");
 }
@@ -85,18 +77,18 @@ const char *ss_label_place(const ss_reader *reader)
                          : "";
 }
 
-bool ss_refuse_unknown(const ss_reader *reader, const ss_cells *column, int row, ss_error *error)
+bool ss_refuse_unknown(const ss_reader *reader, const ss_cells *column, int row)
 {
-    return ss_refuse_line(reader, reader->line[row], error, "%s has %s, which no row of %s has",
+    return ss_refuse_line(reader, reader->line[row], "%s has %s, which no row of %s has",
                           column->title, ss_reader_show(reader, column->cells[row]),
                           reader->first->path);
 }
 
-int *ss_add_group_column(const ss_reader *reader, ss_roles *roles, ss_error *error)
+int *ss_add_group_column(const ss_reader *reader, ss_roles *roles)
 {
-    const bool fits = roles->group_count < SS_MAX_GROUP_COLUMNS ||
-                      ss_refuse_line(reader, 0, error, "`group` names more than %d columns",
-                                     SS_MAX_GROUP_COLUMNS);
+    const bool fits =
+        roles->group_count < SS_MAX_GROUP_COLUMNS ||
+        ss_refuse_file(reader, "`group` names more than %d columns", SS_MAX_GROUP_COLUMNS);
     return fits ? &roles->groups[roles->group_count++] : NULL;
 }
 
@@ -105,12 +97,11 @@ bool ss_is_word_for_label(ss_token name)
     return ss_token_is(name, "label") || ss_token_is(name, "class");
 }
 
-bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *where,
-                              ss_error *error)
+bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *where)
 {
     const ss_missing missing = reader->request->missing;
     return missing == SS_MISSING_DROP || missing == SS_MISSING_MEAN ||
-           ss_refuse_line(reader, line, error,
+           ss_refuse_line(reader, line,
                           "%s has no value; set `missing: drop` to leave out such rows, or "
                           "`missing: mean` to fill in features",
                           where);

@@ -52,6 +52,7 @@ typedef struct ss_reader {
     size_t bytes, longest_line;
     uint64_t hash;   /* of its lines */
     ss_arena *arena; /* freed once the data set is made */
+    ss_error *error; /* filled in by the step that returns false or NULL */
 
     ss_sparse rows;
     long *line;           /* of each row */
@@ -77,37 +78,37 @@ typedef struct ss_reader {
 
 /* The formats. */
 bool ss_is_libsvm(const char *text);
-bool ss_read_libsvm(ss_reader *reader, ss_error *error);
+bool ss_read_libsvm(ss_reader *reader);
 bool ss_is_arff(const char *text);
-bool ss_read_arff(ss_reader *reader, ss_error *error);
-bool ss_read_table(ss_reader *reader, ss_error *error);
+bool ss_read_arff(ss_reader *reader);
+bool ss_read_table(ss_reader *reader);
 
 /* missing.c: drops the incomplete rows, fills them in or refuses them, as the request says. */
-bool ss_mend_missing(ss_reader *reader, ss_error *error);
+bool ss_mend_missing(ss_reader *reader);
 
 /* labels.c: gives the rows their labels and groups. */
-bool ss_assign_labels(ss_reader *reader, ss_error *error);
-bool ss_assign_groups(ss_reader *reader, ss_error *error);
+bool ss_assign_labels(ss_reader *reader);
+bool ss_assign_groups(ss_reader *reader);
 
 /* signs.c: the labels as +1 and -1. */
-bool ss_assign_signs(ss_reader *reader, double *sign, ss_error *error);
+bool ss_assign_signs(ss_reader *reader, double *sign);
 
 /* Whether `positive` names that label. */
 bool ss_names_positive(const ss_reader *reader, double cell);
 
 /* spelling.c: makes one word of those that the request takes for the same, or refuses them. In a
  * test file, they become the word that the first file has in `known`. */
-bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells *known,
-                       ss_error *error);
+bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells *known);
 
 /* describe.c: `test` may be NULL. */
 void ss_note_duplicates(ss_reader *data, ss_reader *test);
 ss_data_part ss_describe(ss_reader *reader);
 
-/* Refuses the file, with its name and, unless it is 0, the line before the message. */
-#define ss_refuse_line(reader, line, error, ...)                                                   \
-    (ss_error_set(error, SS_BAD_INPUT, __VA_ARGS__), ss_reader_locate(reader, line, error), false)
-void ss_reader_locate(const ss_reader *reader, long line, ss_error *error);
+/* Both are false, like ss_refuse. The message starts with the file's name, and with the line. */
+#define ss_refuse_line(reader, line, ...)                                                          \
+    (ss_error_set((reader)->error, SS_BAD_INPUT, __VA_ARGS__),                                     \
+     ss_error_locate((reader)->error, (reader)->path, line), false)
+#define ss_refuse_file(reader, ...) ss_refuse_line(reader, 0, __VA_ARGS__)
 
 /* Gives the reader new, empty rows. The sizes are the most that there can be; a row has at most
  * `row_entries`. */
@@ -115,7 +116,7 @@ void ss_reader_start_rows(ss_reader *reader, size_t rows, size_t entries, size_t
                           int dim);
 
 /* Ends a row, and refuses to go on past a limit. */
-bool ss_reader_end_row(ss_reader *reader, long line, ss_error *error);
+bool ss_reader_end_row(ss_reader *reader, long line);
 
 /* The memory that the reader holds, without the text. */
 size_t ss_reader_bytes(const ss_reader *reader);
@@ -130,11 +131,10 @@ const char *ss_reader_show(const ss_reader *reader, double cell);
 ss_cells ss_reader_cells(const ss_reader *reader, int column, const char *title, ss_arena *arena);
 
 /* Refuses a missing number unless the request says what to do about it. */
-bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *where,
-                              ss_error *error);
+bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *where);
 
 /* Refuses a class or group of a test file that the first file lacks. */
-bool ss_refuse_unknown(const ss_reader *reader, const ss_cells *column, int row, ss_error *error);
+bool ss_refuse_unknown(const ss_reader *reader, const ss_cells *column, int row);
 
 /* " in column 3", or nothing for a LIBSVM file. */
 const char *ss_label_place(const ss_reader *reader);
@@ -145,7 +145,7 @@ const char *ss_label_place(const ss_reader *reader);
     "that uses `class`"
 
 /* The place for one more column of the groups; NULL, with a refusal, past the limit. */
-int *ss_add_group_column(const ss_reader *reader, ss_roles *roles, ss_error *error);
+int *ss_add_group_column(const ss_reader *reader, ss_roles *roles);
 
 /* Whether `group` means the label by this name, where no column has it. */
 bool ss_is_word_for_label(ss_token name);

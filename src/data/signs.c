@@ -104,7 +104,7 @@ static const char *after_drops(const ss_reader *reader)
     return reader->dropped ? " in the rows that `missing` leaves" : "";
 }
 
-static bool read_positive(const ss_reader *reader, ss_token text, sign_rule *rule, ss_error *error)
+static bool read_positive(const ss_reader *reader, ss_token text, sign_rule *rule)
 {
     label_set set = one_label(reader, text);
     if (find_label(reader, &set)) {
@@ -116,7 +116,7 @@ static bool read_positive(const ss_reader *reader, ss_token text, sign_rule *rul
         if (!find_label(reader, &set))
             read_range(&set, reader->arena);
         if (!occurs(reader, &set))
-            return ss_refuse_line(reader, 0, error, "`positive` %s %s, but %s has %s and %s%s%s",
+            return ss_refuse_file(reader, "`positive` %s %s, but %s has %s and %s%s%s",
                                   item.length == text.length ? "is" : "lists",
                                   ss_token_show(item, reader->arena), reader->labels.columns->title,
                                   ss_reader_show(reader, rule->value[0]),
@@ -145,10 +145,10 @@ static bool second_is_larger(const ss_dictionary *words, const double value[2])
     return ss_cells_compare(words, value[1], value[0]) > 0;
 }
 
-static bool refuse_third_class(const ss_reader *reader, const sign_rule *rule, ss_error *error)
+static bool refuse_third_class(const ss_reader *reader, const sign_rule *rule)
 {
     const bool numbers = !isnan(rule->value[0] + rule->value[1] + rule->value[2]);
-    return ss_refuse_line(reader, reader->line[rule->third_row], error,
+    return ss_refuse_line(reader, reader->line[rule->third_row],
                           "%s has a third class, %s, after %s and %s; set `positive` to %s",
                           reader->labels.columns->title, ss_reader_show(reader, rule->value[2]),
                           ss_reader_show(reader, rule->value[0]),
@@ -159,7 +159,7 @@ static bool refuse_third_class(const ss_reader *reader, const sign_rule *rule, s
                                     "type a problem that uses `class`, with `define`");
 }
 
-static bool choose_rule(const ss_reader *reader, sign_rule *rule, ss_error *error)
+static bool choose_rule(const ss_reader *reader, sign_rule *rule)
 {
     const ss_cells *labels = reader->labels.columns;
     for (int i = 0; i < labels->count && rule->values < SS_COUNT(rule->value); i++) {
@@ -167,15 +167,15 @@ static bool choose_rule(const ss_reader *reader, sign_rule *rule, ss_error *erro
             rule->value[rule->values++] = labels->cells[rule->third_row = i];
     }
     if (rule->values < 2)
-        return ss_refuse_line(reader, 0, error, "%s is always %s%s, but two classes are needed",
+        return ss_refuse_file(reader, "%s is always %s%s, but two classes are needed",
                               labels->title, ss_reader_show(reader, rule->value[0]),
                               after_drops(reader));
     const char *positive = reader->request->positive;
     ss_token text;
     if (ss_next_name(&positive, &text))
-        return read_positive(reader, text, rule, error);
+        return read_positive(reader, text, rule);
     if (rule->values > 2)
-        return refuse_third_class(reader, rule, error);
+        return refuse_third_class(reader, rule);
     const double larger = rule->value[second_is_larger(reader->words, rule->value)];
     SS_APPEND(reader->arena, rule->positive, rule->positive_count,
               one_label(reader, ss_dictionary_token(reader->words, larger)));
@@ -206,22 +206,22 @@ static void describe(ss_reader *reader, const sign_rule *rule, int positives)
                    positives, 100.0 * positives / reader->rows.count);
 }
 
-bool ss_assign_signs(ss_reader *reader, double *sign, ss_error *error)
+bool ss_assign_signs(ss_reader *reader, double *sign)
 {
     const ss_cells *labels = reader->labels.columns;
     sign_rule *own = SS_NEW(reader->arena, sign_rule, 1);
     const sign_rule *rule = reader->signs = reader->first ? reader->first->signs : own;
-    if (!reader->first && !choose_rule(reader, own, error))
+    if (!reader->first && !choose_rule(reader, own))
         return false;
     int positives = 0;
     for (int i = 0; i < labels->count; i++) {
         if (rule->values == 2 && !is_known(rule, labels->cells[i]))
-            return ss_refuse_unknown(reader, labels, i, error);
+            return ss_refuse_unknown(reader, labels, i);
         sign[i] = is_positive(reader, rule, labels->cells[i]) ? 1 : -1;
         positives += sign[i] > 0;
     }
     describe(reader, rule, positives);
     return positives < labels->count || reader->first ||
-           ss_refuse_line(reader, 0, error, "`positive` takes in every value of %s%s",
-                          labels->title, after_drops(reader));
+           ss_refuse_file(reader, "`positive` takes in every value of %s%s", labels->title,
+                          after_drops(reader));
 }

@@ -46,8 +46,7 @@ static ss_spelling spelling_of(const ss_reader *reader, const ss_cells *column)
     return column->declared ? SS_SPELLING_EXACT : reader->request->spelling;
 }
 
-bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells *known,
-                       ss_error *error)
+bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells *known)
 {
     const ss_spelling spelling = spelling_of(reader, column);
     if (spelling == SS_SPELLING_EXACT)
@@ -60,7 +59,7 @@ bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells
                     given = {words, SS_NEW(&scratch, double, words->count + 1)};
     const int other = collect(own, column);
     if (other >= 0 && spelling == SS_SPELLING_REFUSE)
-        return ss_refuse_line(reader, reader->line[other], error,
+        return ss_refuse_line(reader, reader->line[other],
                               "%s has both %s and %s; set `spelling: loose` if they are the same, "
                               "or `spelling: exact` if they are not",
                               column->title,

@@ -47,10 +47,7 @@ ss_node ss_node_as_list(const ss_node *node)
 
 void ss_node_locate(const ss_node *node, ss_error *error)
 {
-    if (node->line)
-        ss_error_prefix(error, "%s:%d: ", node->origin, node->line);
-    else
-        ss_error_prefix(error, "%s: ", node->origin);
+    ss_error_locate(error, node->origin, node->line);
 }
 
 /* The tree is built from events, and not by yaml_parser_load, so that reading stops at a limit. */

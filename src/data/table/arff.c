@@ -17,11 +17,9 @@ typedef struct {
     int *nominals, nominal_count; /* their columns, and then the width */
     const char *at;
     long line;
-    ss_error *error;
 } arff;
 
-#define refuse(file, ...)                                                                          \
-    ss_refuse_line((file)->table.reader, (file)->line, (file)->error, __VA_ARGS__)
+#define refuse(file, ...) ss_refuse_line((file)->table.reader, (file)->line, __VA_ARGS__)
 
 /* Words */
 
@@ -194,7 +192,7 @@ static bool read_header(arff *file)
             return refuse(file, "expected @attribute or @data");
         }
     }
-    return ss_refuse_line(reader, 0, file->error, "this ARFF file has no line with @data");
+    return ss_refuse_file(reader, "this ARFF file has no line with @data");
 }
 
 /* The rows */
@@ -294,16 +292,16 @@ static void start_rows(arff *file)
     ss_reader_start_rows(reader, rows, entries, table->width, table->width);
 }
 
-bool ss_read_arff(ss_reader *reader, ss_error *error)
+bool ss_read_arff(ss_reader *reader)
 {
-    arff file = {.table.reader = reader, .at = reader->text, .line = 1, .error = error};
+    arff file = {.table.reader = reader, .at = reader->text, .line = 1};
     if (!read_header(&file))
         return false;
     start_rows(&file);
     while (find_content(&file))
         if (!(pass(&file, '{') ? read_sparse_row(&file) : read_dense_row(&file)) ||
-            !check_row_end(&file) || !ss_reader_end_row(reader, file.line, error))
+            !check_row_end(&file) || !ss_reader_end_row(reader, file.line))
             return false;
     reader->format = file.table.is_sparse ? "sparse ARFF" : "ARFF";
-    return ss_table_assign_roles(&file.table, error);
+    return ss_table_assign_roles(&file.table);
 }

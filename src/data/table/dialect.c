@@ -93,7 +93,7 @@ static void vote(ballot *votes, ss_token cell, const ss_records *records)
     }
 }
 
-bool ss_choose_mark(ss_records *body, const ss_reader *reader, ss_error *error)
+bool ss_choose_mark(ss_records *body, const ss_reader *reader)
 {
     enum { ENOUGH_VOTES = 100 };
     ballot votes = {0};
@@ -108,7 +108,7 @@ bool ss_choose_mark(ss_records *body, const ss_reader *reader, ss_error *error)
     }
     body->mark = votes.commas > votes.points ? ',' : '.';
     return votes.points != votes.commas || !votes.unclear_line ||
-           ss_refuse_line(reader, votes.unclear_line, error,
+           ss_refuse_line(reader, votes.unclear_line,
                           "%s may have decimals or a thousands separator, and no other number "
                           "tells which; save the file with commas between cells, decimal points "
                           "and no thousands separators",

@@ -15,12 +15,12 @@ static const char *how_to_leave_out(const ss_data_table *table)
     return table->reader->request->columns ? "of `columns`" : "with `ignore`";
 }
 
-static bool refuse_stray_word(const ss_data_table *table, const ss_column *column, ss_error *error)
+static bool refuse_stray_word(const ss_data_table *table, const ss_column *column)
 {
     const ss_reader *reader = table->reader;
     const int row = column->first_word_row;
     return ss_refuse_line(
-        reader, reader->line[row], error,
+        reader, reader->line[row],
         "%s has %s, which is not a finite number; mend the cell, or leave the column out %s",
         ss_column_title(table, column),
         ss_token_show(ss_table_token(table, row, column), reader->arena), how_to_leave_out(table));
@@ -50,30 +50,29 @@ static bool has_mostly_quantities(const ss_data_table *table, const ss_column *c
 }
 
 /* Refuses a column of numbers that has a typo, and text that is no category. */
-static bool find_levels(const ss_data_table *table, ss_column *column, const ss_cells *cells,
-                        ss_error *error)
+static bool find_levels(const ss_data_table *table, ss_column *column, const ss_cells *cells)
 {
     enum { ENOUGH_ROWS = 20 };
     ss_reader *reader = table->reader;
     const int rows = reader->rows.count;
     const bool listed = column->levels.count > 0;
     if (!column->declared && column->words <= ss_column_numbers(table, column))
-        return refuse_stray_word(table, column, error);
-    if (!ss_unify_spelling(reader, cells, NULL, error))
+        return refuse_stray_word(table, column);
+    if (!ss_unify_spelling(reader, cells, NULL))
         return false;
     bool fits = true;
     for (int i = 0; fits && i < rows; i++)
         fits = ss_levels_add(&column->levels, cells->cells[i], reader->arena);
     if (!column->declared && has_mostly_quantities(table, column))
-        return refuse_stray_word(table, column, error);
+        return refuse_stray_word(table, column);
     if (!fits)
-        return ss_refuse_line(
-            reader, 0, error, "%s has more levels of text than the limit of %d; leave it out %s",
+        return ss_refuse_file(
+            reader, "%s has more levels of text than the limit of %d; leave it out %s",
             ss_column_title(table, column), SS_MAX_LEVELS, how_to_leave_out(table));
     if (listed)
         return true;
     if (rows >= ENOUGH_ROWS && column->levels.count > 0.75 * rows)
-        return ss_refuse_line(reader, 0, error,
+        return ss_refuse_file(reader,
                               "%s has %d levels of text in %d rows, which is too many for a "
                               "category; leave it out %s",
                               ss_column_title(table, column), column->levels.count, rows,
@@ -133,7 +132,7 @@ static void encode_row(const encoding *code, const ss_sparse *cells, int row, ss
     }
 }
 
-static bool encode(ss_reader *reader, const encoding *code, ss_error *error)
+static bool encode(ss_reader *reader, const encoding *code)
 {
     const ss_sparse cells = reader->rows;
     const int dim = code->first[cells.dim];
@@ -141,7 +140,7 @@ static bool encode(ss_reader *reader, const encoding *code, ss_error *error)
                          cells.entries + (size_t)cells.count * code->text_count, cells.dim, dim);
     for (int i = 0; i < cells.count; i++) {
         encode_row(code, &cells, i, &reader->rows);
-        if (!ss_reader_end_row(reader, reader->line[i], error))
+        if (!ss_reader_end_row(reader, reader->line[i]))
             return false;
     }
     if (!reader->first)
@@ -156,14 +155,14 @@ static bool encode(ss_reader *reader, const encoding *code, ss_error *error)
 
 /* `model` is the column itself, or its twin in the first file. */
 static bool add_text(const ss_data_table *table, ss_column *column, const ss_column *model,
-                     encoding *code, ss_error *error)
+                     encoding *code)
 {
     SS_SCRATCH(scratch);
     ss_reader *reader = table->reader;
     const ss_cells cells = ss_column_cells(table, column, &scratch),
                    known = {.cells = model->levels.cells, .count = model->levels.count};
-    if (!(reader->first ? ss_unify_spelling(reader, &cells, &known, error)
-                        : find_levels(table, column, &cells, error)))
+    if (!(reader->first ? ss_unify_spelling(reader, &cells, &known)
+                        : find_levels(table, column, &cells)))
         return false;
     int16_t *level = code->level[code->text_count] = SS_NEW(reader->arena, int16_t, cells.count);
     for (int i = 0; i < cells.count; i++) {
@@ -173,17 +172,17 @@ static bool add_text(const ss_data_table *table, ss_column *column, const ss_col
     return true;
 }
 
-static bool check_numbers(const ss_data_table *table, const ss_column *column, ss_error *error)
+static bool check_numbers(const ss_data_table *table, const ss_column *column)
 {
     const ss_reader *reader = table->reader;
     if (column->words)
-        return refuse_stray_word(table, column, error);
+        return refuse_stray_word(table, column);
     return column->gaps == 0 ||
            ss_reader_allows_missing(reader, reader->line[column->first_gap_row],
-                                    ss_column_title(table, column), error);
+                                    ss_column_title(table, column));
 }
 
-bool ss_table_take_features(const ss_data_table *table, ss_error *error)
+bool ss_table_take_features(const ss_data_table *table)
 {
     ss_reader *reader = table->reader;
     const ss_reader *first = reader->first ? reader->first : reader;
@@ -194,18 +193,17 @@ bool ss_table_take_features(const ss_data_table *table, ss_error *error)
     for (int j = 0; j < count; j++) {
         ss_column *column = &table->columns[chosen[j]];
         const ss_column *model = &first->table->columns[first->roles.features[j]];
-        if (!(is_text(model) ? add_text(table, column, model, &code, error)
-                             : check_numbers(table, column, error)))
+        if (!(is_text(model) ? add_text(table, column, model, &code)
+                             : check_numbers(table, column)))
             return false;
         code.first[j + 1] = code.first[j] + (is_text(model) ? model->levels.count : 1);
         if (code.first[j + 1] > SS_MAX_DIM)
-            return ss_refuse_line(reader, 0, error, "more features than the limit of %d",
-                                  SS_MAX_DIM);
+            return ss_refuse_file(reader, "more features than the limit of %d", SS_MAX_DIM);
         if (is_text(model))
             code.texts[code.text_count++] = j;
     }
     code.texts[code.text_count] = count;
     reader->feature_names = reader->first ? NULL : feature_names(table, chosen, count);
     ss_sparse_select(&reader->rows, chosen, count);
-    return code.text_count == 0 || encode(reader, &code, error);
+    return code.text_count == 0 || encode(reader, &code);
 }

@@ -265,7 +265,7 @@ static void drop_comment_sign(ss_token *name)
 }
 
 /* Moves the body past the headings. The header is the one with the most names. */
-static bool pass_headings(ss_reader *reader, ss_header *header, ss_error *error)
+static bool pass_headings(ss_reader *reader, ss_header *header)
 {
     const profile *columns = profile_columns(header, &header->body, reader->arena);
     int headings = 0, most = header->width / 2;
@@ -289,8 +289,8 @@ static bool pass_headings(ss_reader *reader, ss_header *header, ss_error *error)
     }
     if (!header->names && misfit)
         return ss_refuse_line(
-            reader, misfit, error,
-            "the header does not have one name for each of the %d columns below it", header->width);
+            reader, misfit, "the header does not have one name for each of the %d columns below it",
+            header->width);
     int titles = headings - (header->names != NULL);
     if (titles)
         ss_reader_leave_out(
@@ -304,7 +304,7 @@ static bool pass_headings(ss_reader *reader, ss_header *header, ss_error *error)
     return true;
 }
 
-bool ss_find_header(ss_reader *reader, ss_header *header, ss_error *error)
+bool ss_find_header(ss_reader *reader, ss_header *header)
 {
     /* A cell takes a byte. A record is longer than a line only where its cells have line breaks. */
     enum { LONG_RECORD = 100000 };
@@ -321,11 +321,11 @@ bool ss_find_header(ss_reader *reader, ss_header *header, ss_error *error)
     *header = (ss_header){.body = start, .all_text = is_all_text(&start)};
     header->width = usual_width(header);
     if (header->width == 0)
-        return ss_refuse_line(reader, 0, error, "the file has no rows");
+        return ss_refuse_file(reader, "the file has no rows");
     if (header->width > SS_MAX_COLUMNS)
-        return ss_refuse_line(reader, 0, error, "more features than the limit of %d", SS_MAX_DIM);
+        return ss_refuse_file(reader, "more features than the limit of %d", SS_MAX_DIM);
     note_kinds_of_columns(header);
-    if (!pass_headings(reader, header, error) || !ss_choose_mark(&header->body, reader, error))
+    if (!pass_headings(reader, header) || !ss_choose_mark(&header->body, reader))
         return false;
     reader->format = ss_arena_printf(reader->arena, "table with %s%s, %s", delimiter,
                                      header->body.mark == ',' ? " and decimal commas" : "",

@@ -207,7 +207,7 @@ static const char *as_candidate(const ss_data_table *table, const ss_column *col
 }
 
 /* The likelier candidates come first, since a long list is cut short. */
-static void ask_for_label(const contenders *all, ss_error *error)
+static void ask_for_label(const contenders *all)
 {
     const ss_data_table *table = all->table;
     ss_arena *arena = table->reader->arena;
@@ -223,8 +223,8 @@ static void ask_for_label(const contenders *all, ss_error *error)
         }
     }
     const bool signs = table->reader->request->form.labels == SS_SIGNS;
-    (void)ss_refuse_line(
-        table->reader, 0, error,
+    (void)ss_refuse_file(
+        table->reader,
         "no column is plainly the label; set `label` to its name or number%s; %s%s%s",
         signs ? ", and if it has more than two values, `positive` to those that stand against the "
                 "others"
@@ -239,7 +239,7 @@ static void ask_for_label(const contenders *all, ss_error *error)
 }
 
 /* The label may be among the columns of the groups, as in `site and outcome`. */
-ss_column *ss_table_find_label(const ss_data_table *table, ss_error *error)
+ss_column *ss_table_find_label(const ss_data_table *table)
 {
     const ss_reader *reader = table->reader;
     const contenders others = list_contenders(table, false), all = list_contenders(table, true);
@@ -250,6 +250,6 @@ ss_column *ss_table_find_label(const ss_data_table *table, ss_error *error)
         label = in_doubt ? NULL : label ? label : rival;
     }
     if (!label)
-        ask_for_label(&all, error);
+        ask_for_label(&all);
     return label;
 }

@@ -17,7 +17,7 @@ static ss_data_table new_table(ss_reader *reader, const ss_header *header)
     return table;
 }
 
-static bool add_row(ss_data_table *table, const ss_records *record, ss_error *error)
+static bool add_row(ss_data_table *table, const ss_records *record)
 {
     ss_reader *reader = table->reader;
     for (int j = 0; j < table->width; j++) {
@@ -25,7 +25,7 @@ static bool add_row(ss_data_table *table, const ss_records *record, ss_error *er
         ss_sparse_put(&reader->rows, j,
                       cell->kind == SS_TOKEN_NUMBER ? cell->number : ss_reader_cell(reader, *cell));
     }
-    return ss_reader_end_row(reader, record->line, error);
+    return ss_reader_end_row(reader, record->line);
 }
 
 /* Of the numbers in each column, down to some row. */
@@ -89,7 +89,7 @@ static void leave_out_text(ss_reader *reader, long comments, long first_note)
 }
 
 /* Notes may follow the table, but one inside it may part two tables. */
-static bool read_body(ss_data_table *table, const ss_header *header, ss_error *error)
+static bool read_body(ss_data_table *table, const ss_header *header)
 {
     ss_reader *reader = table->reader;
     long note = 0;
@@ -102,23 +102,23 @@ static bool read_body(ss_data_table *table, const ss_header *header, ss_error *e
             continue;
         }
         if (note)
-            return ss_refuse_line(reader, note, error,
+            return ss_refuse_line(reader, note,
                                   "this line inside the table is a note or a total; remove it");
         if (!ss_header_fits(header, &record))
-            return ss_refuse_line(reader, record.line, error, "%d cells, but other rows have %d",
+            return ss_refuse_line(reader, record.line, "%d cells, but other rows have %d",
                                   record.count, table->width);
-        if (!add_row(table, &record, error))
+        if (!add_row(table, &record))
             return false;
     }
     leave_out_text(reader, record.comments, note);
     return true;
 }
 
-bool ss_read_table(ss_reader *reader, ss_error *error)
+bool ss_read_table(ss_reader *reader)
 {
     ss_header header;
-    if (!ss_find_header(reader, &header, error))
+    if (!ss_find_header(reader, &header))
         return false;
     ss_data_table table = new_table(reader, &header);
-    return read_body(&table, &header, error) && ss_table_assign_roles(&table, error);
+    return read_body(&table, &header) && ss_table_assign_roles(&table);
 }

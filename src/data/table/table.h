@@ -52,13 +52,13 @@ ss_cells ss_column_cells(const ss_data_table *table, const ss_column *column, ss
 bool ss_column_is_id(const ss_data_table *table, const ss_column *column, bool first);
 
 /* label.c: the column that is plainly the label, or NULL with a refusal. */
-ss_column *ss_table_find_label(const ss_data_table *table, ss_error *error);
+ss_column *ss_table_find_label(const ss_data_table *table);
 bool ss_column_is_called_label(const ss_data_table *table, const ss_column *column);
 
 /* features.c: leaves the rows with the features, and a 0/1 feature for each level of text. */
-bool ss_table_take_features(const ss_data_table *table, ss_error *error);
+bool ss_table_take_features(const ss_data_table *table);
 
 /* roles.c: does all of the above to a table that has been read. */
-bool ss_table_assign_roles(const ss_data_table *read, ss_error *error);
+bool ss_table_assign_roles(const ss_data_table *read);
 
 #endif
