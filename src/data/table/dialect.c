@@ -1,5 +1,5 @@
 /* Tells from a table's content how its cells and numbers are written. */
-#include "data/table/header.h"
+#include "data/table/table.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-#include "data/table/header.h"
-
+/* Finds where a table starts, below any titles, and what its columns are called. */
 #include "data/table/table.h"
 
 #include <gsl/gsl_minmax.h>
@@ -39,20 +38,19 @@ static bool is_all_text(const ss_records *start)
     return several_cells > 4 * with_numbers;
 }
 
-static bool may_be_row(const ss_header *header, const ss_records *record)
+static bool may_be_row(const ss_records *record)
 {
-    return header->all_text ? record->used > 1 : record->numbers > 0;
+    return record->all_text ? record->used > 1 : record->numbers > 0;
 }
 
 /* The commonest number of cells in a row; of two, the later. */
-static int usual_width(const ss_header *header)
+static int usual_width(const ss_records *start)
 {
     SS_SCRATCH(scratch);
-    const ss_records *start = &header->body;
     int *votes = SS_NEW(&scratch, int, start->capacity + 1), width = 0;
     for (ss_records records = *start; ss_records_sample(&records, start);) {
         int count = GSL_MIN(records.count, start->capacity);
-        votes[count] += may_be_row(header, &records);
+        votes[count] += may_be_row(&records);
         width = votes[count] >= votes[width] ? count : width;
     }
     return width;
@@ -64,12 +62,12 @@ static bool has_decimals(ss_token cell)
            (memchr(cell.text, '.', cell.length) || memchr(cell.text, ',', cell.length));
 }
 
-static profile *profile_columns(const ss_header *header, const ss_records *start, ss_arena *arena)
+static profile *profile_columns(const ss_records *start, ss_arena *arena)
 {
-    profile *columns = SS_NEW(arena, profile, header->width);
+    profile *columns = SS_NEW(arena, profile, start->width);
     for (ss_records records = *start; ss_records_sample(&records, start);) {
-        const bool is_row = may_be_row(header, &records) && ss_header_fits(header, &records);
-        for (int j = 0; is_row && j < header->width; j++) {
+        const bool is_row = may_be_row(&records) && ss_records_fits(&records);
+        for (int j = 0; is_row && j < start->width; j++) {
             ss_token cell = records.cells[j];
             columns[j].numbers += cell.kind == SS_TOKEN_NUMBER;
             columns[j].texts += cell.kind == SS_TOKEN_TEXT;
@@ -81,27 +79,25 @@ static profile *profile_columns(const ss_header *header, const ss_records *start
 }
 
 /* The width, less any columns at the end that hold nothing. */
-static int filled_width(const ss_header *header, const profile *columns)
+static int filled_width(const profile *columns, int width)
 {
-    int width = header->width;
     while (width > 0 && columns[width - 1].numbers + columns[width - 1].texts == 0)
         width--;
     return width;
 }
 
 /* The cells of text where the table has numbers or nothing. */
-static int misplaced_texts(const ss_header *header, const profile *columns,
-                           const ss_records *record)
+static int misplaced_texts(const profile *columns, const ss_records *record)
 {
     int expected = 0;
-    for (int j = 0; j < record->count && j < header->width; j++)
+    for (int j = 0; j < record->count && j < record->width; j++)
         expected += record->cells[j].kind == SS_TOKEN_TEXT && columns[j].texts > columns[j].numbers;
     return record->texts - expected;
 }
 
-static bool has_a_label(const ss_header *header, const profile *columns, const ss_records *record)
+static bool has_a_label(const profile *columns, const ss_records *record)
 {
-    for (int j = 0; j < record->count && j < header->width; j++)
+    for (int j = 0; j < record->count && j < record->width; j++)
         if (columns[j].values == 2 && has_value(&columns[j], record->cells[j]))
             return true;
     return false;
@@ -109,17 +105,16 @@ static bool has_a_label(const ss_header *header, const profile *columns, const s
 
 /* Whether a record is a title or a header. One in doubt is a row, so that a damaged first row is
  * refused and not lost. */
-static bool is_heading(const ss_header *header, const profile *columns, const ss_records *record)
+static bool is_heading(const profile *columns, const ss_records *record, bool has_names)
 {
-    if (header->all_text)
-        return !header->names &&
-               (!ss_header_fits(header, record) || 2 * record->used <= header->width);
-    if (header->names && record->numbers > 0 && record->count > header->width &&
+    if (record->all_text)
+        return !has_names && (!ss_records_fits(record) || 2 * record->used <= record->width);
+    if (has_names && record->numbers > 0 && record->count > record->width &&
         record->delimiter != ' ')
         return false;
-    bool full = ss_header_fits(header, record) && record->used >= filled_width(header, columns);
-    int misplaced = misplaced_texts(header, columns, record);
-    if (misplaced == 1 && full && has_a_label(header, columns, record))
+    bool full = ss_records_fits(record) && record->used >= filled_width(columns, record->width);
+    int misplaced = misplaced_texts(columns, record);
+    if (misplaced == 1 && full && has_a_label(columns, record))
         return false;
     if (misplaced == 0)
         return !full && record->numbers == 0 && record->cells[0].kind == SS_TOKEN_TEXT;
@@ -147,22 +142,21 @@ static int numbers_in_step(const ss_token *cells, int width, double *first)
 
 /* Whether a record is a header of numbers, such as pandas gives columns that have no names. It
  * must also stand out from the rows below it. */
-static bool is_numbered_header(const ss_header *header, const ss_records *record, ss_arena *arena)
+static bool is_numbered_header(const ss_records *record, ss_arena *arena)
 {
     enum { TOO_MANY_FOR_CHANCE = 6 };
     double first = 0;
-    int count =
-        ss_header_fits(header, record) ? numbers_in_step(record->cells, header->width, &first) : 0;
+    int count = ss_records_fits(record) ? numbers_in_step(record->cells, record->width, &first) : 0;
     if (count == 0)
         return false;
-    ss_token *cells = ss_arena_copy(arena, record->cells, header->width, sizeof *cells);
-    profile *below = profile_columns(header, record, arena);
+    ss_token *cells = ss_arena_copy(arena, record->cells, record->width, sizeof *cells);
+    profile *below = profile_columns(record, arena);
     bool stands_out = first == 0 && (count >= TOO_MANY_FOR_CHANCE || cells[0].length == 0);
-    for (int j = 0; j < header->width; j++) {
+    for (int j = 0; j < record->width; j++) {
         bool text = cells[j].kind == SS_TOKEN_TEXT, two_valued = below[j].values == 2;
         add_value(&below[j], cells[j]);
         bool third_class = two_valued && below[j].values > 2;
-        stands_out |= third_class && (text || (first == 0 && j == header->width - 1));
+        stands_out |= third_class && (text || (first == 0 && j == record->width - 1));
         stands_out |= text && below[j].texts == 0 && (count > 2 || first == 0);
         bool all_decimals = below[j].decimals > 2 && below[j].decimals == below[j].numbers;
         stands_out |= all_decimals && count > 2 && first == 0;
@@ -171,13 +165,13 @@ static bool is_numbered_header(const ss_header *header, const ss_records *record
 }
 
 /* How many cells of the latest record come again in their columns, in the rows below it. */
-static int recurring_cells(const ss_header *header, const ss_records *record)
+static int recurring_cells(const ss_records *record)
 {
     SS_SCRATCH(scratch);
-    ss_token *cells = ss_arena_copy(&scratch, record->cells, header->width, sizeof *cells);
+    ss_token *cells = ss_arena_copy(&scratch, record->cells, record->width, sizeof *cells);
     int count = 0;
     for (ss_records below = *record; ss_records_sample(&below, record);) {
-        for (int j = 0; ss_header_fits(header, &below) && j < header->width; j++) {
+        for (int j = 0; ss_records_fits(&below) && j < record->width; j++) {
             if (cells[j].length && ss_token_spelt_alike(cells[j], below.cells[j])) {
                 cells[j].length = 0;
                 count++;
@@ -188,51 +182,49 @@ static int recurring_cells(const ss_header *header, const ss_records *record)
 }
 
 /* Whether words above words are a header. A row's levels recur, and names do so only by chance. */
-static bool is_header_of_words(const ss_header *header, const ss_records *record)
+static bool is_header_of_words(const ss_records *record)
 {
-    if (!ss_header_fits(header, record))
+    if (!ss_records_fits(record))
         return false;
-    const int recurring = recurring_cells(header, record);
+    const int recurring = recurring_cells(record);
     ss_records next = *record;
-    return recurring == 0 || (ss_records_next(&next) && ss_header_fits(header, &next) &&
-                              2 * recurring < recurring_cells(header, &next));
+    return recurring == 0 || (ss_records_next(&next) && ss_records_fits(&next) &&
+                              2 * recurring < recurring_cells(&next));
 }
 
 /* R's write.table quotes the names, and gives none to the column of row names. */
-static bool lacks_first_name(int width, const ss_records *header)
+static bool lacks_first_name(const ss_records *header)
 {
     ss_token first = header->cells[0];
-    return header->count == width - 1 && first.text[first.length] == '"';
+    return header->count == header->width - 1 && first.text[first.length] == '"';
 }
 
 /* Takes the names from the latest record, if it has as many as the table has columns. */
-static bool take_names(ss_header *header, const profile *columns, const ss_records *names,
-                       ss_arena *arena)
+static bool take_names(ss_data_table *table, const profile *columns, const ss_records *names)
 {
-    int width = header->width, needed = filled_width(header, columns);
-    int shift = needed == width && lacks_first_name(width, names);
+    int width = table->width, needed = filled_width(columns, width);
+    int shift = needed == width && lacks_first_name(names);
     if (names->count + shift < needed || names->used + shift > width)
         return false;
-    header->names = SS_NEW(arena, ss_token, width);
     for (int j = 0; j < width; j++) {
         bool named = j >= shift && j - shift < names->count;
-        header->names[j] = named ? names->cells[j - shift] : ss_token_read("", 0, '.');
+        table->columns[j].name = named ? names->cells[j - shift] : ss_token_read("", 0, '.');
     }
     return true;
 }
 
 /* NumPy's savetxt writes its header as a comment. */
-static void take_names_from_comment(ss_header *header, const profile *columns, ss_arena *arena)
+static void take_names_from_comment(ss_data_table *table, const profile *columns, ss_records *body)
 {
-    ss_records records = header->body;
+    ss_records records = *body;
     if (!ss_records_next(&records) || !records.comment)
         return;
     records.has_no_comments = true;
-    records.at =
-        ss_arena_printf(arena, "%.*s", (int)strcspn(records.comment, "\r\n"), records.comment);
-    if (ss_records_next(&records) && records.numbers == 0 && records.count == header->width &&
-        take_names(header, columns, &records, arena))
-        header->body.comments--;
+    records.at = ss_arena_printf(body->arena, "%.*s", (int)strcspn(records.comment, "\r\n"),
+                                 records.comment);
+    if (ss_records_next(&records) && records.numbers == 0 && records.count == table->width &&
+        take_names(table, columns, &records))
+        body->comments--;
 }
 
 /* Whether every row starts with #, so that without those lines there is no table. */
@@ -247,14 +239,11 @@ static bool has_only_comments(const ss_records *start)
     return numbers == 0 && several_cells < 2 && records.comments > 1;
 }
 
-static void note_kinds_of_columns(ss_header *header)
+static bool starts_with_words(const ss_records *start)
 {
     SS_SCRATCH(scratch);
-    ss_records *body = &header->body;
-    const profile *columns = profile_columns(header, body, &scratch);
-    body->starts_with_words = columns->texts > columns->numbers / 2 || columns->numbers == 0;
-    body->has_only_words = header->all_text;
-    body->width = header->width;
+    const profile *first = profile_columns(start, &scratch);
+    return first->texts > first->numbers / 2 || first->numbers == 0;
 }
 
 /* Above a table of nothing but words, NumPy's header after # fits the columns. */
@@ -265,70 +254,72 @@ static void drop_comment_sign(ss_token *name)
 }
 
 /* Moves the body past the headings. The header is the one with the most names. */
-static bool pass_headings(ss_reader *reader, ss_header *header)
+static bool pass_headings(ss_data_table *table, ss_records *body)
 {
-    const profile *columns = profile_columns(header, &header->body, reader->arena);
-    int headings = 0, most = header->width / 2;
+    ss_reader *reader = table->reader;
+    const profile *columns = profile_columns(body, reader->arena);
+    int headings = 0, most = table->width / 2;
     long misfit = 0;
-    ss_records record = header->body;
-    for (; ss_records_next(&record); header->body = record, headings++) {
-        if (!is_heading(header, columns, &record)) {
-            if (header->names ||
-                !(record.numbers ? is_numbered_header(header, &record, reader->arena)
-                                 : is_header_of_words(header, &record)))
+    for (ss_records record = *body; ss_records_next(&record); *body = record, headings++) {
+        if (!is_heading(columns, &record, ss_has_header(table))) {
+            if (ss_has_header(table) ||
+                !(record.numbers ? is_numbered_header(&record, reader->arena)
+                                 : is_header_of_words(&record)))
                 break;
-            record = header->body; /* Its cells were overwritten. */
+            record = *body; /* Its cells were overwritten. */
             ss_records_next(&record);
         }
         /* Where spaces delimit, a title may have as many words as the header below it. */
         int names = record.texts + record.numbers, spaced = record.delimiter == ' ';
-        if (names + spaced > most && take_names(header, columns, &record, reader->arena))
+        if (names + spaced > most && take_names(table, columns, &record))
             most = names;
         else
             misfit = names > most && names > 1 && !spaced ? record.line : 0;
     }
-    if (!header->names && misfit)
+    if (!ss_has_header(table) && misfit)
         return ss_refuse_line(
             reader, misfit, "the header does not have one name for each of the %d columns below it",
-            header->width);
-    int titles = headings - (header->names != NULL);
+            table->width);
+    int titles = headings - ss_has_header(table);
     if (titles)
         ss_reader_leave_out(
             reader,
             ss_arena_printf(reader->arena, "%d line%s above the table", titles, ss_plural(titles)),
             "text");
-    if (!header->names)
-        take_names_from_comment(header, columns, reader->arena);
-    else if (header->all_text)
-        drop_comment_sign(header->names);
+    if (!ss_has_header(table))
+        take_names_from_comment(table, columns, body);
+    else if (body->all_text)
+        drop_comment_sign(&table->columns->name);
     return true;
 }
 
-bool ss_find_header(ss_reader *reader, ss_header *header)
+bool ss_find_header(ss_data_table *table, ss_records *body)
 {
     /* A cell takes a byte. A record is longer than a line only where its cells have line breaks. */
     enum { LONG_RECORD = 100000 };
+    ss_reader *reader = table->reader;
     const size_t longest = GSL_MAX(reader->longest_line, GSL_MIN(reader->bytes, LONG_RECORD));
     const int capacity = (int)GSL_MIN(longest + 2, SS_MAX_COLUMNS + 1);
-    ss_records start = {.at = reader->text,
-                        .capacity = capacity,
-                        .arena = reader->arena,
-                        .cells = SS_NEW(reader->arena, ss_token, capacity)};
-    const char *delimiter = ss_choose_delimiter(&start);
-    start.has_no_comments = has_only_comments(&start);
-    if (start.has_no_comments)
-        delimiter = ss_choose_delimiter(&start);
-    *header = (ss_header){.body = start, .all_text = is_all_text(&start)};
-    header->width = usual_width(header);
-    if (header->width == 0)
+    *body = (ss_records){.at = reader->text,
+                         .capacity = capacity,
+                         .arena = reader->arena,
+                         .cells = SS_NEW(reader->arena, ss_token, capacity)};
+    const char *delimiter = ss_choose_delimiter(body);
+    body->has_no_comments = has_only_comments(body);
+    if (body->has_no_comments)
+        delimiter = ss_choose_delimiter(body);
+    body->all_text = is_all_text(body);
+    table->width = body->width = usual_width(body);
+    if (table->width == 0)
         return ss_refuse_file(reader, "the file has no rows");
-    if (header->width > SS_MAX_COLUMNS)
+    if (table->width > SS_MAX_COLUMNS)
         return ss_refuse_file(reader, "more features than the limit of %d", SS_MAX_DIM);
-    note_kinds_of_columns(header);
-    if (!pass_headings(reader, header) || !ss_choose_mark(&header->body, reader))
+    table->columns = SS_NEW(reader->arena, ss_column, table->width);
+    body->starts_with_words = starts_with_words(body);
+    if (!pass_headings(table, body) || !ss_choose_mark(body, reader))
         return false;
     reader->format = ss_arena_printf(reader->arena, "table with %s%s, %s", delimiter,
-                                     header->body.mark == ',' ? " and decimal commas" : "",
-                                     header->names ? "header" : "no header");
+                                     body->mark == ',' ? " and decimal commas" : "",
+                                     ss_has_header(table) ? "header" : "no header");
     return true;
 }

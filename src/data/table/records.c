@@ -131,11 +131,10 @@ static void read_record(ss_records *records)
 
 /* One in doubt is a row, so that a damaged row is refused and not lost. A spreadsheet pads its
  * notes with empty cells. */
-bool ss_records_fits_columns(const ss_records *record)
+bool ss_records_is_like_rows(const ss_records *record)
 {
-    return record->starts_with_words && record->count >= record->width &&
-           record->used <= record->width &&
-           (record->numbers > 0 || (record->has_only_words && 2 * record->used > record->width));
+    return record->starts_with_words && ss_records_fits(record) &&
+           (record->numbers > 0 || (record->all_text && 2 * record->used > record->width));
 }
 
 /* A row may start with # too, as a colour, an id or a spreadsheet's #N/A does. */
@@ -147,7 +146,7 @@ static bool is_comment(const ss_records *records, const char *text)
         return true;
     ss_records line = *records;
     read_record(&line);
-    return line.cells[0].kind != SS_TOKEN_MISSING && !ss_records_fits_columns(&line);
+    return line.cells[0].kind != SS_TOKEN_MISSING && !ss_records_is_like_rows(&line);
 }
 
 bool ss_records_next(ss_records *records)

@@ -14,10 +14,12 @@ typedef struct {
     bool keeps_blanks; /* Words keep those at their end, and all those inside their quotes. */
     ss_arena *arena;   /* for cells that have an escaped quote */
 
-    /* A line that starts with # is a comment, unless there are none or it fits these columns. */
-    bool has_no_comments;
-    bool starts_with_words, has_only_words;
+    /* The table's columns, once they are known. */
     int width;
+    bool starts_with_words, all_text; /* or nearly */
+
+    /* A line that starts with # is a comment, unless there are none or it is like the rows. */
+    bool has_no_comments;
 
     /* The latest record. Copies share the cells. */
     ss_token *cells; /* without their quotes and outer blanks */
@@ -30,8 +32,14 @@ typedef struct {
 /* Moves to the next record that is neither empty nor a comment. False at the end of the text. */
 bool ss_records_next(ss_records *records);
 
+/* Whether the latest record has a cell for each column, and nothing after them. */
+static inline bool ss_records_fits(const ss_records *record)
+{
+    return record->count >= record->width && record->used <= record->width;
+}
+
 /* Whether the latest record, which starts with a word, is like the table's rows. */
-bool ss_records_fits_columns(const ss_records *record);
+bool ss_records_is_like_rows(const ss_records *record);
 
 /* As ss_records_next, but false also once enough has been read since `start` to judge a table by.
  */

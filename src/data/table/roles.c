@@ -157,11 +157,6 @@ static bool choose_roles(const ss_data_table *table)
     return choose_features(table, label);
 }
 
-static bool has_header(const ss_data_table *table)
-{
-    return table->columns->name.text;
-}
-
 /* Turns the number of a column in the first file into that of its twin in the test file: by name if
  * both have names, and otherwise by place. */
 static bool find_twin(const ss_data_table *table, int *number)
@@ -170,7 +165,7 @@ static bool find_twin(const ss_data_table *table, int *number)
     const ss_data_table *first = reader->first->table;
     const ss_column *wanted = &first->columns[*number];
     ss_column *twin = &table->columns[*number < table->width ? *number : 0];
-    const bool by_name = has_header(table) && has_header(first);
+    const bool by_name = ss_has_header(table) && ss_has_header(first);
     if (!by_name && table->width != first->width)
         return ss_refuse_file(reader, "the table has %d columns, but that of %s has %d",
                               table->width, reader->first->path, first->width);
@@ -208,7 +203,7 @@ static bool starts_with_data(const ss_data_table *table, const ss_column *label)
     enum { ENOUGH_ROWS = 10 };
     const ss_reader *reader = table->reader;
     const ss_cells *labels = reader->labels.columns;
-    if (has_header(table) || reader->first || label->values < 3 || labels->count < ENOUGH_ROWS ||
+    if (ss_has_header(table) || reader->first || label->values < 3 || labels->count < ENOUGH_ROWS ||
         !ss_cell_is_word(labels->cells[0]))
         return true;
     const double first = ss_dictionary_loose(reader->words, labels->cells[0]);

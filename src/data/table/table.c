@@ -1,26 +1,11 @@
 /* Reads a table of delimited text. */
 #include "data/table/table.h"
 
-#include "data/table/header.h"
-
 #include <gsl/gsl_minmax.h>
 
-static ss_data_table new_table(ss_reader *reader, const ss_header *header)
+static bool add_row(ss_reader *reader, const ss_records *record)
 {
-    const size_t width = header->width, most = reader->bytes / width + 1; /* A cell takes a byte. */
-    const size_t rows = GSL_MIN(ss_reader_lines(reader), most);
-    ss_data_table table = {reader, header->width,
-                           .columns = SS_NEW(reader->arena, ss_column, width)};
-    for (int j = 0; header->names && j < table.width; j++)
-        table.columns[j].name = header->names[j];
-    ss_reader_start_rows(reader, rows, rows * width, width, table.width);
-    return table;
-}
-
-static bool add_row(ss_data_table *table, const ss_records *record)
-{
-    ss_reader *reader = table->reader;
-    for (int j = 0; j < table->width; j++) {
+    for (int j = 0; j < record->width; j++) {
         const ss_token *cell = &record->cells[j];
         ss_sparse_put(&reader->rows, j,
                       cell->kind == SS_TOKEN_NUMBER ? cell->number : ss_reader_cell(reader, *cell));
@@ -65,15 +50,14 @@ static bool holds_sums(const ss_reader *reader, const ss_records *record, column
 }
 
 /* A line of text, or a spreadsheet's row of sums. A row may start with `Total` too. */
-static bool is_note(const ss_reader *reader, const ss_header *header, const ss_records *record,
-                    column_sums *above)
+static bool is_note(const ss_reader *reader, const ss_records *record, column_sums *above)
 {
     static const char *const sums[] = {"total", "totals", "subtotal", "grand total", "sum", NULL};
     if (record->cells[0].kind != SS_TOKEN_TEXT)
         return false;
     if (ss_token_among(ss_token_trimmed(record->cells[0]), sums))
-        return !ss_records_fits_columns(record) || holds_sums(reader, record, above);
-    return record->numbers == 0 && (record->used == 1 || !ss_header_fits(header, record));
+        return !ss_records_is_like_rows(record) || holds_sums(reader, record, above);
+    return record->numbers == 0 && (record->used == 1 || !ss_records_fits(record));
 }
 
 static void leave_out_text(ss_reader *reader, long comments, long first_note)
@@ -89,25 +73,23 @@ static void leave_out_text(ss_reader *reader, long comments, long first_note)
 }
 
 /* Notes may follow the table, but one inside it may part two tables. */
-static bool read_body(ss_data_table *table, const ss_header *header)
+static bool read_body(ss_reader *reader, ss_records record)
 {
-    ss_reader *reader = table->reader;
     long note = 0;
     column_sums above = {0};
-    ss_records record = header->body;
     record.keeps_blanks = true;
     while (ss_records_next(&record)) {
-        if (is_note(reader, header, &record, &above)) {
+        if (is_note(reader, &record, &above)) {
             note = note ? note : record.line;
             continue;
         }
         if (note)
             return ss_refuse_line(reader, note,
                                   "this line inside the table is a note or a total; remove it");
-        if (!ss_header_fits(header, &record))
+        if (!ss_records_fits(&record))
             return ss_refuse_line(reader, record.line, "%d cells, but other rows have %d",
-                                  record.count, table->width);
-        if (!add_row(table, &record))
+                                  record.count, record.width);
+        if (!add_row(reader, &record))
             return false;
     }
     leave_out_text(reader, record.comments, note);
@@ -116,9 +98,12 @@ static bool read_body(ss_data_table *table, const ss_header *header)
 
 bool ss_read_table(ss_reader *reader)
 {
-    ss_header header;
-    if (!ss_find_header(reader, &header))
+    ss_data_table table = {.reader = reader};
+    ss_records body;
+    if (!ss_find_header(&table, &body))
         return false;
-    ss_data_table table = new_table(reader, &header);
-    return read_body(&table, &header) && ss_table_assign_roles(&table);
+    const size_t width = table.width, most = reader->bytes / width + 1; /* A cell takes a byte. */
+    const size_t rows = GSL_MIN(ss_reader_lines(reader), most);
+    ss_reader_start_rows(reader, rows, rows * width, width, table.width);
+    return read_body(reader, body) && ss_table_assign_roles(&table);
 }

@@ -3,6 +3,7 @@
 #define SS_DATA_TABLE_TABLE_H
 
 #include "data/reader.h"
+#include "data/table/records.h"
 
 /* Room for a label, and for columns that are left out. */
 enum { SS_MAX_COLUMNS = SS_MAX_DIM + 1000 };
@@ -29,6 +30,21 @@ typedef struct ss_data_table {
     ss_column *columns;
     bool is_sparse; /* as ARFF files may be */
 } ss_data_table;
+
+static inline bool ss_has_header(const ss_data_table *table)
+{
+    return table->columns->name.text;
+}
+
+/* dialect.c: sets the delimiter, and returns its name. */
+const char *ss_choose_delimiter(ss_records *records);
+
+/* Sets the decimal mark from the rows ahead, or refuses numbers that could be read two ways. */
+bool ss_choose_mark(ss_records *body, const ss_reader *reader);
+
+/* header.c: makes and names the columns, and leaves `body` just before the first row. Also
+ * describes the format, and the lines that are left out. */
+bool ss_find_header(ss_data_table *table, ss_records *body);
 
 /* column.c */
 
