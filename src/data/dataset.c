@@ -10,9 +10,7 @@ struct ss_dataset {
     size_t values, start, column, nonzero, label, group, group_share, description, feature_names;
     size_t test; /* a data set of its own */
     uint64_t hash;
-    int count, dim, width, groups, classes;
-    bool has_intercept;
-    double largest_norm, positive_share;
+    ss_rows rows; /* with NULL for each part */
 };
 
 /* Returns the offset of a new part. */
@@ -53,9 +51,7 @@ static ss_dataset lay_out(const ss_data_part *origin, const ss_sparse *model,
 {
     const ss_sparse *rows = origin->rows;
     const size_t count = rows->count;
-    ss_dataset head = {
-        .bytes = sizeof head,
-        .hash = origin->hash,
+    const ss_rows shape = {
         .count = rows->count,
         .dim = rows->dim + form.intercept,
         .width = ss_row_width(form, rows->dim),
@@ -66,18 +62,19 @@ static ss_dataset lay_out(const ss_data_part *origin, const ss_sparse *model,
         .has_intercept = form.intercept,
         .positive_share = form.labelled && form.labels == SS_SIGNS ? positive_share(rows) : NAN,
     };
+    ss_dataset head = {sizeof head, .hash = origin->hash, .rows = shape};
     if (ss_packs_dense(model, form))
-        head.values = reserve(&head, count * head.width, sizeof(double));
+        head.values = reserve(&head, count * shape.width, sizeof(double));
     if (packs_sparse(model, form)) {
         const size_t entries = ss_scaler_most_entries(scaler, rows) + count * form.intercept;
         head.start = reserve(&head, count + 1, sizeof(int64_t));
         head.column = reserve(&head, entries, sizeof(int32_t));
         head.nonzero = reserve(&head, entries, sizeof(double));
-        head.label = head.width > head.dim ? reserve(&head, count, sizeof(double)) : 0;
+        head.label = shape.width > shape.dim ? reserve(&head, count, sizeof(double)) : 0;
     }
     if (form.grouped) {
         head.group = reserve(&head, count, sizeof(int32_t));
-        head.group_share = reserve(&head, head.groups, sizeof(double));
+        head.group_share = reserve(&head, shape.groups, sizeof(double));
     }
     head.description = reserve(&head, strlen(origin->description) + 1, 1);
     head.feature_names = reserve(&head, strlen(origin->feature_names) + 1, 1);
@@ -93,20 +90,20 @@ static void store_groups(ss_dataset *dataset, const ss_sparse *rows, ss_label_ki
         group[i] = rows->group ? rows->group[i] : ss_group_of_label(label, labels, rows->classes);
         share[group[i]]++;
     }
-    for (int g = 0; g < dataset->groups; g++)
+    for (int g = 0; g < dataset->rows.groups; g++)
         share[g] /= rows->count;
 }
 
 /* `row` has only an open row, which becomes row i. */
 static void store_dense(ss_dataset *dataset, int i, const ss_sparse *row, const double *label)
 {
-    double *z = (double *)part(dataset, dataset->values) + (size_t)i * dataset->width;
+    double *z = (double *)part(dataset, dataset->values) + (size_t)i * dataset->rows.width;
     for (int64_t k = 0; k < row->entries; k++)
         z[row->column[k]] = row->value[k];
     if (label)
-        z[dataset->dim] = label[i];
+        z[dataset->rows.dim] = label[i];
     if (dataset->group)
-        z[dataset->dim + 1] = ((const int32_t *)part(dataset, dataset->group))[i];
+        z[dataset->rows.dim + 1] = ((const int32_t *)part(dataset, dataset->group))[i];
 }
 
 static void store_sparse(ss_dataset *dataset, int i, const ss_sparse *row, const double *label)
@@ -124,14 +121,14 @@ static void store_sparse(ss_dataset *dataset, int i, const ss_sparse *row, const
 static void store_rows(ss_dataset *dataset, const ss_sparse *rows, const ss_scaler *scaler)
 {
     SS_SCRATCH(scratch);
-    ss_sparse row = ss_sparse_new(0, dataset->dim, dataset->dim, &scratch);
-    for (int i = 0; i < dataset->count; i++) {
+    ss_sparse row = ss_sparse_new(0, dataset->rows.dim, dataset->rows.dim, &scratch);
+    for (int i = 0; i < dataset->rows.count; i++) {
         row.entries = 0;
         ss_scaler_put_row(scaler, rows, i, &row);
-        if (dataset->has_intercept)
-            ss_sparse_put(&row, dataset->dim - 1, 1);
+        if (dataset->rows.has_intercept)
+            ss_sparse_put(&row, dataset->rows.dim - 1, 1);
         const double norm = (double)ss_sparse_norm(&row, 0, row.entries);
-        dataset->largest_norm = fmax(dataset->largest_norm, norm);
+        dataset->rows.largest_norm = fmax(dataset->rows.largest_norm, norm);
         if (dataset->values)
             store_dense(dataset, i, &row, rows->label);
         if (dataset->start)
@@ -194,23 +191,15 @@ size_t ss_dataset_bytes(const ss_dataset *dataset)
 
 ss_rows ss_dataset_rows(const ss_dataset *dataset)
 {
-    return (ss_rows){
-        .count = dataset->count,
-        .dim = dataset->dim,
-        .width = dataset->width,
-        .values = part(dataset, dataset->values),
-        .start = part(dataset, dataset->start),
-        .column = part(dataset, dataset->column),
-        .nonzero = part(dataset, dataset->nonzero),
-        .label = part(dataset, dataset->label),
-        .largest_norm = dataset->largest_norm,
-        .positive_share = dataset->positive_share,
-        .has_intercept = dataset->has_intercept,
-        .groups = dataset->groups,
-        .group = part(dataset, dataset->group),
-        .group_share = part(dataset, dataset->group_share),
-        .classes = dataset->classes,
-    };
+    ss_rows rows = dataset->rows;
+    rows.values = part(dataset, dataset->values);
+    rows.start = part(dataset, dataset->start);
+    rows.column = part(dataset, dataset->column);
+    rows.nonzero = part(dataset, dataset->nonzero);
+    rows.label = part(dataset, dataset->label);
+    rows.group = part(dataset, dataset->group);
+    rows.group_share = part(dataset, dataset->group_share);
+    return rows;
 }
 
 const ss_dataset *ss_dataset_test(const ss_dataset *dataset)

@@ -162,13 +162,13 @@ static bool take(const libsvm *file, const char *key, ss_token name, bool *taken
     return taken[*column] = true;
 }
 
-static bool choose_groups(const libsvm *file, bool *taken, ss_roles *roles)
+static bool choose_groups(const libsvm *file, bool *taken)
 {
-    const ss_reader *reader = file->reader;
+    ss_reader *reader = file->reader;
     const char *key = reader->request->group;
     ss_token names = {0}, name;
     for (ss_next_name(&key, &names); ss_next_item(&names, " and ", &name);) {
-        int *column = ss_add_group_column(reader, roles);
+        int *column = ss_add_group_column(reader);
         if (column && reader->request->form.labelled && ss_is_word_for_label(name))
             *column = SS_FINAL_LABEL;
         else if (!column || !take(file, "group", name, taken, column))
@@ -178,21 +178,21 @@ static bool choose_groups(const libsvm *file, bool *taken, ss_roles *roles)
 }
 
 /* As `ignore`, `group` and `columns` ask. */
-static bool choose_roles(const libsvm *file, ss_roles *roles)
+static bool choose_roles(const libsvm *file)
 {
     SS_SCRATCH(scratch);
     ss_reader *reader = file->reader;
     ss_data_request keys = *reader->request;
     const int width = reader->rows.dim;
     bool *taken = SS_NEW(&scratch, bool, width);
-    int *features = roles->features = SS_NEW(reader->arena, int, width + 1), column, dim = 0;
+    int *features = reader->roles.features = SS_NEW(reader->arena, int, width + 1), column, dim = 0;
     ss_token name;
     while (ss_next_name(&keys.ignore, &name)) {
         if (!take(file, "ignore", name, taken, &column))
             return false;
-        ss_reader_leave_out(reader, ss_token_show(name, reader->arena), "ignored");
+        ss_reader_leave_out(reader, "%s (ignored)", ss_token_show(name, reader->arena));
     }
-    if (!choose_groups(file, taken, roles))
+    if (!choose_groups(file, taken))
         return false;
     while (ss_next_name(&keys.columns, &name))
         if (!take(file, "columns", name, taken, &features[dim++]))
@@ -202,7 +202,7 @@ static bool choose_roles(const libsvm *file, ss_roles *roles)
             features[dim++] = column;
     if (!keys.columns && !keys.form.labelled && !taken[LABEL_COLUMN])
         features[dim++] = LABEL_COLUMN;
-    roles->feature_count = dim;
+    reader->roles.feature_count = dim;
     return true;
 }
 
@@ -215,11 +215,9 @@ static void follow_first(const libsvm *file)
     reader->roles = reader->first->roles;
     reader->rows.dim = GSL_MAX(file->highest, first->highest) + 2;
     if (file->highest > first->highest)
-        ss_reader_leave_out(reader,
-                            ss_arena_printf(reader->arena, "indices above %d", first->highest),
-                            "not in the first file");
+        ss_reader_leave_out(reader, "indices above %d (not in the first file)", first->highest);
     if (file->lowest < first->lowest)
-        ss_reader_leave_out(reader, "index 0", "not in the first file");
+        ss_reader_leave_out(reader, "index 0 (not in the first file)");
 }
 
 static void take_columns(ss_reader *reader)
@@ -260,7 +258,7 @@ bool ss_read_libsvm(ss_reader *reader)
     reader->rows.dim = file->highest + 2;
     if (reader->first)
         follow_first(file);
-    else if (!choose_roles(file, &reader->roles))
+    else if (!choose_roles(file))
         return false;
     take_columns(reader);
     return true;

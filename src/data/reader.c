@@ -84,8 +84,9 @@ bool ss_refuse_unknown(const ss_reader *reader, const ss_cells *column, int row)
                           reader->first->path);
 }
 
-int *ss_add_group_column(const ss_reader *reader, ss_roles *roles)
+int *ss_add_group_column(ss_reader *reader)
 {
+    ss_roles *roles = &reader->roles;
     const bool fits =
         roles->group_count < SS_MAX_GROUP_COLUMNS ||
         ss_refuse_file(reader, "`group` names more than %d columns", SS_MAX_GROUP_COLUMNS);
@@ -107,10 +108,13 @@ bool ss_reader_allows_missing(const ss_reader *reader, long line, const char *wh
                           where);
 }
 
-void ss_reader_leave_out(ss_reader *reader, const char *what, const char *why)
+void ss_reader_leave_out(ss_reader *reader, const char *format, ...)
 {
-    ss_list_add(&reader->left_out, ss_arena_printf(reader->arena, "%s (%s)", what, why),
+    va_list arguments;
+    va_start(arguments, format);
+    ss_list_add(&reader->left_out, ss_arena_vprintf(reader->arena, format, arguments),
                 reader->arena);
+    va_end(arguments);
 }
 
 size_t ss_reader_count(const ss_reader *reader, char byte)

@@ -145,7 +145,7 @@ const char *ss_label_place(const ss_reader *reader);
     "that uses `class`"
 
 /* The place for one more column of the groups; NULL, with a refusal, past the limit. */
-int *ss_add_group_column(const ss_reader *reader, ss_roles *roles);
+int *ss_add_group_column(ss_reader *reader);
 
 /* Whether `group` means the label by this name, where no column has it. */
 bool ss_is_word_for_label(ss_token name);
@@ -155,8 +155,8 @@ bool ss_is_word_for_label(ss_token name);
     ((reader)->notes =                                                                             \
          ss_arena_printf((reader)->arena, "%s; " format, (reader)->notes, __VA_ARGS__))
 
-/* Notes for the description that something in the file is not used. */
-void ss_reader_leave_out(ss_reader *reader, const char *what, const char *why);
+/* Notes for the description that something in the file is not used, with why in brackets. */
+void ss_reader_leave_out(ss_reader *reader, const char *format, ...) SS_PRINTF(2);
 
 size_t ss_reader_count(const ss_reader *reader, char byte);
 

@@ -12,8 +12,8 @@ typedef struct {
 typedef struct ss_sign_rule {
     label_set *positive;
     int positive_count;
-    double value[3]; /* the first labels that differ */
-    int values, third_row;
+    ss_levels values; /* the first three labels that differ */
+    int third_row;
 } sign_rule;
 
 static bool is_in(const ss_reader *reader, const label_set *set, double cell)
@@ -116,23 +116,15 @@ static bool read_positive(const ss_reader *reader, ss_token text, sign_rule *rul
         if (!find_label(reader, &set))
             read_range(&set, reader->arena);
         if (!occurs(reader, &set))
-            return ss_refuse_file(reader, "`positive` %s %s, but %s has %s and %s%s%s",
-                                  item.length == text.length ? "is" : "lists",
-                                  ss_token_show(item, reader->arena), reader->labels.columns->title,
-                                  ss_reader_show(reader, rule->value[0]),
-                                  ss_reader_show(reader, rule->value[1]),
-                                  rule->values > 2 ? ", among others" : "", after_drops(reader));
+            return ss_refuse_file(
+                reader, "`positive` %s %s, but %s has %s and %s%s%s",
+                item.length == text.length ? "is" : "lists", ss_token_show(item, reader->arena),
+                reader->labels.columns->title, ss_reader_show(reader, rule->values.cells[0]),
+                ss_reader_show(reader, rule->values.cells[1]),
+                rule->values.count > 2 ? ", among others" : "", after_drops(reader));
         SS_APPEND(reader->arena, rule->positive, rule->positive_count, set);
     }
     return true;
-}
-
-static bool is_known(const sign_rule *rule, double cell)
-{
-    for (int k = 0; k < rule->values; k++)
-        if (ss_cells_equal(cell, rule->value[k]))
-            return true;
-    return false;
 }
 
 static bool second_is_larger(const ss_dictionary *words, const double value[2])
@@ -147,12 +139,12 @@ static bool second_is_larger(const ss_dictionary *words, const double value[2])
 
 static bool refuse_third_class(const ss_reader *reader, const sign_rule *rule)
 {
-    const bool numbers = !isnan(rule->value[0] + rule->value[1] + rule->value[2]);
+    const double *value = rule->values.cells;
+    const bool numbers = !isnan(value[0] + value[1] + value[2]);
     return ss_refuse_line(reader, reader->line[rule->third_row],
                           "%s has a third class, %s, after %s and %s; set `positive` to %s",
-                          reader->labels.columns->title, ss_reader_show(reader, rule->value[2]),
-                          ss_reader_show(reader, rule->value[0]),
-                          ss_reader_show(reader, rule->value[1]),
+                          reader->labels.columns->title, ss_reader_show(reader, value[2]),
+                          ss_reader_show(reader, value[0]), ss_reader_show(reader, value[1]),
                           numbers ? "the values that stand against the others, such as 7 or 6..8. "
                                     "This problem has two classes; " SS_FOR_OTHER_LABELS
                                   : "the class that stands against the others. For many classes, "
@@ -162,21 +154,19 @@ static bool refuse_third_class(const ss_reader *reader, const sign_rule *rule)
 static bool choose_rule(const ss_reader *reader, sign_rule *rule)
 {
     const ss_cells *labels = reader->labels.columns;
-    for (int i = 0; i < labels->count && rule->values < SS_COUNT(rule->value); i++) {
-        if (!is_known(rule, labels->cells[i]))
-            rule->value[rule->values++] = labels->cells[rule->third_row = i];
-    }
-    if (rule->values < 2)
+    for (int i = 0; i < labels->count && rule->values.count < 3; i++)
+        ss_levels_add(&rule->values, labels->cells[rule->third_row = i], reader->arena);
+    if (rule->values.count < 2)
         return ss_refuse_file(reader, "%s is always %s%s, but two classes are needed",
-                              labels->title, ss_reader_show(reader, rule->value[0]),
+                              labels->title, ss_reader_show(reader, rule->values.cells[0]),
                               after_drops(reader));
     const char *positive = reader->request->positive;
     ss_token text;
     if (ss_next_name(&positive, &text))
         return read_positive(reader, text, rule);
-    if (rule->values > 2)
+    if (rule->values.count > 2)
         return refuse_third_class(reader, rule);
-    const double larger = rule->value[second_is_larger(reader->words, rule->value)];
+    const double larger = rule->values.cells[second_is_larger(reader->words, rule->values.cells)];
     SS_APPEND(reader->arena, rule->positive, rule->positive_count,
               one_label(reader, ss_dictionary_token(reader->words, larger)));
     return true;
@@ -199,10 +189,10 @@ static void describe(ss_reader *reader, const sign_rule *rule, int positives)
                     isnan(set->word) ? ss_reader_show(reader, set->word)
                                      : ss_token_show(set->name, arena),
                     arena);
-    const double negative = rule->value[is_positive(reader, rule, rule->value[0])];
+    const double negative = rule->values.cells[is_positive(reader, rule, rule->values.cells[0])];
     ss_reader_note(reader, "label%s: %s against %s, %d positive (%.3g%%)", ss_label_place(reader),
                    ss_list_text(&names, arena),
-                   rule->values > 2 ? "all other values" : ss_reader_show(reader, negative),
+                   rule->values.count > 2 ? "all other values" : ss_reader_show(reader, negative),
                    positives, 100.0 * positives / reader->rows.count);
 }
 
@@ -215,7 +205,7 @@ bool ss_assign_signs(ss_reader *reader, double *sign)
         return false;
     int positives = 0;
     for (int i = 0; i < labels->count; i++) {
-        if (rule->values == 2 && !is_known(rule, labels->cells[i]))
+        if (rule->values.count == 2 && ss_levels_find(&rule->values, labels->cells[i]) < 0)
             return ss_refuse_unknown(reader, labels, i);
         sign[i] = is_positive(reader, rule, labels->cells[i]) ? 1 : -1;
         positives += sign[i] > 0;

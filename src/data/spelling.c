@@ -41,14 +41,9 @@ static double trimmed(ss_dictionary *words, double word)
     return bare.length == token.length ? word : ss_dictionary_cell(words, bare);
 }
 
-static ss_spelling spelling_of(const ss_reader *reader, const ss_cells *column)
-{
-    return column->declared ? SS_SPELLING_EXACT : reader->request->spelling;
-}
-
 bool ss_unify_spelling(ss_reader *reader, const ss_cells *column, const ss_cells *known)
 {
-    const ss_spelling spelling = spelling_of(reader, column);
+    const ss_spelling spelling = column->declared ? SS_SPELLING_EXACT : reader->request->spelling;
     if (spelling == SS_SPELLING_EXACT)
         return true;
     SS_SCRATCH(scratch);

@@ -2,6 +2,7 @@
 
 #include "data/number.h"
 
+#include <gsl/gsl_minmax.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
@@ -71,7 +72,7 @@ ss_token ss_token_loosened(ss_token word, ss_arena *arena)
     utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     const locale_t usual = uselocale(utf8);
     char *lower = SS_NEW(arena, char, 2 * (size_t)word.length + MB_CUR_MAX), *end = lower;
-    for (int at = 0, size; at<word.length; at += size> 0 ? size : 1) {
+    for (int at = 0, size; at < word.length; at += GSL_MAX(size, 1)) {
         wchar_t letter;
         size = mbtowc(&letter, word.text + at, word.length - at);
         if (size > 0)

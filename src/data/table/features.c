@@ -22,8 +22,8 @@ static bool refuse_stray_word(const ss_data_table *table, const ss_column *colum
     return ss_refuse_line(
         reader, reader->line[row],
         "%s has %s, which is not a finite number; mend the cell, or leave the column out %s",
-        ss_column_title(table, column),
-        ss_token_show(ss_table_token(table, row, column), reader->arena), how_to_leave_out(table));
+        ss_column_title(table, column), ss_reader_show(reader, ss_table_cell(table, row, column)),
+        how_to_leave_out(table));
 }
 
 /* A number, or one that is written as $1,200 or 12% is. A range such as 10-19 is a word. */

@@ -282,10 +282,7 @@ static bool pass_headings(ss_data_table *table, ss_records *body)
             table->width);
     int titles = headings - ss_has_header(table);
     if (titles)
-        ss_reader_leave_out(
-            reader,
-            ss_arena_printf(reader->arena, "%d line%s above the table", titles, ss_plural(titles)),
-            "text");
+        ss_reader_leave_out(reader, "%d line%s above the table (text)", titles, ss_plural(titles));
     if (!ss_has_header(table))
         take_names_from_comment(table, columns, body);
     else if (body->all_text)

@@ -20,6 +20,11 @@ static bool has_few_classes(const ss_data_table *table, const ss_column *column)
     return column->values > 2 && (column->words || 2 * levels.count <= rows);
 }
 
+static bool looks_like_classes(const ss_data_table *table, const ss_column *column)
+{
+    return column->values == 2 || has_few_classes(table, column);
+}
+
 static bool holds_positive(const ss_data_table *table, const ss_column *column)
 {
     const ss_reader *reader = table->reader;
@@ -52,8 +57,7 @@ bool ss_column_is_called_label(const ss_data_table *table, const ss_column *colu
     if (ss_token_is(column->name, "class") || ss_token_is(column->name, "@@class@@"))
         return !targets || column->words == 0;
     return ss_token_among(column->name, names) ||
-           (ss_token_is(column->name, "y") &&
-            (targets || column->values == 2 || has_few_classes(table, column)));
+           (ss_token_is(column->name, "y") && (targets || looks_like_classes(table, column)));
 }
 
 static bool have_same_two_values(const ss_column *a, const ss_column *b)
@@ -165,11 +169,6 @@ static ss_column *choose_signs(const contenders *all)
     /* The last may be just one more answer of yes or no, after a label that comes first. */
     const bool one_of_a_kind = !have_same_two_values(label, all->columns[all->count - 2]);
     return one_of_a_kind || all->first->values != 2 ? label : NULL;
-}
-
-static bool looks_like_classes(const ss_data_table *table, const ss_column *column)
-{
-    return column->values == 2 || has_few_classes(table, column);
 }
 
 static ss_column *choose_classes(const contenders *all)

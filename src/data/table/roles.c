@@ -43,14 +43,14 @@ static bool take(const ss_data_table *table, const char *key, ss_column *column)
 static void leave_out(const ss_data_table *table, const ss_column *column, const char *why)
 {
     if (*why)
-        ss_reader_leave_out(table->reader, ss_column_title(table, column), why);
+        ss_reader_leave_out(table->reader, "%s (%s)", ss_column_title(table, column), why);
 }
 
 /* The label's column may make groups too. */
 static bool add_group_column(const ss_data_table *table, ss_token name, const ss_column *label)
 {
     ss_reader *reader = table->reader;
-    int *number = ss_add_group_column(reader, &reader->roles);
+    int *number = ss_add_group_column(reader);
     ss_column *column;
     if (!number)
         return false;

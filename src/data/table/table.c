@@ -60,18 +60,6 @@ static bool is_note(const ss_reader *reader, const ss_records *record, column_su
     return record->numbers == 0 && (record->used == 1 || !ss_records_fits(record));
 }
 
-static void leave_out_text(ss_reader *reader, long comments, long first_note)
-{
-    ss_arena *arena = reader->arena;
-    if (comments)
-        ss_reader_leave_out(reader,
-                            ss_arena_printf(arena, "%ld line%s", comments, ss_plural(comments)),
-                            "starting with #");
-    if (first_note)
-        ss_reader_leave_out(reader, ss_arena_printf(arena, "all from line %ld", first_note),
-                            "notes or totals");
-}
-
 /* Notes may follow the table, but one inside it may part two tables. */
 static bool read_body(ss_reader *reader, ss_records record)
 {
@@ -92,7 +80,11 @@ static bool read_body(ss_reader *reader, ss_records record)
         if (!add_row(reader, &record))
             return false;
     }
-    leave_out_text(reader, record.comments, note);
+    if (record.comments)
+        ss_reader_leave_out(reader, "%ld line%s (starting with #)", record.comments,
+                            ss_plural(record.comments));
+    if (note)
+        ss_reader_leave_out(reader, "all from line %ld (notes or totals)", note);
     return true;
 }
 
