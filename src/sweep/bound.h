@@ -5,6 +5,12 @@
 #include "sweep/node.h"
 #include "sweep/sweep.h"
 
+/* What the cells have made of a key so far. */
+typedef struct {
+    bool matters;     /* in some cell, or it is not given */
+    const char *idle; /* why it does not in another; NULL if there is none */
+} ss_key_use;
+
 /* What stands behind the settings of the problem, or of one entry. */
 typedef struct {
     const ss_problem *problem; /* one of these two is NULL */
@@ -13,6 +19,7 @@ typedef struct {
     ss_node map;             /* where its keys were written */
     const ss_value **values; /* for each key, one for each of its choices; set by ss_sweep_check */
     ss_settings stored;      /* its own in the result file that is continued, if it has any */
+    ss_key_use *uses;        /* by key. The entries that one item stands for share theirs. */
 } ss_binding;
 
 struct ss_sweep {
@@ -63,13 +70,9 @@ void ss_choose_variables(ss_sweep *sweep, unsigned certifiable);
 
 /* idle_keys.c */
 
-typedef struct ss_key_uses ss_key_uses;
-
-ss_key_uses *ss_key_uses_new(const ss_sweep *sweep, ss_arena *arena);
-
-void ss_note_key_uses(ss_key_uses *uses, int number, const ss_cell *cell);
+void ss_note_key_uses(ss_sweep *sweep, int number, const ss_cell *cell);
 
 /* Refuses a key that is idle in every cell where it is neither at its default nor stored. */
-bool ss_refuse_idle_keys(const ss_key_uses *uses, ss_error *error);
+bool ss_refuse_idle_keys(const ss_sweep *sweep, ss_error *error);
 
 #endif

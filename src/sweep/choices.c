@@ -105,6 +105,11 @@ ss_choice ss_choice_of_typed(const char *text, uint64_t identity)
     return (ss_choice){text, NAN, identity, NULL, SS_WORD};
 }
 
+ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena)
+{
+    return (ss_setting){key, ss_arena_copy(arena, &value, 1, sizeof value), .count = 1};
+}
+
 bool ss_is_typed(ss_settings settings)
 {
     return strcmp(settings.items->key, "name") != 0 && strcmp(settings.items->key, "plugin") != 0;
@@ -141,11 +146,7 @@ static const char *implied_text(const char *key)
 ss_setting ss_implied_setting(const char *key, ss_arena *arena)
 {
     const char *text = implied_text(key);
-    if (!text)
-        return (ss_setting){0};
-    ss_choice *value = SS_NEW(arena, ss_choice, 1);
-    *value = ss_choice_of(text);
-    return (ss_setting){key, value, .count = 1};
+    return text ? ss_setting_of(key, ss_choice_of(text), arena) : (ss_setting){0};
 }
 
 static bool is_implied_value(const char *key, const ss_choice *value)

@@ -50,6 +50,9 @@ ss_choice ss_choice_of_typed(const char *text, uint64_t identity);
 /* The position of the value with that identity, or -1. */
 int ss_choice_find(const ss_choice *values, int count, const ss_choice *value);
 
+/* A setting that is no axis. */
+ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena);
+
 /* For messages. */
 const char *ss_setting_text(const ss_setting *setting, ss_arena *arena);
 

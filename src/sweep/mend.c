@@ -1,4 +1,5 @@
-#include "sweep/mend.h"
+/* Two things that people's files hold and libyaml refuses. */
+#include "sweep/node.h"
 
 #include <stdio.h>
 #include <string.h>

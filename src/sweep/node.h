@@ -20,6 +20,11 @@ typedef struct ss_node {
     int text_line;  /* on which a text under `|` starts; otherwise 0 */
 } ss_node;
 
+/* mend.c: a copy with a space for each no-break space in the layout, as in a sweep pasted from a
+ * web page, and with YAML's escape for each of JSON's surrogate pairs. Lines stay where they are.
+ */
+const char *ss_mend_yaml(const char *bytes, size_t *size, ss_arena *arena);
+
 /* Resolves aliases and merges (<<), and refuses a key that stands twice in any letter case. */
 bool ss_node_parse(const char *bytes, size_t size, const char *origin, bool has_lines,
                    ss_node *root, ss_arena *arena, ss_error *error);

@@ -98,13 +98,12 @@ static bool read_span(const ss_node *node, bool in_list, span *seeds, ss_error *
         *seeds = in_list ? (span){number, number} : (span){0, number - 1};
         return true;
     }
-    double from, to;
-    if (!ss_read_known_keys(node, ends, NULL, error) ||
-        !ss_read_number(node, &ends[0], &from, error) ||
-        !ss_read_number(node, &ends[1], &to, error))
+    double end[2];
+    if (!ss_read_numbers(node, ends, end, error))
         return false;
-    *seeds = (span){(int32_t)from, (int32_t)to};
-    return from <= to || ss_node_refuse(node, error, "the seeds end before they start");
+    *seeds = (span){(int32_t)end[0], (int32_t)end[1]};
+    return seeds->first <= seeds->last ||
+           ss_node_refuse(node, error, "the seeds end before they start");
 }
 
 static bool read_seeds(const ss_node *node, ss_grid *grid, ss_arena *arena, ss_error *error)
@@ -152,6 +151,7 @@ static bool read_shortcuts(const ss_node *root, ss_shortcuts *allowed, ss_error 
 
 static bool read_recording(const ss_node *root, ss_recording *recording, ss_error *error)
 {
+    enum { POINTS, IS_LINEAR };
     static const char *const spacings[] = {"log", "linear", NULL};
     static const ss_key trace_keys[] = {
         {"points", SS_KEY_COUNT, .sign = SS_NOT_NEGATIVE, .largest = MAX_TRACE_POINTS,
@@ -159,19 +159,18 @@ static bool read_recording(const ss_node *root, ss_recording *recording, ss_erro
         {"spacing", SS_KEY_CHOICE, "log", .words = spacings},
         {0},
     };
-    const ss_node *trace = ss_node_find(root, "trace");
-    double replays, keep, points, linear = 0;
-    const bool read_trace = trace && trace->kind == SS_NODE_MAP
-                                ? ss_read_known_keys(trace, trace_keys, NULL, error) &&
-                                      ss_read_number(trace, &trace_keys[0], &points, error) &&
-                                      ss_read_number(trace, &trace_keys[1], &linear, error)
-                                : ss_read_number(root, &ss_sweep_keys[TRACE], &points, error);
+    const ss_node *node = ss_node_find(root, "trace");
+    double replays, keep, trace[2] = {0};
+    const bool read_trace =
+        node && node->kind == SS_NODE_MAP
+            ? ss_read_numbers(node, trace_keys, trace, error)
+            : ss_read_number(root, &ss_sweep_keys[TRACE], &trace[POINTS], error);
     if (!read_trace || !ss_read_number(root, &ss_sweep_keys[REPLAYS], &replays, error) ||
         !ss_read_number(root, &ss_sweep_keys[KEEP_SOLUTIONS], &keep, error))
         return false;
     *recording = (ss_recording){.replays = (int)replays,
-                                .trace_points = (int)points,
-                                .trace_is_linear = points > 0 && linear > 0,
+                                .trace_points = (int)trace[POINTS],
+                                .trace_is_linear = trace[POINTS] > 0 && trace[IS_LINEAR] > 0,
                                 .keep_solutions = (int)keep % 2};
     return read_shortcuts(root, &recording->shortcuts, error);
 }

@@ -5,7 +5,6 @@
 #include "catalog/catalog.h"
 #include "catalog/plugin.h"
 #include "catalog/typed.h"
-#include "sweep/mend.h"
 #include "sweep/outline.h"
 #include "sweep/overrides.h"
 
@@ -40,13 +39,12 @@ static bool bind_builtin(reader *r, const ss_node *node, bool is_problem, ss_bin
 {
     const ss_catalog *catalog = ss_builtins();
     const char **names = NULL;
-    for (int i = 0; i == 0 || names[i - 1]; i++) {
-        names = ss_arena_grow(r->arena, names, i, sizeof *names);
-        if (is_problem ? !catalog->problems[i] : !catalog->algorithms[i])
-            names[i] = NULL;
-        else
-            names[i] = is_problem ? catalog->problems[i]->name : catalog->algorithms[i]->name;
-    }
+    int count = 0;
+    for (int i = 0; is_problem && catalog->problems[i]; i++)
+        SS_APPEND(r->arena, names, count, catalog->problems[i]->name);
+    for (int i = 0; !is_problem && catalog->algorithms[i]; i++)
+        SS_APPEND(r->arena, names, count, catalog->algorithms[i]->name);
+    SS_APPEND(r->arena, names, count, NULL);
     const int found =
         ss_read_name(node, node->text, names, is_problem ? "problem" : "algorithm", r->error);
     if (found < 0)
@@ -60,8 +58,6 @@ static bool bind_builtin(reader *r, const ss_node *node, bool is_problem, ss_bin
 static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_binding *binding,
                         ss_setting *identity)
 {
-    if (r->refuse_plugins)
-        return ss_node_refuse(node, r->error, "plug-ins are turned off");
     if (!check_path(r, node, node->text))
         return false;
     const char *path = ss_path_beside(r->sweep->path, node->text, r->arena), *source;
@@ -79,8 +75,6 @@ static bool bind_plugin(reader *r, const ss_node *node, bool is_problem, ss_bind
 static bool bind_typed(reader *r, const ss_node *node, bool is_problem, ss_binding *binding,
                        ss_setting *identity)
 {
-    if (r->refuse_plugins)
-        return ss_node_refuse(node, r->error, "plug-ins are turned off");
     if (node->kind != SS_NODE_TEXT || node->is_folded)
         return ss_node_refuse(node, r->error, "write `%s: |`, and under it the lines, indented",
                               node->key);
@@ -159,6 +153,8 @@ static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *id
     if (node != typed && !ss_read_value(node, &identity_keys[ss_key_find(identity_keys, node->key)],
                                         &value, r->arena, r->error))
         return false;
+    if (!name && r->refuse_plugins)
+        return ss_node_refuse(node, r->error, "plug-ins are turned off");
     if (!(name     ? bind_builtin
           : plugin ? bind_plugin
                    : bind_typed)(r, node, is_problem, binding, identity))
@@ -168,6 +164,7 @@ static bool bind(reader *r, bool is_problem, ss_binding *binding, ss_setting *id
         return refuse_identity(r, &binding->map, is_problem);
     binding->keys = is_problem ? ss_problem_keys(binding->problem, r->arena)
                                : ss_algorithm_keys(binding->algorithm, r->arena);
+    binding->uses = SS_NEW(r->arena, ss_key_use, ss_key_count(binding->keys));
     ss_bind_defaults(binding, &r->sweep->problem, r->arena);
     return check_own_keys(r, node, own) &&
            (node == typed
@@ -313,8 +310,7 @@ static bool read_algorithms(reader *r, const ss_node *node)
     for (int i = 0; i < list.count; i++)
         if (!read_entries(r, &list.items[i]))
             return false;
-    r->labels = ss_arena_grow(r->arena, r->labels, r->label_count, sizeof *r->labels);
-    r->labels[r->label_count] = NULL;
+    SS_APPEND(r->arena, r->labels, r->label_count, NULL);
     for (int i = 0; i < r->overrides.count; i++) {
         const ss_entry_override *o = &r->overrides.items[i];
         if (!o->used)

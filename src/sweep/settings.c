@@ -118,9 +118,12 @@ bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_er
     return node && ss_read_constant(node, key, number, error);
 }
 
-ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena)
+bool ss_read_numbers(const ss_node *map, const ss_key *keys, double *numbers, ss_error *error)
 {
-    return (ss_setting){key, ss_arena_copy(arena, &value, 1, sizeof value), .count = 1};
+    bool ok = ss_read_known_keys(map, keys, NULL, error);
+    for (int i = 0; ok && keys[i].name; i++)
+        ok = ss_read_number(map, &keys[i], &numbers[i], error);
+    return ok;
 }
 
 static bool add_value(const ss_node *node, const ss_key *key, ss_setting *setting, ss_arena *arena,
@@ -158,11 +161,8 @@ static const ss_key range_keys[RANGE_KEYS + 1] = {
 
 static bool read_range(const ss_node *map, double range[RANGE_KEYS], ss_error *error)
 {
-    if (!ss_read_known_keys(map, range_keys, NULL, error))
+    if (!ss_read_numbers(map, range_keys, range, error))
         return false;
-    for (int i = 0; i < RANGE_KEYS; i++)
-        if (!ss_read_number(map, &range_keys[i], &range[i], error))
-            return false;
     if (range[POINTS] == 1 && range[FROM] != range[TO])
         return ss_node_refuse(map, error, "a range needs 2 points or more");
     if (!range[IS_LINEAR] && !(range[FROM] / range[TO] > 0 && range[TO] != 0))

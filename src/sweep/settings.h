@@ -31,6 +31,9 @@ bool ss_read_constant(const ss_node *node, const ss_key *key, double *number, ss
 /* The one value of a key of a map, or its default. */
 bool ss_read_number(const ss_node *map, const ss_key *key, double *number, ss_error *error);
 
+/* The same for each of the keys, of a map that may have no others. */
+bool ss_read_numbers(const ss_node *map, const ss_key *keys, double *numbers, ss_error *error);
+
 /* One value, a range, or a list of values and ranges with no repeats. */
 bool ss_read_setting(const ss_node *node, const ss_key *key, ss_setting *setting, ss_arena *arena,
                      ss_error *error);
@@ -38,8 +41,5 @@ bool ss_read_setting(const ss_node *node, const ss_key *key, ss_setting *setting
 /* `identity`, which is the name or the plug-in, then each of the keys that has a value. */
 bool ss_read_settings(const ss_node *map, ss_setting identity, const ss_key *keys,
                       ss_settings *settings, ss_arena *arena, ss_error *error);
-
-/* A setting that is no axis. */
-ss_setting ss_setting_of(const char *key, ss_choice value, ss_arena *arena);
 
 #endif

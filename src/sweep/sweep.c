@@ -165,15 +165,9 @@ double ss_sweep_data_bytes(const ss_sweep *sweep)
 /* Checking */
 
 typedef struct {
-    const void **items;
-    int count;
-} datasets;
-
-typedef struct {
     ss_sweep *sweep;
-    datasets seen;
-    int notes;
-    ss_key_uses *key_uses;
+    const void **seen; /* data sets */
+    int seen_count, notes;
     unsigned certifiable; /* in any cell */
 } sweep_checker;
 
@@ -195,11 +189,10 @@ static void note_file(sweep_checker *self, int variant, const char *key, const s
 
 static void note_data(sweep_checker *self, int variant, const ss_dataset *dataset)
 {
-    datasets *seen = &self->seen;
-    for (int i = seen->count - 1; i >= 0; i--)
-        if (seen->items[i] == dataset)
+    for (int i = self->seen_count - 1; i >= 0; i--)
+        if (self->seen[i] == dataset)
             return;
-    SS_APPEND(&self->sweep->arena, seen->items, seen->count, dataset);
+    SS_APPEND(&self->sweep->arena, self->seen, self->seen_count, dataset);
     note_file(self, variant, "data", dataset);
     if (ss_dataset_test(dataset))
         note_file(self, variant, "test", ss_dataset_test(dataset));
@@ -216,7 +209,7 @@ static void note_cell(void *context, int number, const ss_cell *cell)
         self->sweep->grid.recording.least_over_auxiliary |= part->auxiliary;
     if (cell->instance.source.sampler)
         self->sweep->grid.recording.has_sampling_errors = true;
-    ss_note_key_uses(self->key_uses, number, cell);
+    ss_note_key_uses(self->sweep, number, cell);
     self->certifiable |= ss_certifiable_needs(&cell->instance);
 }
 
@@ -260,9 +253,9 @@ bool ss_sweep_check(ss_sweep *sweep, ss_data_loader *load, void *context, ss_err
     bool ok = parse_values(sweep, &sweep->problem, grid->problem, error);
     for (int i = 0; ok && i < grid->entry_count; i++)
         ok = parse_values(sweep, &sweep->entries[i], grid->entries[i].settings, error);
-    sweep_checker checker = {.sweep = sweep, .key_uses = ss_key_uses_new(sweep, &sweep->arena)};
+    sweep_checker checker = {.sweep = sweep};
     if (!ok || !ss_sweep_visit(sweep, "checking the cells", note_cell, &checker, error) ||
-        !ss_refuse_idle_keys(checker.key_uses, error))
+        !ss_refuse_idle_keys(sweep, error))
         return false;
     if (!checker.certifiable)
         return ss_refuse(error, "%s: min_n and max_n leave no algorithm any n to run", sweep->path);
