@@ -3,6 +3,14 @@
 #define SS_BASE_NUMBERS_H
 
 #include <math.h>
+#include <stdint.h>
+
+/* The order of int32_t, for qsort and bsearch. */
+static inline int ss_ascending(const void *a, const void *b)
+{
+    const int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
+    return (left > right) - (left < right);
+}
 
 static inline double ss_inner_product(const double *a, const double *b, int size)
 {

@@ -1,6 +1,9 @@
 #include "data/sparse.h"
 
+#include "base/numbers.h"
+
 #include <math.h>
+#include <stdlib.h>
 
 ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, ss_arena *arena)
 {
@@ -13,17 +16,12 @@ ss_sparse ss_sparse_new(size_t rows, size_t entries, int dim, ss_arena *arena)
     };
 }
 
-double ss_sparse_at(const ss_sparse *rows, int row, int column)
+double ss_sparse_at(const ss_sparse *rows, int row, int32_t column)
 {
-    int64_t low = rows->start[row];
-    for (int64_t high = rows->start[row + 1]; low < high;) {
-        const int64_t middle = (low + high) / 2;
-        if (rows->column[middle] < column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < rows->start[row + 1] && rows->column[low] == column ? rows->value[low] : 0;
+    const int64_t first = rows->start[row], count = rows->start[row + 1] - first;
+    const int32_t *found =
+        bsearch(&column, rows->column + first, count, sizeof column, ss_ascending);
+    return found ? rows->value[found - rows->column] : 0;
 }
 
 void ss_sparse_select(ss_sparse *rows, const int *chosen, int dim)

@@ -41,7 +41,7 @@ static inline bool ss_sparse_is_sparse(const ss_sparse *rows)
     return 4 * rows->entries <= (int64_t)rows->count * rows->dim;
 }
 
-double ss_sparse_at(const ss_sparse *rows, int row, int column);
+double ss_sparse_at(const ss_sparse *rows, int row, int32_t column);
 
 /* Keeps `dim` distinct columns, in the order given. */
 void ss_sparse_select(ss_sparse *rows, const int *chosen, int dim);

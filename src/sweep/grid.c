@@ -1,8 +1,7 @@
 #include "sweep/grid.h"
 
-#include "catalog/plugin.h"
+#include "base/numbers.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -33,12 +32,6 @@ bool ss_grid_asks(const ss_grid *grid, int cell)
     const ss_place place = ss_grid_place(grid, cell);
     const ss_entry *entry = &grid->entries[place.entry];
     return entry->min_n <= grid->n[place.n] && grid->n[place.n] <= entry->max_n;
-}
-
-int ss_ascending(const void *a, const void *b)
-{
-    const int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
-    return (left > right) - (left < right);
 }
 
 int ss_grid_first_asked(const ss_grid *grid, int entry, int variant)

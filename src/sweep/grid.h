@@ -89,9 +89,6 @@ uint64_t ss_grid_recording_key(const ss_grid *grid);
 
 /* For the code that makes grids. */
 
-/* The order of n and of seeds, for qsort. */
-int ss_ascending(const void *a, const void *b);
-
 /* The plug-ins of the problem and the entries, each path once. */
 const ss_choice *ss_grid_plugins(const ss_grid *grid, int *count, ss_arena *arena);
 

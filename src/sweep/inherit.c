@@ -2,7 +2,6 @@
  * goes on growing after a default has changed. Each function does nothing without such a file. */
 #include "sweep/bound.h"
 
-#include "sweep/settings.h"
 #include "sweep/union.h"
 
 #include <string.h>

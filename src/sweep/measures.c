@@ -3,9 +3,6 @@
 
 #include "measure/partial.h"
 #include "sweep/settings.h"
-#include "sweep/union.h"
-
-#include <string.h>
 
 bool ss_check_measures(ss_sweep *sweep, const ss_node *node, ss_error *error)
 {
@@ -54,7 +51,6 @@ static const char *new_defaults(const ss_sweep *sweep, ss_variables defaults, ss
     bool has_defaults = !old->named;
     int count = 0;
     for (const ss_variable *v = defaults.items; v < defaults.items + defaults.count; v++) {
-
         has_defaults |=
             ss_is_line_of(sweep->stored->measures, v->name) && !ss_is_line_of(old->named, v->name);
         const bool had_no_test =

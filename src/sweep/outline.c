@@ -1,5 +1,7 @@
 #include "sweep/outline.h"
 
+#include "base/numbers.h"
+
 #include <stdlib.h>
 #include <strings.h>
 

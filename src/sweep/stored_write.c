@@ -1,7 +1,5 @@
 #include "sweep/stored.h"
 
-#include "sweep/outline.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,5 @@
 #include "sweep/union.h"
 
-#include "measure/variables.h"
-
 #include <gsl/gsl_minmax.h>
 #include <string.h>
 
