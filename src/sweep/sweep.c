@@ -219,10 +219,11 @@ static bool check_files_differ(const ss_sweep *sweep, ss_error *error)
         const ss_setting *data = files_of(sweep, key);
         for (int i = 0; data && i < data->count; i++) {
             const int twin = ss_choice_find(data->values, i, &data->values[i]);
-            if (twin >= 0)
-                return ss_node_refuse(ss_node_find(&sweep->problem.map, key->name), error,
-                                      "%s and %s hold the same data", data->values[twin].text,
-                                      data->values[i].text);
+            if (twin < 0)
+                continue;
+            ss_error_set(error, SS_BAD_INPUT, "%s and %s hold the same data",
+                         data->values[twin].text, data->values[i].text);
+            return blame_key(&sweep->problem, key->name, error);
         }
     }
     return true;

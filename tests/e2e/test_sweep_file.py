@@ -231,6 +231,16 @@ def test_a_data_file_is_known_by_its_content():
     assert "rows and copy hold the same data" in done.stderr
 
 
+def test_stored_test_files_that_have_become_equal_are_refused():
+    for name, more in [("rows", ""), ("one", "1 1:7\n"), ("two", "1 1:8\n")]:
+        Path(name).write_text(ROWS + more)
+    sweep = {"problem": {"name": "logistic", "data": "rows"}, "algorithms": ["esp"]}
+    path = write_sweep({**sweep, "n": 4, "seeds": 2})
+    saddlesweep("run", path, "--set", "problem.test=[one, two]")
+    shutil.copy("one", "two")
+    assert "one and two hold the same data" in saddlesweep("run", path, expect=2).stderr
+
+
 def test_a_path_given_by_mistake_is_explained():
     Path("sub").mkdir()
     Path("rows").write_text(ROWS)
