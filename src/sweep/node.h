@@ -21,8 +21,7 @@ typedef struct ss_node {
 } ss_node;
 
 /* mend.c: a copy with a space for each no-break space in the layout, as in a sweep pasted from a
- * web page, and with YAML's escape for each of JSON's surrogate pairs. Lines stay where they are.
- */
+ * web page, and with YAML's escape for each of JSON's surrogate pairs. No line moves. */
 const char *ss_mend_yaml(const char *bytes, size_t *size, ss_arena *arena);
 
 /* Resolves aliases and merges (<<), and refuses a key that stands twice in any letter case. */
