@@ -4,7 +4,6 @@
 #include <saddlesweep/solve.h>
 #include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -104,6 +103,24 @@ char *ss_arena_printf(ss_arena *arena, const char *format, ...)
     va_start(arguments, format);
     char *text = ss_arena_vprintf(arena, format, arguments);
     va_end(arguments);
+    return text;
+}
+
+FILE *ss_text_stream_open(ss_text_stream *stream)
+{
+    stream->file = open_memstream(&stream->bytes, &stream->size);
+    if (!stream->file)
+        out_of_memory(BUFSIZ, 1);
+    return stream->file;
+}
+
+char *ss_text_stream_close(ss_text_stream *stream, ss_arena *arena)
+{
+    const bool is_cut_short = ferror(stream->file);
+    if (fclose(stream->file) != 0 || is_cut_short)
+        out_of_memory(stream->size, 2);
+    char *text = ss_arena_copy(arena, stream->bytes, stream->size + 1, 1);
+    free(stream->bytes);
     return text;
 }
 

@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* An empty arena is {0}. */
 typedef struct {
@@ -21,6 +22,16 @@ void *ss_arena_alloc(ss_arena *arena, size_t count, size_t size) __attribute__((
 void *ss_arena_copy(ss_arena *arena, const void *from, size_t count, size_t size);
 char *ss_arena_printf(ss_arena *arena, const char *format, ...) SS_PRINTF(2);
 char *ss_arena_vprintf(ss_arena *arena, const char *format, va_list arguments);
+
+/* A text that is printed in pieces to `file`. Closing it moves it to an arena. */
+typedef struct {
+    FILE *file;
+    char *bytes;
+    size_t size;
+} ss_text_stream;
+
+FILE *ss_text_stream_open(ss_text_stream *stream);
+char *ss_text_stream_close(ss_text_stream *stream, ss_arena *arena);
 
 /* Returns an array with room for item number `count`, given one that this function has grown to
  * `count` items (NULL for none): `items = ss_arena_grow(arena, items, count, sizeof *items)`. */

@@ -8,7 +8,6 @@
 #include "language/shapes.h"
 
 #include <saddlesweep/typed.h>
-#include <stdlib.h>
 
 #define POINT "const ss_params *p, const ss_lanes *x, const ss_lanes *y"
 
@@ -461,15 +460,12 @@ ss_problem_code ss_problem_code_of(const ss_model *model)
 {
     SS_SCRATCH(scratch);
     ss_problem_code code = {.rounds_kinks = ss_may_be_convex(model)};
-    char *source;
-    size_t size;
-    problem_writer w = {model, model->graph, &code, open_memstream(&source, &size),
+    ss_text_stream source;
+    problem_writer w = {model, model->graph, &code, ss_text_stream_open(&source),
                         .arena = &scratch};
     model->graph->span = model->f->span;
     write_problem(&w);
-    fclose(w.out);
     ss_require_few_lines(model->graph, w.lines);
-    code.source = ss_arena_copy(model->graph->text->arena, source, size + 1, 1);
-    free(source);
+    code.source = ss_text_stream_close(&source, model->graph->text->arena);
     return code;
 }

@@ -3,8 +3,6 @@
 #include "language/emit.h"
 #include "language/rewrite.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const ss_update *update;
     ss_graph *graph;
@@ -243,16 +241,12 @@ ss_update_code ss_update_code_of(const ss_update *u)
         ss_say(l, "ss_make_feasible(run, run->iterate);");
     ss_require_few_lines(u->graph, l->count);
 
-    char *source;
-    size_t size;
-    FILE *out = open_memstream(&source, &size);
-    fprintf(out,
+    ss_text_stream source;
+    fprintf(ss_text_stream_open(&source),
             "#include <saddlesweep/algorithm.h>\n#include <saddlesweep/language.h>\n\n"
             "struct ss_params {\n    double key[%d];\n};\n\nvoid ss_typed_update(ss_run *run)\n",
             SS_MOST_TYPED_KEYS);
-    ss_listing_write(l, &code.vectors, out);
-    fclose(out);
-    code.source = ss_arena_copy(u->graph->text->arena, source, size + 1, 1);
-    free(source);
+    ss_listing_write(l, &code.vectors, source.file);
+    code.source = ss_text_stream_close(&source, u->graph->text->arena);
     return code;
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -245,16 +244,9 @@ static const char *copy_of(const char *text, ss_arena *arena)
 static const char *written(void (*write)(FILE *, const ss_grid *), const ss_grid *grid,
                            ss_arena *arena)
 {
-    char *bytes = NULL;
-    size_t size;
-    FILE *file = open_memstream(&bytes, &size);
-    if (file) {
-        write(file, grid);
-        fclose(file);
-    }
-    const char *text = copy_of(bytes, arena);
-    free(bytes);
-    return text;
+    ss_text_stream text;
+    write(ss_text_stream_open(&text), grid);
+    return ss_text_stream_close(&text, arena);
 }
 
 ss_stored_grid ss_grid_write(const ss_grid *grid, ss_arena *arena)

@@ -1,7 +1,6 @@
 #include "cli/report/escape.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_control(unsigned char byte)
@@ -147,12 +146,7 @@ static void put_latex(const char *text, FILE *out)
 
 const char *ss_latex_of(const char *text, ss_arena *arena)
 {
-    char *latex = NULL;
-    size_t size;
-    FILE *memory = open_memstream(&latex, &size);
-    put_latex(text, memory);
-    fclose(memory);
-    const char *copy = ss_arena_copy(arena, latex, size + 1, 1);
-    free(latex);
-    return copy;
+    ss_text_stream latex;
+    put_latex(text, ss_text_stream_open(&latex));
+    return ss_text_stream_close(&latex, arena);
 }

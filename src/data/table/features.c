@@ -3,7 +3,6 @@
 #include "data/table/table.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static bool is_text(const ss_column *column)
 {
@@ -97,16 +96,11 @@ static void write_names(FILE *file, const ss_data_table *table, const ss_column 
 
 static const char *feature_names(const ss_data_table *table, const int *chosen, int count)
 {
-    char *bytes = NULL;
-    size_t size;
-    FILE *file = open_memstream(&bytes, &size);
-    for (int j = 0; file && j < count; j++)
-        write_names(file, table, &table->columns[chosen[j]]);
-    if (file)
-        fclose(file);
-    const char *names = ss_arena_printf(table->reader->arena, "%s", bytes ? bytes : "");
-    free(bytes);
-    return names;
+    ss_text_stream names;
+    ss_text_stream_open(&names);
+    for (int j = 0; j < count; j++)
+        write_names(names.file, table, &table->columns[chosen[j]]);
+    return ss_text_stream_close(&names, table->reader->arena);
 }
 
 /* The chosen columns, once the rows have only those. */
