@@ -39,7 +39,7 @@ void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 
 /* Adds an item to such an array, and counts it. */
 #define SS_APPEND(arena, items, count, ...)                                                        \
-    ((items) = ss_arena_grow(arena, (void *)(items), count, sizeof *(items)),                      \
+    ((items) = ss_arena_grow(arena, (void *)(items), count, sizeof(__typeof__(*(items)))),         \
      (items)[count] = (__VA_ARGS__), (count)++)
 
 /* Leaves the arena empty and usable, unless it lay in its own memory, as it may. */

@@ -335,7 +335,7 @@ void ss_emit_outputs(ss_emitter *m, const ss_output_statement *outputs, int coun
         for (int i = 0; i < count; i++) {
             const ss_sizes sizes = outputs[i].value->sizes;
             int first = 0;
-            while (!ss_same_sizes(outputs[first].value->sizes, sizes))
+            while (first < i && !ss_same_sizes(outputs[first].value->sizes, sizes))
                 first++;
             if (sizes.rank == rank && first == i) {
                 enter_row_loop(m);

@@ -184,7 +184,7 @@ static double range_point(const double range[RANGE_KEYS], int i)
 static bool add_range(const ss_node *map, const ss_key *key, ss_setting *setting, ss_arena *arena,
                       ss_error *error)
 {
-    double range[RANGE_KEYS];
+    double range[RANGE_KEYS] = {0};
     if (key->type == SS_KEY_CHOICE || key->type == SS_KEY_TEXT || key->type == SS_KEY_PATH)
         return ss_node_refuse(map, error, "%s takes one value or a list, not a map", key->name);
     if (!read_range(map, range, error))

@@ -156,13 +156,15 @@ bool ss_table_put_columns(ss_tabulation *table, ss_error *error)
         add_text(&l, columns[c].heading);
     if (!ss_format_is_for_people(table->format))
         add_text(&l, "notes");
-    int width = (int)l.count;
+    int width = (int)l.count, rows = 1;
     for (int q = 0; q < table->queries.count; q++)
         for (const ss_series *s = table->list.items; s < table->list.items + table->list.count; s++)
-            if (ss_grid_place(table->study->grid, s->group).entry != table->versus)
+            if (ss_grid_place(table->study->grid, s->group).entry != table->versus) {
                 add_row(&l, s, table->queries.items[q], columns, count);
+                rows++;
+            }
     if (table->format == SS_FORMAT_LATEX)
-        ss_put_booktabs(l.fields, (int)(l.count / width), width, stub, stdout);
+        ss_put_booktabs(l.fields, rows, width, stub, stdout);
     else
         put_report(&l, width);
     return true;

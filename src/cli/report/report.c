@@ -264,8 +264,9 @@ static void put_page(ss_report *report)
 {
     if (!report->has_started)
         put_headings(report);
-    for (size_t i = 0; i < report->kept_count; i++)
-        put_aligned(report, (int)(i % report->columns), report->kept[i]);
+    for (size_t first = 0; first < report->kept_count; first += report->columns)
+        for (int i = 0; i < report->columns; i++)
+            put_aligned(report, i, report->kept[first + i]);
     ss_arena_free(&report->page);
     report->kept_count = 0;
     report->has_started = true;
