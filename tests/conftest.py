@@ -19,6 +19,11 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files are in reference/. Started late, one of them would run on alone."""
+    items.sort(key=lambda item: item.path.parent.name != "reference")
+
+
 def pytest_unconfigure(config):
     """Ends the output with a line of counts that is always of the same form."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")
