@@ -15,6 +15,8 @@ program=${SADDLESWEEP:-saddlesweep}
 read -ra launcher <<<"${SADDLESWEEP_LAUNCHER:-srun --mpi=pmix}" # or mpirun
 most_restarts=${SADDLESWEEP_RESTARTS:-100}
 export SLURM_WAIT=${SLURM_WAIT:-30} # Without PMIx, srun would wait for ever after a rank has died.
+# On few nodes, SLURM's default barrier lets ranks through early, which can crash MPI_Init.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
 # A job that is submitted from inside another inherits its memory request, and srun refuses two.
 [[ ${SLURM_MEM_PER_CPU-} && ${SLURM_MEM_PER_NODE-} ]] && unset "${!SLURM_MEM_PER_@}"
 # From inside a step it also inherits that step's CPUs, and its place among the tasks.

@@ -138,7 +138,19 @@ def test_a_job_from_inside_a_step_has_cpus_of_its_own(cluster):
     assert cluster.outcomes(job) == [("COMPLETED", 0)] and "CPU_BIND" not in log(), log()
 
 
+@pytest.mark.parametrize(
+    "options, script, out", [([], "sweep.sh", []), (["--array=0"], "array.sh", ["out.h5"])]
+)
+def test_the_scripts_ask_for_a_barrier_that_holds(cluster, options, script, out):
+    """The crash that this prevents is too rare to wait for."""
+    Path("launch").write_text(f'env | grep FENCE; exec {cluster.launchers["srun"]} "$@"\n')
+    arguments = [*options, *TWO_NODES, JOBS / script, write_sweep(moody_sweep(5)), *out]
+    job = cluster.submit(*arguments, env={"SADDLESWEEP_LAUNCHER": "sh launch"})
+    assert cluster.outcomes(job) == [("COMPLETED", 0)] and "SLURM_PMIX_FENCE=ring" in log(), log()
+
+
 def test_srun_passes_on_exit_75(cluster):
     command = ["srun", f"--mpi={cluster.pmi}", *TWO_NODES, PROGRAM, "run", write_sweep(SWEEP)]
-    done = cluster.run(*command, "--time-limit=0.1s", env=SLOW, expect=75)
+    env = {**SLOW, "SLURM_PMIX_FENCE": "ring"}  # as the manual says
+    done = cluster.run(*command, "--time-limit=0.1s", env=env, expect=75)
     assert f"srun --mpi={cluster.pmi} -n 4" in done.stderr
