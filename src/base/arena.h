@@ -37,7 +37,8 @@ char *ss_text_stream_close(ss_text_stream *stream, ss_arena *arena);
  * `count` items (NULL for none): `items = ss_arena_grow(arena, items, count, sizeof *items)`. */
 void *ss_arena_grow(ss_arena *arena, void *items, size_t count, size_t size);
 
-/* Adds an item to such an array, and counts it. */
+/* Adds an item to such an array, and counts it. The size is taken of the type, since clang-tidy
+ * takes that of a pointer to a struct for a slip. */
 #define SS_APPEND(arena, items, count, ...)                                                        \
     ((items) = ss_arena_grow(arena, (void *)(items), count, sizeof(__typeof__(*(items)))),         \
      (items)[count] = (__VA_ARGS__), (count)++)

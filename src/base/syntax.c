@@ -58,8 +58,7 @@ static ss_syntax *new_syntax(ss_parser *p, ss_syntax_kind kind, const char *name
 
 static ss_syntax *add_operand(ss_parser *p, ss_syntax *call, const ss_syntax *operand)
 {
-    call->operand = ss_arena_grow(p->text->arena, call->operand, call->count, sizeof(void *));
-    call->operand[call->count++] = operand;
+    SS_APPEND(p->text->arena, call->operand, call->count, operand);
     call->span.end = operand->span.end;
     return call;
 }

@@ -12,12 +12,11 @@ static const double BAND_LOW = 0.05, BAND_HIGH = 0.95;
 static ss_figure_row *add_row(ss_figure *figure, const ss_series_view *view, int i,
                               ss_figure_row row)
 {
-    figure->rows = ss_arena_grow(view->study->arena, figure->rows, figure->row_count, sizeof row);
     row.series = view->series;
     row.subset = view->series->subsets[i];
     row.x = view->series->x[i];
-    figure->rows[figure->row_count] = row;
-    return &figure->rows[figure->row_count++];
+    SS_APPEND(view->study->arena, figure->rows, figure->row_count, row);
+    return &figure->rows[figure->row_count - 1];
 }
 
 /* A signed error's band would reach across 0, far beyond the size of its mean. */

@@ -129,11 +129,16 @@ def test_a_lone_run_works_in_a_step_of_several_tasks(cluster):
     assert "ran 12 units" in cluster.run(*step).stderr
 
 
+def launcher_that_logs(cluster, word):
+    """The environment in which a job logs those of srun's variables that hold the word."""
+    Path("launch").write_text(f'env | grep {word}; exec {cluster.launchers["srun"]} "$@"\n')
+    return {"SADDLESWEEP_LAUNCHER": "sh launch"}
+
+
 def test_a_job_from_inside_a_step_has_cpus_of_its_own(cluster):
     """The step's mask names a CPU that no job here can have."""
     step = {"SLURM_STEP_ID": "0", "SLURM_CPU_BIND": "quiet,mask_cpu:0x" + "1" + 200 * "0"}
-    Path("launch").write_text(f'env | grep CPU_BIND; exec {cluster.launchers["srun"]} "$@"\n')
-    env = {**step, "SADDLESWEEP_LAUNCHER": "sh launch"}
+    env = {**step, **launcher_that_logs(cluster, "CPU_BIND")}
     job = cluster.submit("--ntasks=2", JOBS / "sweep.sh", write_sweep(moody_sweep(5)), env=env)
     assert cluster.outcomes(job) == [("COMPLETED", 0)] and "CPU_BIND" not in log(), log()
 
@@ -143,9 +148,8 @@ def test_a_job_from_inside_a_step_has_cpus_of_its_own(cluster):
 )
 def test_the_scripts_ask_for_a_barrier_that_holds(cluster, options, script, out):
     """The crash that this prevents is too rare to wait for."""
-    Path("launch").write_text(f'env | grep FENCE; exec {cluster.launchers["srun"]} "$@"\n')
     arguments = [*options, *TWO_NODES, JOBS / script, write_sweep(moody_sweep(5)), *out]
-    job = cluster.submit(*arguments, env={"SADDLESWEEP_LAUNCHER": "sh launch"})
+    job = cluster.submit(*arguments, env=launcher_that_logs(cluster, "FENCE"))
     assert cluster.outcomes(job) == [("COMPLETED", 0)] and "SLURM_PMIX_FENCE=ring" in log(), log()
 
 

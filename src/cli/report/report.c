@@ -145,8 +145,9 @@ static void add_to_page(ss_report *report, const char *name, field value)
     heading *column = &report->headings[report->next_column];
     column->has_text |= value.text && isnan(value.number);
     column->has_content |= value.text || fabs(value.number) > 0;
-    if (characters_in(text) > column->width)
-        column->width = characters_in(text);
+    const int width = characters_in(text);
+    if (width > column->width)
+        column->width = width;
 }
 
 static void add(ss_report *report, const char *name, field value)
